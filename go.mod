@@ -1,0 +1,3 @@
+module skillslate
+
+go 1.26.0

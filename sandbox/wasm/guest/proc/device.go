@@ -1,0 +1,45 @@
+package proc
+
+import (
+	"crypto/rand"
+	"io"
+	"strconv"
+	"strings"
+)
+
+type zeros struct{}
+
+func (zeros) Read(b []byte) (int, error) {
+	clear(b)
+	return len(b), nil
+}
+
+// Null returns /dev/null.
+func Null() *File { return NewFile(strings.NewReader(""), io.Discard, nil) }
+
+// device opens name if it is a device, which lives in the guest since it can mean a descriptor of p.
+func (p *Proc) device(name string) *File {
+	name, ok := strings.CutPrefix(p.Abs(name), "/dev/")
+	if !ok {
+		return nil
+	}
+	switch name {
+	case "null":
+		return Null()
+	case "zero":
+		return NewFile(zeros{}, io.Discard, nil)
+	case "random", "urandom":
+		return NewFile(rand.Reader, io.Discard, nil) // the host's source is seeded
+	case "stdin":
+		name = "fd/0"
+	case "stdout":
+		name = "fd/1"
+	case "stderr":
+		name = "fd/2"
+	}
+	number, ok := strings.CutPrefix(name, "fd/")
+	if fd, err := strconv.Atoi(number); ok && err == nil && p.Files[fd] != nil {
+		return p.Files[fd].Borrow()
+	}
+	return nil
+}

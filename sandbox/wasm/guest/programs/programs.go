@@ -1,0 +1,29 @@
+// Package programs lists the commands that the guest has.
+package programs
+
+import (
+	"maps"
+
+	"skillslate/sandbox/wasm/guest/proc"
+)
+
+// All returns every program by name.
+func All() map[string]proc.Program {
+	all := map[string]proc.Program{}
+	for _, group := range []map[string]proc.Program{
+		// shell
+
+		// files
+
+		// text
+
+		// search
+
+		// awk
+
+		// data
+	} {
+		maps.Copy(all, group)
+	}
+	return all
+}
