@@ -1,0 +1,196 @@
+// Package regex matches POSIX regular expressions with GNU's extensions, and Perl's.
+//
+// A pattern runs on the cheapest engine that is right for it: a search for plain strings, package
+// regexp, or a backtracking engine for back-references, look-around and word edges. The last takes
+// the first alternative that fits where POSIX would take the longest.
+package regex
+
+import (
+	"iter"
+	"regexp/syntax"
+	"strings"
+	"sync"
+	"unicode/utf8"
+)
+
+// Flags choose a pattern's syntax, POSIX basic by default, and how it matches.
+type Flags int
+
+// The flags.
+const (
+	Extended Flags = 1 << iota
+	Perl
+	Fixed
+	IgnoreCase
+	Multiline // ^ and $ match at newlines, which . and [^x] do not match
+	WholeWord // no letter, digit or underscore may touch the match
+	WholeText // the match is all of the text
+	Bytes     // each byte is a character, as in the C locale
+)
+
+// A Regexp is a compiled pattern. Processes may share one.
+type Regexp struct {
+	groups   int
+	required *literals // if set, each match holds one of these
+	engine   engine
+	nonASCII func() engine // if set, engine is right for ASCII text alone
+}
+
+type engine interface {
+	match(text []byte) bool
+	// finder prepares text for any number of searches.
+	finder(text []byte) func(from int) []int
+}
+
+const (
+	maxCached        = 256
+	maxCachedPattern = 4 << 10
+)
+
+type cacheKey struct {
+	pattern string
+	flags   Flags
+}
+
+var cache = struct {
+	sync.Mutex
+	entries map[cacheKey]*Regexp
+}{entries: map[cacheKey]*Regexp{}}
+
+// Compile parses a pattern. As in POSIX, it gives no meaning to \n or \t, and a backslash in brackets is itself.
+func Compile(pattern string, flags Flags) (*Regexp, error) {
+	cache.Lock()
+	defer cache.Unlock()
+	key := cacheKey{pattern, flags}
+	if re := cache.entries[key]; re != nil {
+		return re, nil
+	}
+	re, err := compile([]string{pattern}, flags)
+	if err == nil && len(pattern) <= maxCachedPattern {
+		if len(cache.entries) == maxCached {
+			clear(cache.entries)
+		}
+		cache.entries[key] = re
+	}
+	return re, err
+}
+
+// CompileAny returns what matches where any of the patterns does. With none, that is nowhere.
+func CompileAny(patterns []string, flags Flags) (*Regexp, error) {
+	if len(patterns) == 1 {
+		return Compile(patterns[0], flags)
+	}
+	return compile(patterns, flags)
+}
+
+func compile(patterns []string, flags Flags) (*Regexp, error) {
+	if flags&Perl != 0 && len(patterns) > 0 {
+		return compilePerl(patterns, flags)
+	}
+	if !utf8.ValidString(strings.Join(patterns, "\n")) {
+		flags |= Bytes
+	}
+	t, err := translate(patterns, flags, false)
+	if err != nil {
+		return nil, err
+	}
+	if t.plain {
+		if set := newLiterals(t.words, flags); set != nil {
+			return &Regexp{engine: set}, nil
+		}
+	}
+	backtracking := sync.OnceValues(func() (engine, error) {
+		exact, err := translate(patterns, flags, true)
+		if err != nil {
+			return nil, err
+		}
+		return newBacktracker(string(exact.out), flags)
+	})
+	re := &Regexp{groups: t.groups}
+	if tree, err := syntax.Parse(string(t.out), syntax.Perl); err == nil {
+		re.required = requiredLiterals(tree)
+		if !t.approximate {
+			re.useAutomaton(tree, string(t.out), flags, backtracking)
+		}
+	}
+	if re.engine == nil {
+		re.engine, err = backtracking()
+	}
+	return re, err
+}
+
+// useAutomaton gives re to package regexp, whose \b knows ASCII alone and which cannot match single bytes.
+func (re *Regexp) useAutomaton(tree *syntax.Regexp, expr string, flags Flags, backtracking func() (engine, error)) {
+	re.engine = newAutomaton(tree, expr, flags&Perl == 0)
+	if flags&Bytes != 0 || flags&Perl == 0 && uses(tree, syntax.OpWordBoundary, syntax.OpNoWordBoundary) {
+		re.nonASCII = func() engine {
+			e, err := backtracking()
+			if err != nil {
+				panic(err)
+			}
+			return e
+		}
+	}
+}
+
+// Groups returns the number of parenthesised groups.
+func (re *Regexp) Groups() int { return re.groups }
+
+// engineFor returns nil if text has no match at or after from.
+func (re *Regexp) engineFor(text []byte, from int) engine {
+	switch {
+	case from > len(text), re.required != nil && !re.required.match(text[from:]):
+		return nil
+	case re.nonASCII != nil && !isASCII(text):
+		return re.nonASCII()
+	}
+	return re.engine
+}
+
+// Match reports whether text holds a match.
+func (re *Regexp) Match(text []byte) bool {
+	e := re.engineFor(text, 0)
+	return e != nil && e.match(text)
+}
+
+// FindAt returns the offsets in text of the first match at or after from, then those of each group,
+// -1 for one that took no part; or nil. Anchors and word edges see the text before from.
+func (re *Regexp) FindAt(text []byte, from int) []int {
+	if e := re.engineFor(text, from); e != nil {
+		return e.finder(text)(from)
+	}
+	return nil
+}
+
+// All yields successive matches as FindAt does, but no empty one that touches the match before it.
+func (re *Regexp) All(text []byte) iter.Seq[[]int] {
+	return func(yield func([]int) bool) {
+		e := re.engineFor(text, 0)
+		if e == nil {
+			return
+		}
+		find := e.finder(text)
+		for from, lastEnd := 0, -1; from <= len(text); {
+			match := find(from)
+			if match == nil || match[1] != lastEnd && !yield(match) {
+				return
+			}
+			if match[1] == from {
+				_, size := utf8.DecodeRune(text[from:])
+				from += max(size, 1)
+			} else {
+				from = match[1]
+			}
+			lastEnd = match[1]
+		}
+	}
+}
+
+func isASCII[T string | []byte](text T) bool {
+	for i := range len(text) {
+		if text[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,106 @@
+package regex
+
+import (
+	"flag"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func TestAll(t *testing.T) {
+	for _, c := range []struct {
+		pattern    string
+		flags      Flags
+		text, want string
+	}{
+		{`a\|ab`, 0, "abab", "ab,ab"},
+		{`a+|a+b`, Extended, "aab", "aab"},
+		{`a+?`, Extended, "aa", "aa"},
+		{`^a`, 0, "aaa", "a"},
+		{`^a`, Multiline, "aa\na", "a,a"},
+		{`*a^$b`, 0, "*a^$b", "*a^$b"},
+		{`\b.`, 0, "ab cd", "a, ,c"},
+		{`\b.`, 0, "éa b", "é, ,b"},
+		{`\<.`, 0, "ab cé d", "a,c,d"},
+		{`.\>`, 0, "ab cé", "b,é"},
+		{`\(.\)\1`, IgnoreCase, "aAbéé", "aA,éé"},
+		{`[]a\-]\{2,\}`, 0, `]\-b`, `]\-`},
+		{`a{,2}b{`, Extended, "aaab{", "aab{"},
+		{`x*`, 0, "axb", ",x,"},
+		{`[[:upper:]][[:alpha:]]*`, 0, "Björn x", "Björn"},
+		{`a.b`, Fixed | IgnoreCase, "axb A.B", "A.B"},
+		{`fo*`, WholeWord, "food foo", "foo"},
+		{`foo`, WholeWord, "fooé foo", "foo"},
+		{"\xff.", 0, "a\xffb", "\xffb"},
+		{`[\x80-\xff]+`, Perl | Bytes, "a€", "€"},
+		{`a.*?b`, Perl, "a1b2b", "a1b"},
+		{`(\w)=\K\d+(?=;)`, Perl, "é a=1 b=22;", "22"},
+		{`(?<=\h)\Q.*\E`, Perl, "a .*", ".*"},
+	} {
+		re, err := Compile(c.pattern, c.flags)
+		if err != nil {
+			t.Errorf("%q: %v", c.pattern, err)
+			continue
+		}
+		var got []string
+		for match := range re.All([]byte(c.text)) {
+			got = append(got, c.text[match[0]:match[1]])
+		}
+		if strings.Join(got, ",") != c.want {
+			t.Errorf("%q in %q: got %q, want %q", c.pattern, c.text, got, c.want)
+		}
+	}
+}
+
+func TestBadPatterns(t *testing.T) {
+	for _, pattern := range []string{`\(`, `\)`, `[a`, `[z-a]`, `[[:x:]]`, `[:digit:]`, `a\{2`, `a\{2,1\}`, `\1`, `\`} {
+		if _, err := Compile(pattern, 0); err == nil {
+			t.Errorf("%q compiled", pattern)
+		}
+	}
+}
+
+// The shortcuts for literals and for starting mid-text must find the start that plain backtracking finds.
+func TestEnginesAgree(t *testing.T) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		t.Fatal(err)
+	}
+	tokens := rapid.SampledFrom([]string{"a", "ab", "B", "é", " ", ".", "a*", "b+", "|", "^", "$", `\b`, `\B`, "(a|bb)", "[^a]"})
+	rapid.Check(t, func(t *rapid.T) {
+		pattern := strings.Join(rapid.SliceOfN(tokens, 1, 5).Draw(t, "pattern"), "")
+		flags := Extended | rapid.SampledFrom([]Flags{0, IgnoreCase, WholeWord, WholeText, Multiline}).Draw(t, "flags")
+		texts := rapid.StringOfN(rapid.RuneFrom([]rune("aabB é\n")), 0, 8, -1)
+		before := texts.Draw(t, "before")
+		text := []byte(before + texts.Draw(t, "after"))
+		re, err := Compile(pattern, flags)
+		if err != nil {
+			t.Fatal(err)
+		}
+		exact, _ := translate([]string{pattern}, flags, true)
+		reference, _ := newBacktracker(string(exact.out), flags)
+		got, want := re.FindAt(text, len(before)), reference.finder(text)(len(before))
+		if len(got) != len(want) || got != nil && (got[0] != want[0] || got[1] < want[1]) {
+			t.Fatalf("got %v, want %v", got, want)
+		}
+	})
+}
+
+func FuzzCompile(f *testing.F) {
+	f.Add(`\(a*\)[[:alpha:]-]\{1,2\}\1\b`, "aab a", uint8(0))
+	f.Add(`(?<=a)\K[^]\h]+\Q.`, "aab.", uint8(Perl))
+	f.Fuzz(func(t *testing.T, pattern, text string, flags uint8) {
+		if len(pattern) > 40 || len(text) > 10 {
+			t.Skip("backtracking may take too long")
+		}
+		re, err := Compile(pattern, Flags(flags))
+		if err != nil {
+			return
+		}
+		matches := slices.Collect(re.All([]byte(text)))
+		if re.Match([]byte(text)) != (len(matches) > 0) {
+			t.Errorf("Match disagrees with %v", matches)
+		}
+	})
+}
