@@ -5,6 +5,7 @@ import (
 	"maps"
 
 	"skillslate/sandbox/wasm/guest/proc"
+	"skillslate/sandbox/wasm/guest/text"
 )
 
 // All returns every program by name.
@@ -16,6 +17,7 @@ func All() map[string]proc.Program {
 		// files
 
 		// text
+		text.Programs,
 
 		// search
 

@@ -1,0 +1,178 @@
+// Package text has the commands that select, order and lay out lines of text.
+package text
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"skillslate/sandbox/wasm/guest/proc"
+)
+
+// Programs are this package's commands.
+var Programs = map[string]proc.Program{
+	"cat": cat, "cut": cut, "head": head, "seq": seq, "sort": sort, "tac": tac, "tail": tail, "tee": tee,
+	"tr": tr, "uniq": uniq, "wc": wc, "yes": yes,
+}
+
+// maxWidth bounds the widths that a command pads to.
+const maxWidth = 1 << 16
+
+// lineEnd is the byte that ends lines, for a command that has -z.
+func lineEnd(opts proc.Options) byte {
+	if opts.Has("z") {
+		return 0
+	}
+	return '\n'
+}
+
+func isBlank(c byte) bool  { return c == ' ' || c == '\t' }
+func isSpace(c byte) bool  { return c == ' ' || c-'\t' < 5 }
+func isDigit(c byte) bool  { return c-'0' < 10 }
+func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
+func isPrint(c byte) bool  { return c >= ' ' && c <= '~' }
+
+func toUpper(c byte) byte {
+	if c-'a' < 26 {
+		return c - 'a' + 'A'
+	}
+	return c
+}
+
+// appendUpper appends text with its ASCII letters in upper case, which is all the folding that coreutils does.
+func appendUpper(dst, text []byte) []byte {
+	for _, c := range text {
+		dst = append(dst, toUpper(c))
+	}
+	return dst
+}
+
+func skipBlanks(line []byte, at int) int {
+	for at < len(line) && isBlank(line[at]) {
+		at++
+	}
+	return at
+}
+
+// skipField passes blanks and then the word after them.
+func skipField(line []byte, at int) int {
+	for at = skipBlanks(line, at); at < len(line) && !isBlank(line[at]); {
+		at++
+	}
+	return at
+}
+
+// cutDigits splits text after its leading digits.
+func cutDigits[T string | []byte](text T) (digits, rest T) {
+	n := 0
+	for n < len(text) && isDigit(text[n]) {
+		n++
+	}
+	return text[:n], text[n:]
+}
+
+func writeLine(out *proc.Output, line []byte, end byte) {
+	out.Bytes(line)
+	out.Byte(end)
+}
+
+func writeRepeated(out *proc.Output, c byte, count int) {
+	for range count {
+		out.Byte(c)
+	}
+}
+
+// writeNumber writes n at the right of a column.
+func writeNumber(out *proc.Output, n int64, width int) {
+	var buf [20]byte
+	digits := strconv.AppendInt(buf[:0], n, 10)
+	writeRepeated(out, ' ', width-len(digits))
+	out.Bytes(digits)
+}
+
+// intOption returns the argument of an option that takes a number from least to most.
+func intOption(opts proc.Options, name string, fallback, least, most int) (int, error) {
+	if !opts.Has(name) {
+		return fallback, nil
+	}
+	text := opts.Value(name, "")
+	n, err := strconv.Atoi(strings.TrimSpace(text))
+	if err != nil || n < least || n > most {
+		return 0, fmt.Errorf("invalid number for %s%s: ‘%s’", "--"[:min(len(name), 2)], name, text)
+	}
+	return n, nil
+}
+
+// ParseSize reads a count with an optional unit, such as 512, 4K, 1MiB or 2MB. One too large is the largest there is.
+func ParseSize(text string) (int64, bool) {
+	digits, unit := cutDigits(strings.TrimLeft(text, " \t"))
+	n, err := strconv.ParseInt(digits, 10, 64)
+	if err != nil && !errors.Is(err, strconv.ErrRange) {
+		return 0, false
+	}
+	if unit == "" {
+		return n, true
+	}
+	base, known := map[string]int64{"": 1024, "iB": 1024, "B": 1000}[unit[1:]]
+	power := strings.IndexByte(unitLetters, toUpper(unit[0])) + 1
+	if unit == "b" {
+		base, power = 512, 1
+	}
+	if !known || power == 0 {
+		return 0, false
+	}
+	for range power {
+		if n > math.MaxInt64/base {
+			return math.MaxInt64, true
+		}
+		n *= base
+	}
+	return n, true
+}
+
+// unitLetters name the powers of 1000 or 1024, from the first.
+const unitLetters = "KMGTPEZY"
+
+// expandNumberFlag rewrites a first argument such as -5 to use the option that it is short for.
+func expandNumberFlag(p *proc.Proc, option string) {
+	if len(p.Args) > 1 && len(p.Args[1]) > 1 && p.Args[1][0] == '-' && isDigit(p.Args[1][1]) {
+		p.Args = append([]string{p.Args[0], option, p.Args[1][1:]}, p.Args[2:]...)
+	}
+}
+
+// operandsOrStdin returns the files that a filter reads.
+func operandsOrStdin(opts proc.Options) []string {
+	if len(opts.Operands) == 0 {
+		return []string{"-"}
+	}
+	return opts.Operands
+}
+
+func checkOperands(operands []string, least, most int) error {
+	switch {
+	case len(operands) < least:
+		return errors.New("missing operand")
+	case len(operands) > most:
+		return fmt.Errorf("extra operand ‘%s’", operands[most])
+	}
+	return nil
+}
+
+// writeTo runs write on a new file, or on standard output if there is no name.
+func writeTo(p *proc.Proc, name string, write func(out *proc.Output)) error {
+	if name == "" {
+		write(p.Stdout)
+		return nil
+	}
+	file, err := p.Create(name)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	defer file.Close()
+	out := p.NewOutput(file)
+	write(out)
+	out.Flush()
+	return nil
+}
