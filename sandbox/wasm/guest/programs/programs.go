@@ -4,7 +4,9 @@ package programs
 import (
 	"maps"
 
+	"skillslate/sandbox/wasm/guest/grep"
 	"skillslate/sandbox/wasm/guest/proc"
+	"skillslate/sandbox/wasm/guest/sed"
 	"skillslate/sandbox/wasm/guest/text"
 )
 
@@ -20,6 +22,7 @@ func All() map[string]proc.Program {
 		text.Programs,
 
 		// search
+		grep.Programs, sed.Programs,
 
 		// awk
 

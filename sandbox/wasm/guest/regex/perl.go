@@ -25,14 +25,14 @@ func compilePerl(patterns []string, flags Flags) (*Regexp, error) {
 		expr = "(?i)" + expr
 	}
 	backtracking := sync.OnceValues(func() (engine, error) { return newBacktracker(expr, flags) })
-	re := &Regexp{}
+	re := &Regexp{flags: flags}
 	tree, err := syntax.Parse(expr, syntax.Perl)
 	if err != nil || strings.Contains(expr, keepGroup) {
 		re.engine, err = backtracking()
 		return re, err
 	}
 	re.groups, re.required = tree.MaxCap(), requiredLiterals(tree)
-	re.useAutomaton(tree, expr, flags, backtracking)
+	re.useAutomaton(tree, expr, backtracking)
 	return re, nil
 }
 

@@ -6,6 +6,7 @@
 package regex
 
 import (
+	"cmp"
 	"iter"
 	"regexp/syntax"
 	"strings"
@@ -28,9 +29,19 @@ const (
 	Bytes     // each byte is a character, as in the C locale
 )
 
+// Locale returns Bytes if the environment chooses the C locale.
+func Locale(getenv func(string) string) Flags {
+	switch cmp.Or(getenv("LC_ALL"), getenv("LC_CTYPE"), getenv("LANG")) {
+	case "", "C", "POSIX":
+		return Bytes
+	}
+	return 0
+}
+
 // A Regexp is a compiled pattern. Processes may share one.
 type Regexp struct {
 	groups   int
+	flags    Flags
 	required *literals // if set, each match holds one of these
 	engine   engine
 	nonASCII func() engine // if set, engine is right for ASCII text alone
@@ -96,7 +107,7 @@ func compile(patterns []string, flags Flags) (*Regexp, error) {
 	}
 	if t.plain {
 		if set := newLiterals(t.words, flags); set != nil {
-			return &Regexp{engine: set}, nil
+			return &Regexp{flags: flags, engine: set}, nil
 		}
 	}
 	backtracking := sync.OnceValues(func() (engine, error) {
@@ -106,11 +117,11 @@ func compile(patterns []string, flags Flags) (*Regexp, error) {
 		}
 		return newBacktracker(string(exact.out), flags)
 	})
-	re := &Regexp{groups: t.groups}
+	re := &Regexp{flags: flags, groups: t.groups}
 	if tree, err := syntax.Parse(string(t.out), syntax.Perl); err == nil {
 		re.required = requiredLiterals(tree)
 		if !t.approximate {
-			re.useAutomaton(tree, string(t.out), flags, backtracking)
+			re.useAutomaton(tree, string(t.out), backtracking)
 		}
 	}
 	if re.engine == nil {
@@ -120,9 +131,9 @@ func compile(patterns []string, flags Flags) (*Regexp, error) {
 }
 
 // useAutomaton gives re to package regexp, whose \b knows ASCII alone and which cannot match single bytes.
-func (re *Regexp) useAutomaton(tree *syntax.Regexp, expr string, flags Flags, backtracking func() (engine, error)) {
-	re.engine = newAutomaton(tree, expr, flags&Perl == 0)
-	if flags&Bytes != 0 || flags&Perl == 0 && uses(tree, syntax.OpWordBoundary, syntax.OpNoWordBoundary) {
+func (re *Regexp) useAutomaton(tree *syntax.Regexp, expr string, backtracking func() (engine, error)) {
+	re.engine = newAutomaton(tree, expr, re.flags&Perl == 0)
+	if re.flags&Bytes != 0 || re.flags&Perl == 0 && uses(tree, syntax.OpWordBoundary, syntax.OpNoWordBoundary) {
 		re.nonASCII = func() engine {
 			e, err := backtracking()
 			if err != nil {
@@ -175,11 +186,14 @@ func (re *Regexp) All(text []byte) iter.Seq[[]int] {
 			if match == nil || match[1] != lastEnd && !yield(match) {
 				return
 			}
-			if match[1] == from {
+			switch {
+			case match[1] > from:
+				from = match[1]
+			case re.flags&Bytes != 0:
+				from++
+			default:
 				_, size := utf8.DecodeRune(text[from:])
 				from += max(size, 1)
-			} else {
-				from = match[1]
 			}
 			lastEnd = match[1]
 		}
