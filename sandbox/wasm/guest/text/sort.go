@@ -147,7 +147,7 @@ func (s *sorter) appendKey(dst, text []byte, kind byte) []byte {
 	case 'M':
 		return appendMonthKey(dst, text)
 	case 'V':
-		return appendVersionKey(dst, text)
+		return AppendVersionKey(dst, text)
 	case 'R':
 		return binary.BigEndian.AppendUint64(dst, maphash.Bytes(s.seed, text))
 	}

@@ -236,8 +236,8 @@ func appendMonthKey(dst, text []byte) []byte {
 	return append(dst, 0)
 }
 
-// appendVersionKey orders names as GNU does: hidden ones first, and suffixes such as .tar.gz only to break ties.
-func appendVersionKey(dst, name []byte) []byte {
+// AppendVersionKey orders names as GNU does: hidden ones first, and suffixes such as .tar.gz only to break ties.
+func AppendVersionKey(dst, name []byte) []byte {
 	switch {
 	case len(name) <= 2 && string(name) == ".."[:len(name)]:
 		return append(dst, byte(len(name)))
