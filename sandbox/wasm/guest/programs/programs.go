@@ -4,6 +4,7 @@ package programs
 import (
 	"maps"
 
+	"skillslate/sandbox/wasm/guest/awk"
 	"skillslate/sandbox/wasm/guest/grep"
 	"skillslate/sandbox/wasm/guest/proc"
 	"skillslate/sandbox/wasm/guest/sed"
@@ -25,6 +26,7 @@ func All() map[string]proc.Program {
 		grep.Programs, sed.Programs,
 
 		// awk
+		awk.Programs,
 
 		// data
 	} {
