@@ -1,7 +1,10 @@
 package sandbox
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -57,4 +60,15 @@ func (f File) save(root *os.Root, name string) error {
 		return root.Symlink(f.Data, name)
 	}
 	return errors.Join(root.WriteFile(name, []byte(f.Data), f.Perm()), root.Chtimes(name, f.ModTime, f.ModTime))
+}
+
+// Digest is a hash of the names, contents, modes and times of the files.
+func (t Tree) Digest() string {
+	hash := sha256.New()
+	for _, name := range slices.Sorted(maps.Keys(t)) {
+		file := t[name]
+		fmt.Fprintf(hash, "%q %o %d %d\n", name, file.Mode, file.ModTime.Unix(), len(file.Data))
+		hash.Write([]byte(file.Data))
+	}
+	return hex.EncodeToString(hash.Sum(nil))
 }

@@ -71,3 +71,12 @@ func CutInfo(b []byte) (info posix.Info, rest []byte) {
 		Name:    string(b[InfoSize:end]),
 	}, b[end:]
 }
+
+// ShellExited is set in the status of a script that ended the persistent shell.
+const ShellExited = 1 << 8
+
+// TickInterval is how many function calls and turns of a loop the guest makes between calls to the host's tick.
+const TickInterval = 20_000
+
+// GlobalPrefix and its index name each of the guest's globals, which with its memory are all of its state.
+const GlobalPrefix = "global"

@@ -1,0 +1,4 @@
+.PHONY: guest
+
+guest:
+	go run ./sandbox/wasm/build
