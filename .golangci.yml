@@ -35,7 +35,7 @@ linters:
             - {pkg: os, desc: the guest has no files but those of package proc}
             - {pkg: net/http, desc: it would double the guest's start-up}
         tasks:
-          files: ["**/tasks/**"]
+          files: ["**/tasks/**", "!$test"]
           list-mode: lax
           allow: [skillslate/tasks, skillslate/sandbox$, skillslate/results/record]
           deny: [{pkg: skillslate, desc: tasks uses the root of sandbox alone}]

@@ -1,0 +1,101 @@
+// Package record has the nouns that every part shares, as a run folder stores them.
+package record
+
+import "fmt"
+
+// A Category is a skill's part in a slate.
+type Category string
+
+// The categories, in the order of a slate before it is shuffled.
+const (
+	Oracle     Category = "oracle"
+	Misleading Category = "misleading"
+	Relevant   Category = "relevant"
+	Irrelevant Category = "irrelevant"
+)
+
+// A Status is how a trial came out.
+type Status string
+
+// An Error is a fault of ours or of a server. It is never a score.
+const (
+	Passed Status = "passed"
+	Failed Status = "failed"
+	Error  Status = "error"
+)
+
+// A Stop is why an episode ended. Whatever it is, the trial is still graded.
+type Stop string
+
+// The ends of an episode.
+const (
+	Finished        Stop = "finished" // two replies in a row with no call
+	TurnLimit       Stop = "turn_limit"
+	TimeLimit       Stop = "time_limit"
+	Repetition      Stop = "repetition"
+	ContextOverflow Stop = "context_overflow"
+)
+
+// A Key names one trial of a run.
+type Key struct {
+	Policy    string `json:"policy"`
+	Condition string `json:"condition"`
+	Benchmark string `json:"benchmark"`
+	Task      string `json:"task"`
+	Repeat    int    `json:"repeat"`
+}
+
+// String is the trial's name within one policy's trials.
+func (k Key) String() string {
+	return fmt.Sprintf("%s/%s/%s/%d", k.Condition, k.Benchmark, k.Task, k.Repeat)
+}
+
+// A Trial is one line of trials.jsonl.
+type Trial struct {
+	Key
+	Status Status   `json:"status"`
+	Reward *float64 `json:"reward"` // null for an error
+	Stop   Stop     `json:"stop,omitempty"`
+	Detail string   `json:"detail,omitempty"` // why it failed, or the error
+	Turns  int      `json:"turns"`
+	Slate  []Offer  `json:"slate"` // in the order shown
+	Reads  []Read   `json:"reads"`
+	Tokens Tokens   `json:"tokens"`
+
+	Routed  *Offer   `json:"routed,omitempty"`  // the router's choice
+	Cut     int      `json:"cut,omitempty"`     // tool results that were truncated
+	Retries int      `json:"retries,omitempty"` // requests that had to be sent again
+	Dropped []string `json:"dropped,omitempty"` // sampling settings that the server refused
+
+	Messages   []Message `json:"-"`                   // stored beside the trials
+	Transcript Extent    `json:"transcript,omitzero"` // where
+}
+
+// An Extent is a range of bytes.
+type Extent struct {
+	Offset int64 `json:"offset"`
+	Length int64 `json:"length"`
+}
+
+// An Offer is a skill as a trial showed it.
+type Offer struct {
+	Skill    string   `json:"skill"`
+	Category Category `json:"category"`
+}
+
+// A Read is a tool call opening a skill. Its other files and further pages are not another Read;
+// opening its SKILL.md again from the top is.
+type Read struct {
+	Offer
+	Turn int `json:"turn"` // from 1
+	Call int `json:"call"` // from 0, within the turn
+}
+
+// Tokens are a trial's counts. Prompt and Completion are the server's, summed over turns, and zero for
+// a scripted policy. The two skill counts are estimates, so that they compare across models.
+type Tokens struct {
+	Prompt     int `json:"prompt"`
+	Completion int `json:"completion"`
+	Skills     int `json:"skills"`  // of the SKILL.md files read or preloaded
+	Preload    int `json:"preload"` // of all the slate's SKILL.md files
+}

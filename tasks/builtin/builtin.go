@@ -1,0 +1,124 @@
+// Package builtin is the suite that ships with the harness: generated from a seed, in the shape of the paper's protocol.
+package builtin
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/sourcegraph/conc/iter"
+
+	"skillslate/tasks"
+	"skillslate/tasks/builtin/code"
+	"skillslate/tasks/builtin/data"
+	"skillslate/tasks/builtin/family"
+	"skillslate/tasks/builtin/library"
+	"skillslate/tasks/builtin/office"
+	"skillslate/tasks/builtin/ops"
+	"skillslate/tasks/builtin/terminal"
+	"skillslate/tasks/skill"
+)
+
+// The suite's names.
+const (
+	Name     = "builtin"
+	MiniName = "builtin:mini"
+)
+
+// The splits, which share no oracle.
+const (
+	Eval       = "eval"
+	Train      = "train"
+	Validation = "validation"
+)
+
+var splits = [family.Splits]string{Eval, Train, Validation}
+
+type domain struct {
+	name         string
+	families     []*family.Family
+	sizes        [family.Splits]int
+	in385, in280 tasks.Share
+	limits       tasks.Limits
+}
+
+// The limits are those of the benchmark that each domain stands in for.
+var (
+	shellLimits  = tasks.Limits{Turns: 30, Time: 850 * time.Second, MaxTokens: 8192, CallsPerTurn: 10, ResultChars: 16000}
+	codeLimits   = tasks.Limits{Turns: 30, Time: 850 * time.Second, MaxTokens: 4096, CallsPerTurn: 3, ResultChars: 8000}
+	officeLimits = tasks.Limits{Turns: 30, Time: 600 * time.Second, MaxTokens: 8192, CallsPerTurn: 5, ResultChars: 16000}
+)
+
+func fourTimes(n int) tasks.Share { return tasks.Share{Tasks: n, Repeats: 4} }
+
+var domains = []domain{
+	{"office", office.Families, [...]int{161, 0, 0}, tasks.Share{Tasks: 161, Repeats: 1}, fourTimes(14), officeLimits},
+	{"data", data.Families, [...]int{8, 116, 48}, fourTimes(8), fourTimes(8), shellLimits},
+	{"ops", ops.Families, [...]int{30, 200, 80}, fourTimes(30), fourTimes(30), shellLimits},
+	{"code", code.Families, [...]int{10, 95, 40}, fourTimes(10), fourTimes(10), codeLimits},
+	{"terminal", terminal.Families, [...]int{8, 80, 32}, fourTimes(8), fourTimes(8), shellLimits},
+}
+
+// Options choose among the suites that can be generated.
+type Options struct {
+	Seed    uint64
+	Split   string
+	Terse   bool
+	Library *skill.Library // for the relevant and irrelevant skills; generated if nil
+}
+
+// Generate makes a split of the suite.
+func Generate(options Options) (*tasks.Suite, error) {
+	split := slices.Index(splits[:], options.Split)
+	if split < 0 {
+		return nil, fmt.Errorf("no split %q: use %s, %s or %s", options.Split, Eval, Train, Validation)
+	}
+	if options.Library == nil {
+		options.Library = library.Generate(options.Seed, options.Terse)
+	}
+	suite := &tasks.Suite{Name: Name, Terse: options.Terse, Note: "Generated tasks in the shape of the paper's protocol; not the paper's benchmark."}
+	if options.Terse {
+		suite.Name = MiniName
+	}
+	for _, d := range domains {
+		if d.sizes[split] == 0 {
+			continue
+		}
+		benchmark, err := d.generate(options, split)
+		if err != nil {
+			return nil, err
+		}
+		suite.Benchmarks = append(suite.Benchmarks, benchmark)
+	}
+	return suite, nil
+}
+
+func (d domain) generate(options Options, split int) (benchmark tasks.Benchmark, err error) {
+	benchmark.Name = d.name
+	if options.Split == Eval {
+		benchmark.In385, benchmark.In280 = d.in385, d.in280
+	}
+	positions := make([]int, d.sizes[split])
+	for i := range positions {
+		positions[i] = i
+	}
+	benchmark.Tasks, err = iter.MapErr(positions, func(i *int) (*tasks.Task, error) {
+		// Families take turns, and each goes through the levels from its own start, so any prefix is a fair mix.
+		turn, round := *i%len(d.families), *i/len(d.families)
+		order := family.Order{
+			ID:   fmt.Sprintf("%s-%02d", d.families[turn].Name, round+1),
+			Seed: options.Seed, Split: split, Terse: options.Terse, Level: family.Levels[(turn+round)%len(family.Levels)],
+		}
+		if options.Split != Eval {
+			order.ID = options.Split + "-" + order.ID
+		}
+		return d.families[turn].Task(order)
+	})
+	for i := 0; err == nil && i < len(benchmark.Tasks); i++ {
+		task := benchmark.Tasks[i]
+		task.Benchmark, task.Limits = d.name, d.limits
+		task.Slate.Key = tasks.ShuffleKey(options.Split == Train, d.name, task.ID)
+		err = task.Slate.Fill(options.Library, task.Prompt)
+	}
+	return benchmark, err
+}

@@ -1,0 +1,133 @@
+package family
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"text/template"
+
+	"skillslate/sandbox"
+	"skillslate/tasks"
+	"skillslate/tasks/skill"
+)
+
+// A wording writes one task's prompt and skills. It keeps its first failure.
+type wording struct {
+	*Family
+	order  Order
+	values map[string]Value
+	err    error
+}
+
+var templates sync.Map // parsed, by text
+
+func (w *wording) render(text string, data map[string]string) string {
+	cached, ok := templates.Load(text)
+	if !ok {
+		parsed, err := template.New(w.Name).Option("missingkey=error").Parse(strings.TrimSpace(text))
+		if err != nil {
+			w.err = cmp.Or(w.err, err)
+			return ""
+		}
+		cached, _ = templates.LoadOrStore(text, parsed)
+	}
+	var out strings.Builder
+	w.err = cmp.Or(w.err, cached.(*template.Template).Execute(&out, data))
+	return strings.TrimSpace(out.String())
+}
+
+// phrases words each stated option of a choice: by the name of its knob, and all in one line after the family's name.
+func (w *wording) phrases(c choice, word func(Option) string) (byKnob map[string]string, line string) {
+	byKnob, line = map[string]string{}, strings.ReplaceAll(w.Name, "-", " ")+":"
+	for i, knob := range w.knobs() {
+		if knob.stated() {
+			byKnob[Faults[i]] = word(knob[c[i]])
+			line += " " + byKnob[Faults[i]]
+		}
+	}
+	return byKnob, line
+}
+
+func (w *wording) prompt(oracle choice) string {
+	r := w.order.stream("prompt")
+	_, prompt := w.phrases(oracle, func(o Option) string { return o.Alias })
+	if !w.order.Terse {
+		asks, _ := w.phrases(oracle, func(o Option) string { return Pick(r, o.Asks...) })
+		prompt = w.render(Pick(r, w.Ask...), asks) + "\n"
+	}
+	for _, input := range w.Inputs {
+		value, given := w.values[input.Name]
+		if !given || value.Is == "" || strings.ContainsAny(value.Is, "'`\n") {
+			w.err = cmp.Or(w.err, errors.New("no usable value for the input "+input.Name))
+		}
+		if w.order.Level == Easy || value.Clue == "" {
+			prompt += fmt.Sprintf("\n- %s: `%s`", input.Name, value.Is)
+		} else {
+			prompt += fmt.Sprintf("\n- %s: %s", input.Name, value.Clue)
+		}
+	}
+	return prompt
+}
+
+// assignments sets each input's shell variable.
+func (w *wording) assignments(value func(name string) string) string {
+	var lines []string
+	for _, input := range w.Inputs {
+		lines = append(lines, input.Name+"="+value(input.Name))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (w *wording) entry(name string, c choice) tasks.Entry {
+	v := w.variant(c)
+	var steps []Step
+	var script strings.Builder
+	for _, step := range w.Steps {
+		// A step whose text comes out empty is not one of this variant's.
+		if step = (Step{w.render(step.Text, v), w.render(step.Script, v)}); step.Text != "" {
+			steps = append(steps, step)
+			script.WriteString("\n" + step.Script)
+		}
+	}
+	entry := tasks.Entry{Script: w.assignments(func(name string) string { return sandbox.Quote(w.values[name].Is) }) + script.String()}
+	if w.order.Terse {
+		entry.Skill = w.terseSkill(name, c, script.String())
+	} else {
+		says, _ := w.phrases(c, func(o Option) string { return o.Says })
+		entry.Skill = skill.New(name, w.render(w.Describe, says), w.body(v, steps), nil)
+	}
+	return entry
+}
+
+func (w *wording) body(v Variant, steps []Step) string {
+	var body strings.Builder
+	commands := func(script string) {
+		if script != "" && w.order.Level != Hard {
+			fmt.Fprintf(&body, "\n```bash\n%s\n```\n", script)
+		}
+	}
+	fmt.Fprintf(&body, "# %s\n\n## Inputs\n\n", w.render(w.Title, v))
+	for _, input := range w.Inputs {
+		fmt.Fprintf(&body, "- %s: %s\n", input.Name, input.About)
+	}
+	commands(w.assignments(func(name string) string { return "'<" + name + ">'" }))
+	for i, step := range steps {
+		fmt.Fprintf(&body, "\n## Step %d\n\n%s\n", i+1, step.Text)
+		commands(step.Script)
+	}
+	return body.String()
+}
+
+// terseSkill keeps its steps in a script, so that a very small model has one line to copy.
+func (w *wording) terseSkill(name string, c choice, steps string) *skill.Skill {
+	call, position := "bash "+tasks.SkillDir(name)+"/run.sh", 0
+	script := w.assignments(func(input string) string {
+		call += " '<" + input + ">'"
+		position++
+		return fmt.Sprintf("$%d", position)
+	})
+	_, description := w.phrases(c, func(o Option) string { return o.Key })
+	return skill.New(name, description, "```bash\n"+call+"\n```\n", sandbox.Tree{"run.sh": {Data: script + steps + "\n", Mode: 0o755}})
+}

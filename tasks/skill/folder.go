@@ -1,0 +1,59 @@
+package skill
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+
+	"skillslate/sandbox"
+)
+
+// Limits of one skill's folder. Sixteen of them fit a sandbox's quota with room to work.
+const (
+	maxFolderBytes = 12 << 20
+	maxFolderFiles = 5000
+)
+
+type folder string
+
+// read returns a skill's other files. It leaves out hidden files, which is where keys are kept; links,
+// which could bring any file of the host into a sandbox; and the folders of other skills.
+func (f folder) read() (sandbox.Tree, error) {
+	root := os.DirFS(string(f))
+	files, size := sandbox.Tree{}, int64(0)
+	err := fs.WalkDir(root, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || name == "." {
+			return err
+		}
+		hidden := strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"
+		if entry.IsDir() {
+			entries, err := fs.ReadDir(root, name)
+			if hidden || mainFile(entries) != "" {
+				return fs.SkipDir
+			}
+			return err
+		}
+		if hidden || !entry.Type().IsRegular() || strings.EqualFold(name, FileName) {
+			return nil
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		if size += info.Size(); size > maxFolderBytes || len(files) >= maxFolderFiles {
+			return fmt.Errorf("over the limit of %d MiB in %d files", maxFolderBytes>>20, maxFolderFiles)
+		}
+		data, err := fs.ReadFile(root, name)
+		file := sandbox.File{Data: string(data)}
+		if info.Mode()&0o100 != 0 {
+			file.Mode = 0o755
+		}
+		files[name] = file
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("its folder: %w", err)
+	}
+	return files, nil
+}

@@ -1,0 +1,164 @@
+package skill
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v4"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// The specification's limits, in characters.
+const maxName, maxDescription = 64, 1024
+
+var (
+	lineEnds  = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	validName = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
+	keyLine   = regexp.MustCompile(`^([A-Za-z][\w-]*)[ \t]*:`)
+)
+
+// Parse reads the SKILL.md of a folder. An error starts with its line, where it has one.
+func Parse(folder string, data []byte) (*Skill, error) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, err
+	}
+	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
+		at := bytes.IndexFunc(data, func(r rune) bool { return r == 0 || r == utf8.RuneError })
+		return nil, fmt.Errorf("line %d: not UTF-8 text; save it as UTF-8", 1+bytes.Count(data[:at], []byte("\n")))
+	}
+	s := &Skill{ID: folder, Text: string(data)}
+	if strings.Contains(s.Text, "\r") {
+		s.Text = lineEnds.Replace(s.Text)
+	}
+	front, body, err := s.split()
+	if err != nil {
+		return nil, err
+	}
+	fields := s.fields(front)
+	s.Name, s.Description = cmp.Or(fields["name"], folder), fields["description"]
+	if s.Description == "" {
+		if s.Description = firstLineOfProse(body); s.Description == "" {
+			return nil, errors.New("line 1: no description, and no text to take one from")
+		}
+		s.notef("no description; the first line of text stands in")
+	}
+	s.checkRules(fields["name"])
+	return s, nil
+}
+
+func (s *Skill) notef(format string, args ...any) {
+	s.Problems = append(s.Problems, fmt.Sprintf(format, args...))
+}
+
+func isFence(line string) bool { return strings.TrimRight(line, " \t\n") == "---" }
+
+// split finds the front matter. It is returned after as many line ends as precede it, so that YAML's line numbers are the file's.
+func (s *Skill) split() (front, body string, err error) {
+	text := strings.TrimLeft(s.Text, " \t\n")
+	skipped := strings.Count(s.Text[:len(s.Text)-len(text)], "\n")
+	first, rest, _ := strings.Cut(text, "\n")
+	ends := isFence
+	if isFence(first) {
+		skipped++
+	} else if key := keyOf(first); key == "name" || key == "description" {
+		s.notef("line %d: the front matter has no --- lines", skipped+1)
+		rest, ends = text+"\n\n", func(line string) bool { return isFence(line) || line == "\n" }
+	} else {
+		s.notef("line 1: no front matter")
+		return "", text, nil
+	}
+	length := 0
+	for line := range strings.Lines(rest) {
+		if ends(line) {
+			return strings.Repeat("\n", skipped) + rest[:length], rest[length+len(line):], nil
+		}
+		length += len(line)
+	}
+	return "", "", fmt.Errorf("line %d: the front matter is never closed with ---", skipped)
+}
+
+func keyOf(line string) string {
+	if match := keyLine.FindStringSubmatch(line); match != nil {
+		return strings.ToLower(match[1])
+	}
+	return ""
+}
+
+// fields returns the front matter's text values by lower-case key. If it is not YAML, each key is read
+// alone, and one that still is not YAML is taken as it stands: an unquoted colon is the usual cause.
+func (s *Skill) fields(front string) map[string]string {
+	fields := map[string]string{}
+	err := decodeInto(fields, front)
+	if err == nil {
+		return fields
+	}
+	s.notef("the front matter is not valid YAML, so its keys were read one by one: %v", strings.Join(strings.Fields(err.Error()), " "))
+	var entries [][]string
+	for line := range strings.Lines(front) {
+		if keyOf(line) != "" || entries == nil {
+			entries = append(entries, nil)
+		}
+		entries[len(entries)-1] = append(entries[len(entries)-1], line)
+	}
+	for _, lines := range entries {
+		entry := strings.Join(lines, "")
+		if key := keyOf(entry); key != "" && decodeInto(fields, entry) != nil {
+			_, value, _ := strings.Cut(entry, ":")
+			fields[key] = strings.Join(strings.Fields(value), " ")
+		}
+	}
+	return fields
+}
+
+// decodeInto works on nodes, so aliases are never expanded and cannot blow up.
+func decodeInto(fields map[string]string, text string) error {
+	var document yaml.Node
+	if err := yaml.Unmarshal([]byte(text), &document); err != nil || len(document.Content) == 0 {
+		return err
+	}
+	mapping := document.Content[0]
+	if mapping.Kind != yaml.MappingNode {
+		return fmt.Errorf("line %d: expected key: value", mapping.Line)
+	}
+	for i := 0; i < len(mapping.Content); i += 2 {
+		key, value := strings.ToLower(mapping.Content[i].Value), cmp.Or(mapping.Content[i+1].Alias, mapping.Content[i+1])
+		if value.Kind != yaml.ScalarNode && key == "description" {
+			return fmt.Errorf("line %d: the description is not text", value.Line)
+		}
+		if value.Kind == yaml.ScalarNode && value.ShortTag() != "!!null" {
+			fields[key] = strings.TrimSpace(value.Value)
+		}
+	}
+	return nil
+}
+
+func firstLineOfProse(body string) string {
+	for line := range strings.Lines(body) {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' && !strings.HasPrefix(line, "```") && !isFence(line) {
+			return line
+		}
+	}
+	return ""
+}
+
+func (s *Skill) checkRules(name string) {
+	switch {
+	case name == "":
+		s.notef("no name; the folder's stands in")
+	case len(name) > maxName || !validName.MatchString(name):
+		s.notef("the name %q is not 1-%d lower-case letters, digits and single hyphens", name, maxName)
+	case name != s.ID:
+		s.notef("the name %q differs from the folder's", name)
+	}
+	if length := utf8.RuneCountInString(s.Description); length > maxDescription {
+		s.notef("the description has %d characters, over %d", length, maxDescription)
+	}
+}

@@ -1,0 +1,50 @@
+// Package skill loads SKILL.md files and libraries of them, as people really write them.
+package skill
+
+import (
+	"encoding/json"
+	"sync"
+
+	"skillslate/sandbox"
+)
+
+// FileName is a skill's main file.
+const FileName = "SKILL.md"
+
+// A Skill is a folder with a SKILL.md.
+type Skill struct {
+	ID          string // what an agent sees: the folder's name, qualified if the library has it twice
+	Path        string // of the SKILL.md, if it is on disk
+	Name        string // the front matter's, or else the folder's
+	Description string
+	Text        string   // all of SKILL.md, as UTF-8 with Unix line ends
+	Problems    []string // departures from the specification that did not stop it loading
+
+	// Files returns the whole folder. For a skill on disk it is read once, when first wanted.
+	Files func() (sandbox.Tree, error)
+}
+
+// New makes a skill in memory. Its other files may be nil.
+func New(name, description, body string, others sandbox.Tree) *Skill {
+	quoted, _ := json.Marshal(description) // a string always encodes, and JSON is YAML
+	s := &Skill{
+		ID: name, Name: name, Description: description,
+		Text: "---\nname: " + name + "\ndescription: " + string(quoted) + "\n---\n\n" + body,
+	}
+	s.Files = s.withText(func() (sandbox.Tree, error) { return others, nil })
+	return s
+}
+
+func (s *Skill) withText(others func() (sandbox.Tree, error)) func() (sandbox.Tree, error) {
+	return sync.OnceValues(func() (sandbox.Tree, error) {
+		files, err := others()
+		if files == nil {
+			files = sandbox.Tree{}
+		}
+		files[FileName] = sandbox.File{Data: s.Text}
+		return files, err
+	})
+}
+
+// Tokens estimates the length of SKILL.md at four bytes a token.
+func (s *Skill) Tokens() int { return (len(s.Text) + 3) / 4 }
