@@ -5,7 +5,9 @@ import (
 	"maps"
 
 	"skillslate/sandbox/wasm/guest/awk"
+	"skillslate/sandbox/wasm/guest/diff"
 	"skillslate/sandbox/wasm/guest/grep"
+	"skillslate/sandbox/wasm/guest/patch"
 	"skillslate/sandbox/wasm/guest/proc"
 	"skillslate/sandbox/wasm/guest/sed"
 	"skillslate/sandbox/wasm/guest/text"
@@ -23,7 +25,7 @@ func All() map[string]proc.Program {
 		text.Programs,
 
 		// search
-		grep.Programs, sed.Programs,
+		grep.Programs, sed.Programs, diff.Programs, patch.Programs,
 
 		// awk
 		awk.Programs,
