@@ -5,6 +5,8 @@ import (
 	"maps"
 
 	"skillslate/sandbox/wasm/guest/awk"
+	"skillslate/sandbox/wasm/guest/calc"
+	"skillslate/sandbox/wasm/guest/codec"
 	"skillslate/sandbox/wasm/guest/diff"
 	"skillslate/sandbox/wasm/guest/grep"
 	"skillslate/sandbox/wasm/guest/patch"
@@ -22,6 +24,8 @@ func All() map[string]proc.Program {
 		// files
 
 		// text
+		calc.Programs,
+		codec.Programs,
 		text.Programs,
 
 		// search

@@ -155,3 +155,7 @@ func indexFrom(line []byte, at int, c byte) int {
 	}
 	return at
 }
+
+func covers(spans []span, position int) bool {
+	return slices.ContainsFunc(spans, func(s span) bool { return s.start <= position && position < s.end })
+}

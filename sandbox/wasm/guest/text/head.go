@@ -89,7 +89,7 @@ func (e extent) startOfLast(data []byte) int {
 func eachTitled(p *proc.Proc, opts proc.Options, use func(file *proc.File) error) {
 	titled := opts.Last("q", "v") == "v" || len(opts.Operands) > 1 && !opts.Has("q")
 	gap := ""
-	for _, name := range operandsOrStdin(opts) {
+	for _, name := range opts.Files() {
 		file, err := p.OpenInput(name)
 		if err != nil {
 			p.Warnf("cannot open '%s' for reading: %w", name, errors.Unwrap(err))

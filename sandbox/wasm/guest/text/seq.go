@@ -24,7 +24,7 @@ func seq(p *proc.Proc) error {
 	protectNegativeOperand(p)
 	opts, err := p.Parse("+f|format: s|separator: w|equal-width")
 	if err == nil {
-		err = checkOperands(opts.Operands, 1, 3)
+		err = opts.CheckOperands(1, 3)
 	}
 	if err != nil {
 		return err

@@ -40,7 +40,7 @@ func runSort(p *proc.Proc) error {
 	if err != nil {
 		return err
 	}
-	names, end, unique := operandsOrStdin(opts), lineEnd(opts), opts.Has("u")
+	names, end, unique := opts.Files(), lineEnd(opts), opts.Has("u")
 	if opts.Has("c", "C") && len(names) > 1 {
 		return fmt.Errorf("extra operand '%s' not allowed with -c", names[1])
 	}

@@ -13,8 +13,10 @@ import (
 
 // Programs are this package's commands.
 var Programs = map[string]proc.Program{
-	"cat": cat, "cut": cut, "head": head, "seq": seq, "sort": sort, "tac": tac, "tail": tail, "tee": tee,
-	"tr": tr, "uniq": uniq, "wc": wc, "yes": yes,
+	"cat": cat, "column": column, "comm": comm, "cut": cut, "envsubst": envsubst, "expand": expand, "fmt": fill,
+	"fold": fold, "head": head, "join": join, "nl": nl, "numfmt": numfmt, "paste": paste, "rev": rev, "seq": seq,
+	"shuf": shuf, "sort": sort, "split": split, "tac": tac, "tail": tail, "tee": tee, "tr": tr, "uniq": uniq,
+	"wc": wc, "yes": yes,
 }
 
 // maxWidth bounds the widths that a command pads to.
@@ -33,6 +35,7 @@ func isSpace(c byte) bool  { return c == ' ' || c-'\t' < 5 }
 func isDigit(c byte) bool  { return c-'0' < 10 }
 func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
 func isPrint(c byte) bool  { return c >= ' ' && c <= '~' }
+func isPunct(c byte) bool  { return isPrint(c) && c != ' ' && !isLetter(c) && !isDigit(c) }
 
 func toUpper(c byte) byte {
 	if c-'a' < 26 {
@@ -92,19 +95,6 @@ func writeNumber(out *proc.Output, n int64, width int) {
 	out.Bytes(digits)
 }
 
-// intOption returns the argument of an option that takes a number from least to most.
-func intOption(opts proc.Options, name string, fallback, least, most int) (int, error) {
-	if !opts.Has(name) {
-		return fallback, nil
-	}
-	text := opts.Value(name, "")
-	n, err := strconv.Atoi(strings.TrimSpace(text))
-	if err != nil || n < least || n > most {
-		return 0, fmt.Errorf("invalid number for %s%s: ‘%s’", "--"[:min(len(name), 2)], name, text)
-	}
-	return n, nil
-}
-
 // ParseSize reads a count with an optional unit, such as 512, 4K, 1MiB or 2MB. One too large is the largest there is.
 func ParseSize(text string) (int64, bool) {
 	digits, unit := cutDigits(strings.TrimLeft(text, " \t"))
@@ -140,24 +130,6 @@ func expandNumberFlag(p *proc.Proc, option string) {
 	if len(p.Args) > 1 && len(p.Args[1]) > 1 && p.Args[1][0] == '-' && isDigit(p.Args[1][1]) {
 		p.Args = append([]string{p.Args[0], option, p.Args[1][1:]}, p.Args[2:]...)
 	}
-}
-
-// operandsOrStdin returns the files that a filter reads.
-func operandsOrStdin(opts proc.Options) []string {
-	if len(opts.Operands) == 0 {
-		return []string{"-"}
-	}
-	return opts.Operands
-}
-
-func checkOperands(operands []string, least, most int) error {
-	switch {
-	case len(operands) < least:
-		return errors.New("missing operand")
-	case len(operands) > most:
-		return fmt.Errorf("extra operand ‘%s’", operands[most])
-	}
-	return nil
 }
 
 // writeTo runs write on a new file, or on standard output if there is no name.

@@ -66,7 +66,7 @@ func newTranslation(opts proc.Options) (*translation, error) {
 	} else if squeezing && !deleting {
 		least = 1
 	}
-	if err := checkOperands(opts.Operands, least, most); err != nil {
+	if err := opts.CheckOperands(least, most); err != nil {
 		return nil, err
 	}
 	from, err := expandSet(opts.Operands[0], 0)
@@ -190,7 +190,7 @@ func byteClass(name string) func(c byte) bool {
 		"graph":  func(c byte) bool { return isPrint(c) && c != ' ' },
 		"lower":  func(c byte) bool { return c-'a' < 26 },
 		"print":  isPrint,
-		"punct":  func(c byte) bool { return isPrint(c) && c != ' ' && !isLetter(c) && !isDigit(c) },
+		"punct":  isPunct,
 		"space":  isSpace,
 		"upper":  func(c byte) bool { return c-'A' < 26 },
 		"xdigit": func(c byte) bool { return isDigit(c) || toUpper(c)-'A' < 6 },

@@ -28,13 +28,13 @@ func uniq(p *proc.Proc) error {
 		return errors.New("printing all duplicated lines and repeat counts is meaningless")
 	}
 	var errs [3]error
-	u.skipFields, errs[0] = intOption(opts, "f", 0, 0, math.MaxInt32)
-	u.skipChars, errs[1] = intOption(opts, "s", 0, 0, math.MaxInt32)
-	u.checkChars, errs[2] = intOption(opts, "w", math.MaxInt32, 0, math.MaxInt32)
-	if err := errors.Join(append(errs[:], checkOperands(opts.Operands, 0, 2))...); err != nil {
+	u.skipFields, errs[0] = opts.Int("f", 0, 0, math.MaxInt32)
+	u.skipChars, errs[1] = opts.Int("s", 0, 0, math.MaxInt32)
+	u.checkChars, errs[2] = opts.Int("w", math.MaxInt32, 0, math.MaxInt32)
+	if err := errors.Join(append(errs[:], opts.CheckOperands(0, 2))...); err != nil {
 		return err
 	}
-	names, output := operandsOrStdin(opts), ""
+	names, output := opts.Files(), ""
 	if len(names) == 2 && names[1] != "-" {
 		output = names[1]
 	}

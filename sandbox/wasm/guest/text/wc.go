@@ -38,7 +38,7 @@ func wc(p *proc.Proc) error {
 	}
 	columnWidth := 1
 	if len(columns) > 1 || len(opts.Operands) > 1 {
-		columnWidth = countWidth(p, operandsOrStdin(opts))
+		columnWidth = countWidth(p, opts.Files())
 	}
 	report := func(c counts, name string) {
 		for i, column := range columns {
