@@ -1,0 +1,171 @@
+package jq
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"weak"
+)
+
+type object = map[string]any
+
+// pruneSlack is how many keys may be remembered before it pays to look for dead objects.
+const pruneSlack = 1 << 17
+
+// An order remembers the order of each object's keys, which jq keeps and a Go map does not.
+// An object is known by its address, which serves because gojq copies one to change it.
+type order struct {
+	records       map[uintptr]record
+	weight, limit int // in keys
+}
+
+type record struct {
+	owner weak.Pointer[byte] // lets the object die, and tells it from a later one at the same address
+	keys  []string
+}
+
+func newOrder() *order { return &order{records: map[uintptr]record{}, limit: pruneSlack} }
+
+// set records the keys of m, and keeps the slice.
+func (o *order) set(m object, keys []string) {
+	if len(keys) == 0 {
+		return
+	}
+	if o.weight += len(keys); o.weight > o.limit {
+		o.prune()
+	}
+	value := reflect.ValueOf(m)
+	o.records[value.Pointer()] = record{weak.Make((*byte)(value.UnsafePointer())), keys}
+}
+
+func (o *order) prune() {
+	o.weight = 0
+	for address, r := range o.records {
+		if r.owner.Value() == nil {
+			delete(o.records, address)
+		} else {
+			o.weight += len(r.keys)
+		}
+	}
+	o.limit = 2*o.weight + pruneSlack
+}
+
+func (o *order) recorded(m object) []string {
+	if r, ok := o.records[reflect.ValueOf(m).Pointer()]; ok && len(r.keys) == len(m) && r.owner.Value() != nil {
+		return r.keys
+	}
+	return nil
+}
+
+// keys returns the keys of m in their order, or sorted if it has none. The caller must not change them.
+func (o *order) keys(m object) []string {
+	if keys := o.recorded(m); keys != nil {
+		return keys
+	}
+	return sortedKeys(m)
+}
+
+func sortedKeys(m object) []string { return slices.Sorted(maps.Keys(m)) }
+
+// inherit orders the objects that gojq made in the top depth levels of v, after the values that it made
+// them from. Keys that no source has come last, as they do in names.
+func (o *order) inherit(v any, sources, names []any, depth int) {
+	switch v := v.(type) {
+	case object:
+		if o.recorded(v) != nil {
+			return
+		}
+		o.set(v, o.mergeKeys(v, sources, names))
+		for key, child := range v {
+			if depth <= 1 {
+				break
+			} else if o.mayLackOrder(child) {
+				o.inherit(child, children(sources, key, 0), names, depth-1)
+			}
+		}
+	case []any:
+		for i := 0; depth > 1 && i < len(v); i++ {
+			if o.mayLackOrder(v[i]) {
+				o.inherit(v[i], children(sources, "", i), names, depth-1)
+			}
+		}
+	}
+}
+
+func (o *order) mayLackOrder(v any) bool {
+	if m, ok := v.(object); ok {
+		return o.recorded(m) == nil
+	}
+	_, isArray := v.([]any)
+	return isArray
+}
+
+// children returns what each object among parents has at key, and each array at index.
+func children(parents []any, key string, index int) (found []any) {
+	for _, parent := range parents {
+		switch parent := parent.(type) {
+		case object:
+			found = append(found, parent[key])
+		case []any:
+			if index < len(parent) {
+				found = append(found, parent[index])
+			}
+		}
+	}
+	return found
+}
+
+func (o *order) mergeKeys(m object, sources, names []any) []string {
+	var first object
+	if len(sources) > 0 {
+		first, _ = sources[0].(object)
+	}
+	keys := slices.Clip(o.keys(first))
+	if gone := func(key string) bool { return !has(m, key) }; slices.ContainsFunc(keys, gone) {
+		keys = slices.DeleteFunc(slices.Clone(keys), gone)
+	}
+	if len(keys) == len(m) {
+		return keys
+	}
+	added := map[string]bool{}
+	add := func(candidates ...string) {
+		for _, key := range candidates {
+			if len(keys) < len(m) && has(m, key) && !has(first, key) && !added[key] {
+				keys, added[key] = append(keys, key), true
+			}
+		}
+	}
+	for _, source := range sources[min(1, len(sources)):] {
+		other, _ := source.(object)
+		add(o.keys(other)...)
+	}
+	for _, name := range names {
+		if key, ok := name.(string); ok {
+			add(key)
+		}
+	}
+	if len(keys) < len(m) {
+		add(sortedKeys(m)...)
+	}
+	return keys
+}
+
+func has(m object, key string) bool {
+	_, ok := m[key]
+	return ok
+}
+
+// build makes an object of names and values in turn.
+func (o *order) build(pairs ...any) object {
+	m := object{}
+	var keys []string
+	for pair := range slices.Chunk(pairs, 2) {
+		key, _ := pair[0].(string)
+		if !has(m, key) {
+			keys = append(keys, key)
+		}
+		m[key] = pair[1]
+	}
+	o.set(m, keys)
+	return m
+}

@@ -1,0 +1,69 @@
+# Builtins that gojq lacks, or has with another behaviour than jq's. A query gets only those that it calls.
+# A definition takes one line. One whose name starts with _ is not rewritten and sees gojq's own builtins.
+
+# What the syntax that makes or walks objects is rewritten to.
+def _each: if _is_object then .[_keys[]] else .[] end;
+def _sum(l; r): r as $r | l as $l | $l + $r | _merged($l; $r);
+def _product(l; r): r as $r | l as $l | $l * $r | _merged_deeply($l; $r);
+def _extend(l; r): l as $l | r as $r | $l + $r | _merged($l; $r);
+def _set(p; $v): . as $old | [path(p)] as $ps | getpath($ps[]) = $v | _edited($old; $ps);
+def _update(p; f): . as $old | [path(p)] as $ps | getpath($ps[]) |= f | _edited($old; $ps);
+
+# Builtins that keep the order of keys.
+def _gojq_add: add;
+def _gojq_flatten(depth): flatten(depth);
+def _gojq_setpath(p; v): setpath(p; v);
+def _gojq_delpaths(ps): delpaths(ps);
+def _gojq_match(re; flags): match(re; flags);
+def keys_unsorted: if _is_object then _keys else keys end;
+def env: $ENV;
+def map(f): [.[] | f];
+def map_values(f): .[] |= f;
+def add: [.[]] as $terms | $terms | _gojq_add | _summed($terms);
+def add(f): [f] | add;
+def flatten($depth): if $depth < 0 then error("flatten depth must not be negative") else [.[]] | _gojq_flatten($depth) end;
+def flatten: flatten(1e9);
+def to_entries: [keys_unsorted[] as $key | {$key, value: .[$key]}];
+def from_entries: map({(.key // .k // .name // .Name // .K // .Key | tostring): (if has("value") then .value else .v // .Value end)}) | add // {};
+def with_entries(f): to_entries | map(f) | from_entries;
+def setpath($p; $v): . as $old | _gojq_setpath($p; $v) | _edited($old; [$p]);
+def delpaths($ps): . as $old | _gojq_delpaths($ps) | _edited($old; $ps);
+def del(f): delpaths([path(f)]);
+def pick(f): . as $whole | reduce path(f) as $p (null; setpath($p; $whole | getpath($p)));
+def recurse(f): def r: ., (f | r); r;
+def recurse: recurse(.[]?);
+def recurse_down: recurse;
+def paths: path(..) | select(length > 0);
+def paths(f): path(.. | select(f)) | select(length > 0);
+def leaf_paths: paths(scalars);
+def walk(f): def w: if _is_object then map_values(w) elif type == "array" then map(w) end | f; w;
+def tostream: def s($at): [path(.[]?)] as $ps | if $ps == [] then [$at, .] else ($ps[] as $p | getpath($p) | s($at + $p)), [$at + $ps[-1]] end; s([]);
+def fromstream(f): foreach f as $e ([]; if .[1] then [] end | if $e | length == 2 then setpath([0] + $e[0]; $e[1]) end | .[1] = ($e[0] | length) + ($e | length) == 2; select(.[1])[0]);
+def INDEX(rows; f): [rows | {(f | tostring): .}] | add // {};
+def INDEX(f): INDEX(.[]; f);
+def match(re; flags): _gojq_match(re; flags) | {offset, length, string, captures: [.captures[] | {offset, length, string, name}]};
+def match($re): if $re | type == "array" then match($re[0]; $re[1]) else match($re; null) end;
+def capture(re; flags): _gojq_match(re; flags) | [.captures[] | select(.name) | {(.name): .string}] | add // {};
+def capture($re): if $re | type == "array" then capture($re[0]; $re[1]) else capture($re; null) end;
+
+# Conversions, which also write numbers as jq does.
+def _gojq_join(separator): join(separator);
+def _gojq_tonumber: tonumber;
+def tojson: _tojson;
+def fromjson: _fromjson;
+def tostring: _tostring;
+def tonumber: if type == "string" then trim end | _gojq_tonumber;
+def join($separator): [.[]] | _spell_numbers | _gojq_join($separator);
+
+# Builtins that forgive more in jq.
+def _gojq_limit(n; f): limit(n; f);
+def _gojq_reverse: reverse;
+def ltrimstr($s): if type == "string" and ($s | type) == "string" and startswith($s) then .[$s | length:] end;
+def rtrimstr($s): if type == "string" and ($s | type) == "string" and endswith($s) then .[:length - ($s | length)] end;
+def limit($n; f): if $n < 0 then f else _gojq_limit($n; f) end;
+def last(f): reduce f as $item (null; $item);
+def reverse: if . == null then [] elif type == "string" then explode | _gojq_reverse | implode else _gojq_reverse end;
+def scalars_or_empty: select(type != "array" and type != "object" or length == 0);
+
+def input: _input;
+def inputs: _inputs;
