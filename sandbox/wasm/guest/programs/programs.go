@@ -7,11 +7,14 @@ import (
 	"skillslate/sandbox/wasm/guest/awk"
 	"skillslate/sandbox/wasm/guest/calc"
 	"skillslate/sandbox/wasm/guest/codec"
+	"skillslate/sandbox/wasm/guest/curl"
 	"skillslate/sandbox/wasm/guest/diff"
 	"skillslate/sandbox/wasm/guest/grep"
+	"skillslate/sandbox/wasm/guest/jq"
 	"skillslate/sandbox/wasm/guest/patch"
 	"skillslate/sandbox/wasm/guest/proc"
 	"skillslate/sandbox/wasm/guest/sed"
+	"skillslate/sandbox/wasm/guest/sqlite"
 	"skillslate/sandbox/wasm/guest/text"
 )
 
@@ -35,6 +38,7 @@ func All() map[string]proc.Program {
 		awk.Programs,
 
 		// data
+		curl.Programs, jq.Programs, sqlite.Programs,
 	} {
 		maps.Copy(all, group)
 	}
