@@ -3,7 +3,11 @@ package awk
 import (
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
+
+	"skillslate/sandbox/wasm/guest/awk/syntax"
+	"skillslate/sandbox/wasm/guest/regex"
 )
 
 // A span is the offsets of a part of a string.
@@ -59,9 +63,45 @@ func splitAtEither(a, b byte) splitter {
 }
 
 func (m *machine) splitAtPattern(p *pattern) splitter {
-	if p.source == "" {
-		return splitCharacters
+	switch set, runs := strings.CutSuffix(p.source, "+"); {
+	case p.splitter != nil:
+	case p.source == "":
+		p.splitter = splitCharacters
+	case isPunctuationSet(set):
+		p.splitter = splitAtSet(m.regexp(p), runs)
+	default:
+		p.splitter = m.splitAtMatches(p)
 	}
+	return p.splitter
+}
+
+// isPunctuationSet recognises the likes of [ :,], which are common and need no matcher.
+func isPunctuationSet(s string) bool {
+	return strings.HasPrefix(s, "[") && !strings.HasPrefix(s, "[^") && syntax.BracketLength(s) == len(s) &&
+		!strings.ContainsFunc(s, func(r rune) bool { return r >= utf8.RuneSelf || unicode.IsLetter(r) })
+}
+
+// splitAtSet splits at each ASCII character that set matches, or at each run of them.
+func splitAtSet(set *regex.Regexp, runs bool) splitter {
+	var member [256]bool
+	for c := range byte(utf8.RuneSelf) {
+		member[c] = set.Match([]byte{c})
+	}
+	return func(spans []span, text string) []span {
+		start := 0
+		for i := range len(text) {
+			if member[text[i]] {
+				if !runs || i == 0 || i > start {
+					spans = append(spans, span{start, i})
+				}
+				start = i + 1
+			}
+		}
+		return append(spans, span{start, len(text)})
+	}
+}
+
+func (m *machine) splitAtMatches(p *pattern) splitter {
 	return func(spans []span, text string) []span {
 		start := 0
 		for match := range m.regexp(p).All(view(text)) {

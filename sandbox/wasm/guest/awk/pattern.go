@@ -15,6 +15,7 @@ const maxPatterns = 1000
 type pattern struct {
 	source        string
 	exact, folded *regex.Regexp
+	splitter      splitter
 }
 
 func (m *machine) pattern(source string) *pattern {

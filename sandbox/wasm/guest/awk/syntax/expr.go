@@ -75,8 +75,6 @@ func (p *parser) level() int {
 		return sumLevel
 	case "*", "/", "%":
 		return productLevel
-	case "|&":
-		p.fail("coprocesses are not supported")
 	}
 	return noLevel
 }

@@ -59,7 +59,7 @@ func isKeyword(word string) bool {
 
 // operators lists each operator before its prefixes.
 var operators = [...]string{
-	"**=", "**", "+=", "-=", "*=", "/=", "%=", "^=", "==", "!=", "<=", ">=", "!~", "++", "--", "&&", "||", ">>", "|&",
+	"**=", "**", "+=", "-=", "*=", "/=", "%=", "^=", "==", "!=", "<=", ">=", "!~", "++", "--", "&&", "||", ">>",
 	"\n", "{", "}", "(", ")", "[", "]", ";", ",", "+", "-", "*", "/", "%", "^", "!", ">", "<", "|", "?", ":", "~", "$", "=",
 }
 
@@ -118,6 +118,9 @@ func (l *lexer) scanWord(rest string) {
 }
 
 func (l *lexer) scanOperator(rest string) {
+	if strings.HasPrefix(rest, "|&") {
+		l.fail("coprocesses are not supported")
+	}
 	for _, operator := range operators {
 		if strings.HasPrefix(rest, operator) {
 			l.take(symbolToken, len(operator))
