@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"sync/atomic"
 
 	"skillslate/sandbox/posix"
 )
@@ -19,6 +20,7 @@ type File struct {
 	reader *bufio.Reader
 	long   []byte // holds a line that outgrew the reader's buffer
 	err    error
+	holds  atomic.Int32 // calls of Hold that no Close has matched
 }
 
 // NewFile wraps a reader, a writer or both. Any argument may be nil.
@@ -71,9 +73,15 @@ func (f *File) Write(b []byte) (int, error) {
 	return f.sink.Write(b)
 }
 
+// Hold makes the file stay open through one more Close, as dup(2) does, and returns it.
+func (f *File) Hold() *File {
+	f.holds.Add(1)
+	return f
+}
+
 // Close closes the file. Writes are not buffered, so nothing can fail.
 func (f *File) Close() {
-	if f.close != nil {
+	if f.holds.Add(-1) < 0 && f.close != nil {
 		f.close()
 		f.close = nil
 	}

@@ -15,6 +15,7 @@ import (
 	"skillslate/sandbox/wasm/guest/proc"
 	"skillslate/sandbox/wasm/guest/sed"
 	"skillslate/sandbox/wasm/guest/sqlite"
+	"skillslate/sandbox/wasm/guest/shell"
 	"skillslate/sandbox/wasm/guest/text"
 )
 
@@ -23,6 +24,7 @@ func All() map[string]proc.Program {
 	all := map[string]proc.Program{}
 	for _, group := range []map[string]proc.Program{
 		// shell
+		shell.Programs,
 
 		// files
 

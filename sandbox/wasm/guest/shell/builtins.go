@@ -1,0 +1,272 @@
+package shell
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"skillslate/sandbox/wasm/guest/proc"
+)
+
+// A builtin gets the arguments after its name. See report for what its error means.
+type builtin func(sh *shell, args []string) error
+
+var builtins map[string]builtin
+
+// The table is filled here because some of the builtins consult it.
+func init() {
+	succeed := func(*shell, []string) error { return nil }
+	builtins = map[string]builtin{
+		":": succeed, "true": succeed, "hash": succeed,
+		"false": func(*shell, []string) error { return proc.Exit(1) },
+
+		"echo": (*shell).echo, "printf": (*shell).printFormatted, "read": (*shell).read,
+		"mapfile": (*shell).mapfile, "readarray": (*shell).mapfile,
+		"test": (*shell).test, "[": (*shell).bracketTest,
+
+		"break": leaveLoops(breaking), "continue": leaveLoops(continuing), "return": (*shell).returnBuiltin,
+		"exit": (*shell).exit, "exec": (*shell).exec, "eval": (*shell).eval, "source": (*shell).source, ".": (*shell).source,
+		"command": (*shell).command, "builtin": (*shell).builtin, "type": (*shell).typeBuiltin,
+
+		"set": (*shell).set, "shopt": (*shell).shopt, "unset": (*shell).unset, "getopts": (*shell).nextOption,
+		"umask": (*shell).umask, "let": (*shell).let,
+		"cd": (*shell).cd, "pwd": (*shell).pwd, "pushd": (*shell).pushd, "popd": (*shell).popd, "dirs": (*shell).dirs,
+
+		"trap": (*shell).trap, "kill": (*shell).kill, "wait": (*shell).wait, "jobs": (*shell).listJobs, "disown": (*shell).disown,
+	}
+	for _, name := range []string{"declare", "typeset", "local", "export", "readonly"} {
+		builtins[name] = declareAs(name)
+	}
+	for _, name := range []string{"shift", "alias", "unalias"} {
+		builtins[name] = func(sh *shell, args []string) error { return sh.delegate(append([]string{name}, args...)...) }
+	}
+}
+
+// A failure is an error with a status other than 1.
+type failure struct {
+	status int
+	error
+}
+
+var errTooMany = errors.New("too many arguments")
+
+func usagef(format string, args ...any) error { return failure{2, fmt.Errorf(format, args...)} }
+
+// report prints a builtin's error, unless it is a [proc.Exit], and returns the status that it means.
+func (sh *shell) report(name string, err error) (status int) {
+	switch err := err.(type) { //nolint:errorlint // these two are never wrapped
+	case nil:
+		return 0
+	case proc.Exit:
+		return int(err)
+	case failure:
+		status = err.status
+	default:
+		status = 1
+	}
+	sh.warnf("%s: %v", name, err)
+	return status
+}
+
+func parseFlags(spec string, args []string) (proc.Options, error) {
+	opts, err := proc.ParseOptions("+"+spec, args)
+	if err != nil {
+		return opts, failure{2, err}
+	}
+	return opts, nil
+}
+
+// numericArgument returns the only argument of exit and its like, or fallback.
+func numericArgument(args []string, fallback int) (int, error) {
+	if len(args) == 0 {
+		return fallback, nil
+	}
+	n, err := strconv.Atoi(strings.TrimSpace(args[0]))
+	if err != nil {
+		return 2, fmt.Errorf("%s: numeric argument required", args[0])
+	}
+	if len(args) > 1 {
+		return 1, errTooMany
+	}
+	return n, nil
+}
+
+func leaveLoops(how jump) builtin {
+	return func(sh *shell, args []string) error {
+		if sh.loops == 0 {
+			return failure{0, errors.New("only meaningful in a `for', `while', or `until' loop")}
+		}
+		count, err := numericArgument(args, 1)
+		if err == nil && count < 1 {
+			err = fmt.Errorf("%d: loop count out of range", count)
+		}
+		sh.status, sh.jump, sh.jumpLoops = 0, how, min(count, sh.loops)
+		if err != nil {
+			sh.status, sh.jump, sh.jumpLoops = 1, breaking, sh.loops
+		}
+		return err
+	}
+}
+
+func (sh *shell) returnBuiltin(args []string) error {
+	if sh.frame == nil || sh.frame.line == 0 {
+		return usagef("can only `return' from a function or sourced script")
+	}
+	status, err := numericArgument(args, sh.status)
+	sh.status, sh.jump = status&0xff, returning
+	return err
+}
+
+func (sh *shell) exit(args []string) error {
+	if sh.inTrap {
+		sh.status = sh.statusBeforeTrap
+	}
+	status, err := numericArgument(args, sh.status)
+	sh.exitWith(status & 0xff)
+	return err
+}
+
+func (sh *shell) exec(args []string) error {
+	opts, err := parseFlags("", args)
+	if err != nil || len(opts.Operands) == 0 {
+		return err
+	}
+	sh.traps = nil
+	sh.process.trapped.Store(0)
+	sh.exitWith(sh.runProgram(opts.Operands))
+	return nil
+}
+
+func (sh *shell) eval(args []string) error {
+	sh.runInline(strings.Join(args, " "))
+	return proc.Exit(sh.status)
+}
+
+func (sh *shell) let(args []string) error {
+	clause := &syntax.LetClause{}
+	for _, arg := range args {
+		clause.Exprs = append(clause.Exprs, quoted(arg))
+	}
+	status, _ := sh.run(clause)
+	return proc.Exit(status)
+}
+
+func (sh *shell) source(args []string) error {
+	if len(args) == 0 {
+		return usagef("filename argument required")
+	}
+	script, err := sh.load(args[0])
+	if file, missing := sh.lookPath(args[0]); err != nil && missing == nil {
+		script, err = sh.load(file)
+	}
+	if err != nil {
+		sh.warnf("%v", err)
+		return proc.Exit(1)
+	}
+	if len(args) > 1 {
+		defer sh.setArguments(sh.runner.Params)
+		sh.setArguments(args[1:])
+	}
+	sh.enter(&frame{name: "source", script: script}, func() { sh.runScript(script) })
+	return proc.Exit(sh.status)
+}
+
+func (sh *shell) builtin(args []string) error {
+	if len(args) > 0 && builtins[args[0]] == nil {
+		return fmt.Errorf("%s: not a shell builtin", args[0])
+	}
+	return sh.command(args)
+}
+
+func (sh *shell) command(args []string) error {
+	opts, err := parseFlags("v V p", args)
+	switch {
+	case err != nil || len(opts.Operands) == 0:
+		return err
+	case opts.Has("V"):
+		return sh.typeBuiltin(opts.Operands)
+	case !opts.Has("v"):
+		sh.nest(func() { sh.conclude(sh.runCommand(opts.Operands)) })
+		return proc.Exit(sh.status)
+	}
+	err = proc.Exit(1)
+	for _, name := range opts.Operands {
+		if meanings := sh.meanings(name); len(meanings) > 0 {
+			err = sh.printf("%s\n", meanings[0].name)
+		}
+	}
+	return err
+}
+
+// A meaning is one thing that a command name can stand for.
+type meaning struct{ kind, name, description string }
+
+func (sh *shell) meanings(name string) (found []meaning) {
+	if syntax.IsKeyword(name) {
+		found = append(found, meaning{"keyword", name, "a shell keyword"})
+	}
+	if f, ok := sh.functions[name]; ok {
+		found = append(found, meaning{"function", name, "a function\n" + name + " () \n" + f.text()})
+	}
+	if builtins[name] != nil {
+		found = append(found, meaning{"builtin", name, "a shell builtin"})
+	}
+	if file, err := sh.lookPath(name); err == nil {
+		found = append(found, meaning{"file", file, file})
+	}
+	return found
+}
+
+func (sh *shell) typeBuiltin(args []string) error {
+	opts, err := parseFlags("a t p P", args)
+	var listing []byte
+	for _, name := range opts.Operands {
+		meanings := sh.meanings(name)
+		if opts.Has("P") {
+			meanings = slices.DeleteFunc(meanings, func(m meaning) bool { return m.kind != "file" })
+		}
+		if len(meanings) == 0 {
+			if err = proc.Exit(1); !opts.Has("t", "p", "P") {
+				sh.warnf("type: %s: not found", name)
+			}
+		} else if !opts.Has("a") {
+			meanings = meanings[:1]
+		}
+		for _, m := range meanings {
+			switch {
+			case opts.Has("t"):
+				listing = fmt.Appendln(listing, m.kind)
+			case !opts.Has("p", "P"):
+				listing = fmt.Appendln(listing, name, "is", m.description)
+			case m.kind == "file":
+				listing = fmt.Appendln(listing, m.name)
+			}
+		}
+	}
+	return cmp.Or(sh.write(listing), err)
+}
+
+func (sh *shell) umask(args []string) error {
+	opts, err := parseFlags("S", args)
+	switch {
+	case err != nil:
+		return err
+	case len(opts.Operands) > 0:
+		mask, err := strconv.ParseUint(opts.Operands[0], 8, 9)
+		if err != nil {
+			return fmt.Errorf("%s: not an octal number in range", opts.Operands[0])
+		}
+		sh.proc.Umask = fs.FileMode(mask)
+		return nil
+	case opts.Has("S"):
+		allowed := (fs.ModePerm &^ sh.proc.Umask).String()
+		return sh.printf("%s\n", strings.ReplaceAll("u="+allowed[1:4]+",g="+allowed[4:7]+",o="+allowed[7:], "-", ""))
+	}
+	return sh.printf("%04o\n", uint32(sh.proc.Umask))
+}

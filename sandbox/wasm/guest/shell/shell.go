@@ -1,0 +1,250 @@
+// Package shell is bash, with the commands that start and stop other processes.
+//
+// Package interp of mvdan.cc/sh runs each simple command: it keeps the variables and their scopes,
+// expands words, and calls back for the command itself (see interp.go). What lies between simple
+// commands is done here: interp's own pipes, redirections and jobs need an operating system, and its
+// lists and loops differ from bash's in break, continue, exit statuses and set -e.
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"strconv"
+	"time"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/interp"
+
+	"skillslate/sandbox/posix"
+	"skillslate/sandbox/wasm/guest/proc"
+)
+
+// maxNesting bounds functions, eval, source and subshells within one another.
+const maxNesting = 900
+
+// A jump is a transfer of control that is under way. Commands are skipped until it lands.
+type jump int
+
+const (
+	noJump jump = iota
+	breaking
+	continuing
+	returning
+	abandoning // the rest of the line, after an error in an expansion or assignment
+	exiting
+)
+
+// inherited is the state that a subshell starts with. Its maps are shared, so they are copied to be changed.
+type inherited struct {
+	name        string // $0
+	pid         int    // $$
+	stdin       *proc.File
+	table       *processTable
+	purges      int64 // the table's count when this shell's line of descent left the first shell
+	options     option
+	functions   map[string]function
+	attributes  map[string]byte // i, l or u, by variable
+	script      *script
+	line        uint
+	frame       *frame
+	nesting     int
+	tested      bool // a failure is being tested for, so it does not trigger set -e
+	status      int
+	pipeStatus  []int
+	lastArg     string
+	dirStack    []string // below the current directory, top first
+	commandText string
+	jobs        []*job // a subshell can list and kill them, but not wait
+	lastJob     int
+	started     time.Time // when SECONDS was 0
+	seconds     string    // what SECONDS was last set to here
+	getopts     getoptsPosition
+}
+
+// A shell is one shell or subshell, run by one goroutine.
+type shell struct {
+	inherited
+	proc    *proc.Proc
+	process *process // shared with the subshells that have no ID of their own
+	runner  *interp.Runner
+	ctx     context.Context // for runner, whose handlers find the shell in it
+	vars    expand.Environ  // a live view of the innermost scope
+
+	isSubshell       bool
+	isProgram        bool // a builtin run as a program, whose messages name no script
+	jump             jump
+	jumpLoops        int // how many loops a break or continue has yet to leave
+	loops            int
+	call             *call // the simple command that runner is expanding
+	complained       bool  // runner printed an error
+	substatus        int   // of the last command substitution
+	saved            []savedFile
+	wake             chan struct{}
+	traps            map[proc.Signal]string
+	inTrap           bool
+	lastRegex        compiledRegex
+	statusBeforeTrap int
+	returnTrapFrame  *frame // where the RETURN trap was set
+	errorTrapFrame   *frame // where the ERR trap was set
+	pipeline         []int  // the statuses of a pipeline that has just ended
+}
+
+type shellKey struct{}
+
+func newShell(p *proc.Proc) *shell {
+	sh := &shell{inherited: inherited{
+		name: p.Args[0], stdin: p.Files[0], script: &script{}, started: time.Now(), seconds: "0",
+		options: defaultOptions,
+	}}
+	if parent, ok := p.Ctx.Value(shellKey{}).(*shell); ok {
+		sh.table, sh.purges = parent.table, parent.purges
+	} else {
+		sh.table = &processTable{first: sh, processes: map[int]*process{}}
+	}
+	sh.inhabit(p)
+	sh.becomeProcess()
+	sh.pid = sh.process.pid
+	sh.startRunner()
+	sh.importFunctions()
+	return sh
+}
+
+// inhabit gives the shell a process of its own, holding the files of parent.
+func (sh *shell) inhabit(parent *proc.Proc) {
+	sh.proc = parent.Child(parent.Args...)
+	sh.proc.Ctx = context.WithValue(parent.Ctx, shellKey{}, sh)
+	sh.ctx = context.WithValue(context.Background(), shellKey{}, sh)
+	for _, file := range sh.proc.Files {
+		if file != nil {
+			file.Hold()
+		}
+	}
+	sh.wake = make(chan struct{}, 1)
+	sh.table.live.Add(1)
+}
+
+// fork returns a subshell, to be run by live.
+func (sh *shell) fork() *shell {
+	sh.limitProcesses()
+	sub := &shell{inherited: sh.inherited, process: sh.process, runner: sh.runner.Subshell(), isSubshell: true}
+	sub.nesting++
+	if action, ok := sh.traps[onError]; ok && sh.has(errTrace) {
+		sub.traps = map[proc.Signal]string{onError: action}
+	}
+	sub.inhabit(sh.proc)
+	sub.watchVariables()
+	return sub
+}
+
+// live runs body as all that the shell does, and returns the status that it exits with.
+func (sh *shell) live(body func()) int { return sh.finish(sh.guard(body)) }
+
+// finish runs the traps of a shell that ends, by a signal unless that is 0, and closes its files.
+func (sh *shell) finish(signal proc.Signal) int {
+	if signal != 0 && signal != proc.SigKill && len(sh.traps) > 0 {
+		sh.proc.Ctx = context.WithoutCancel(sh.proc.Ctx)
+		sh.guard(func() { sh.runTrap(signal) })
+	}
+	if signal != proc.SigKill {
+		sh.guard(func() { sh.runTrap(onExit) })
+	}
+	sh.restoreFiles(0)
+	for _, file := range sh.proc.Files {
+		if file != nil {
+			file.Close()
+		}
+	}
+	sh.table.leave(sh)
+	return sh.status
+}
+
+// guard runs body and returns the signal that ended it, if any. A panic that left a goroutine would end the guest.
+func (sh *shell) guard(body func()) (signal proc.Signal) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case proc.Signal:
+			signal = cause
+			sh.exitWith(128 + int(cause))
+		default:
+			sh.warnf("internal error: %v", cause)
+			sh.exitWith(134)
+		}
+	}()
+	body()
+	return 0
+}
+
+func (sh *shell) exitWith(status int) { sh.status, sh.jump = status, exiting }
+
+// abandon gives up the current line after an error.
+func (sh *shell) abandon() {
+	if sh.jump != exiting {
+		sh.status, sh.jump = 1, abandoning
+	}
+}
+
+// warnf prints an error after the script's name and line.
+func (sh *shell) warnf(format string, args ...any) {
+	message := fmt.Sprintf(format, args...)
+	if !sh.isProgram {
+		message = sh.sourceName() + ": line " + strconv.Itoa(int(sh.line)) + ": " + message
+	}
+	sh.eprint(message + "\n")
+}
+
+func (sh *shell) sourceName() string {
+	if sh.script.file != "" {
+		return sh.script.file
+	}
+	return sh.name
+}
+
+func (sh *shell) eprint(text string) {
+	_, _ = io.WriteString(sh.proc.File(2), text) // there is nowhere left to report a failure
+}
+
+// write writes to standard output, and dies if that is a pipe that nobody reads.
+func (sh *shell) write(data []byte) error {
+	if len(data) == 0 {
+		return nil
+	}
+	_, err := sh.proc.File(1).Write(data)
+	if errors.Is(err, posix.ErrBrokenPipe) {
+		panic(proc.SigPipe)
+	} else if err != nil {
+		return fmt.Errorf("write error: %w", err)
+	}
+	return nil
+}
+
+func (sh *shell) printf(format string, args ...any) error {
+	return sh.write(fmt.Appendf(nil, format, args...))
+}
+
+// with returns a copy of m that maps key to value.
+func with[V any](m map[string]V, key string, value V) map[string]V {
+	changed := make(map[string]V, len(m)+1)
+	maps.Copy(changed, m)
+	changed[key] = value
+	return changed
+}
+
+// without returns m, or a copy of it, that lacks key.
+func without[V any](m map[string]V, key string) map[string]V {
+	if _, ok := m[key]; ok {
+		m = maps.Clone(m)
+		delete(m, key)
+	}
+	return m
+}
+
+func statusOf(success bool) int {
+	if success {
+		return 0
+	}
+	return 1
+}
