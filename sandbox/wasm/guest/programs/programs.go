@@ -4,18 +4,22 @@ package programs
 import (
 	"maps"
 
+	"skillslate/sandbox/wasm/guest/archive"
 	"skillslate/sandbox/wasm/guest/awk"
 	"skillslate/sandbox/wasm/guest/calc"
 	"skillslate/sandbox/wasm/guest/codec"
 	"skillslate/sandbox/wasm/guest/curl"
 	"skillslate/sandbox/wasm/guest/diff"
+	"skillslate/sandbox/wasm/guest/files"
+	"skillslate/sandbox/wasm/guest/find"
 	"skillslate/sandbox/wasm/guest/grep"
 	"skillslate/sandbox/wasm/guest/jq"
 	"skillslate/sandbox/wasm/guest/patch"
 	"skillslate/sandbox/wasm/guest/proc"
 	"skillslate/sandbox/wasm/guest/sed"
-	"skillslate/sandbox/wasm/guest/sqlite"
 	"skillslate/sandbox/wasm/guest/shell"
+	"skillslate/sandbox/wasm/guest/sqlite"
+	"skillslate/sandbox/wasm/guest/system"
 	"skillslate/sandbox/wasm/guest/text"
 )
 
@@ -27,6 +31,7 @@ func All() map[string]proc.Program {
 		shell.Programs,
 
 		// files
+		archive.Programs, files.Programs, find.Programs, system.Programs,
 
 		// text
 		calc.Programs,
