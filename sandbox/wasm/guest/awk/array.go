@@ -58,7 +58,7 @@ func (k key) String() string {
 // value is what a for-in loop assigns.
 func (k key) value() value {
 	if k.isInt {
-		return inputValue(k.String())
+		return value{kind: indexKind, s: k.String()}
 	}
 	return stringValue(k.text)
 }

@@ -38,6 +38,11 @@ func awk(p *proc.Proc) error {
 	if err != nil {
 		return err
 	}
+	for _, assignment := range opts.Values("v") {
+		if !strings.Contains(assignment, "=") {
+			return fmt.Errorf("`%s' argument to `-v' not in `var=value' form", assignment)
+		}
+	}
 	m := newMachine(p, operands)
 	m.sourceName = opts.Value("f", "cmd. line")
 	tree, err := syntax.Parse(source, isBuiltin)
@@ -88,7 +93,7 @@ func (m *machine) configure(opts proc.Options) {
 			m.assignArgument("FS=" + option.Value)
 		case "v":
 			if !m.assignArgument(option.Value) {
-				m.failf("`%s' argument to `-v' not in `var=value' form", option.Value)
+				m.failf("`%s' does not start with a legal variable name", option.Value)
 			}
 		case "i":
 			if strings.TrimSuffix(option.Value, ".awk") != "inplace" {

@@ -279,10 +279,7 @@ func (c *compiler) assign(e syntax.Assign) operand {
 		cell := target.locate()
 		old := cell.number()
 		result := apply(old, change)
-		cell.value = numberValue(result)
-		if target.commit != nil {
-			target.commit()
-		}
+		target.fill(cell, numberValue(result))
 		if postfix {
 			return old
 		}
@@ -295,21 +292,24 @@ func (c *compiler) getline(e syntax.Getline) operand {
 		e.Target = wholeRecord
 	}
 	m, target := c.machine, c.place(e.Target)
-	deliver := func(text string, ok bool) float64 {
+	var name func() string
+	if e.Source != nil {
+		name = c.expr(e.Source).text
+	}
+	return m.fromNumber(func() float64 {
+		read := m.nextRecord
+		if name != nil {
+			r := m.inputStream(streamID{name: name(), piped: e.Redirect == "|"})
+			if r == nil {
+				return -1
+			}
+			read = func() (string, bool) { return m.read(r) }
+		}
+		cell := target.locate() // even at the end of input, where a[++n] still counts
+		text, ok := read()
 		if ok {
-			target.store(inputValue(text))
+			target.fill(cell, inputValue(text))
 		}
 		return boolNumber(ok)
-	}
-	if e.Source == nil {
-		return m.fromNumber(func() float64 { return deliver(m.nextRecord()) })
-	}
-	name := c.expr(e.Source).text
-	return m.fromNumber(func() float64 {
-		r := m.inputStream(streamID{name: name(), piped: e.Redirect == "|"})
-		if r == nil {
-			return -1
-		}
-		return deliver(m.read(r))
 	})
 }

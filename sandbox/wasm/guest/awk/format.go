@@ -73,8 +73,7 @@ func (m *machine) appendConversion(dst []byte, spec cformat.Spec, v value) []byt
 	}
 	switch n := v.number(); {
 	case math.IsNaN(n) || math.IsInf(n, 0):
-		spec.Precision = -1
-		return spec.AppendString(dst, m.numberString(n))
+		return m.appendNumber(dst, n, m.convfmt)
 	case strings.IndexByte("eEfFgG", spec.Verb) >= 0:
 		return spec.AppendFloat(dst, n)
 	case n >= -1<<63 && n < 1<<63:

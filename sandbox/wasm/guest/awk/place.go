@@ -2,15 +2,16 @@ package awk
 
 import "skillslate/sandbox/wasm/guest/awk/syntax"
 
-// A place is what can be assigned to: locate its cell, change that, then commit if there is such a step.
-// No expression may run in between.
+// A place is what can be assigned to: locate its cell, then fill that.
 type place struct {
 	locate func() *cell
-	commit func()
+	commit func() // what must follow a change to the cell, if anything
 }
 
-func (p place) store(v value) {
-	p.locate().value = v
+func (p place) store(v value) { p.fill(p.locate(), v) }
+
+func (p place) fill(located *cell, v value) {
+	located.value = v
 	if p.commit != nil {
 		p.commit()
 	}

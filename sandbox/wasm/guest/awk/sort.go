@@ -103,4 +103,10 @@ func sortBuiltin(defaultOrder string, pick func(*element) cell) func(*call) oper
 }
 
 func pickValue(e *element) cell { return e.cell }
-func pickKey(e *element) cell   { return cell{value: e.key.value()} }
+
+func pickKey(e *element) cell {
+	if e.key.isInt {
+		return cell{value: inputValue(e.key.String())}
+	}
+	return cell{value: stringValue(e.key.text)}
+}

@@ -252,10 +252,7 @@ func (c *call) substitute() operand {
 		pattern, with, subject := re(), replacement(), target.locate()
 		result, count := m.replace(pattern, m.toString(subject.value), with, ordinal, expandAmpersand)
 		if count > 0 {
-			subject.value = stringValue(result)
-			if target.commit != nil {
-				target.commit()
-			}
+			target.fill(subject, stringValue(result))
 		}
 		return float64(count)
 	})

@@ -16,6 +16,7 @@ const (
 	numberKind             // has n
 	stringKind             // has s
 	inputKind              // has s, and is a number too if it looks like one
+	indexKind              // has s, an integer subscript, which gawk takes as a number only beside another
 )
 
 // A value is a scalar.
@@ -43,7 +44,7 @@ func (v value) numeric() (float64, bool) {
 	if v.kind == inputKind {
 		return parseNumber(v.s)
 	}
-	return v.n, v.kind != stringKind
+	return v.n, v.kind <= numberKind
 }
 
 func (v value) truth() bool {
@@ -135,6 +136,9 @@ func (m *machine) appendNumber(dst []byte, n float64, format *cell) []byte {
 
 // comparands returns two numbers that compare as a and b do.
 func (m *machine) comparands(a, b value) (x, y float64) {
+	if a.kind == indexKind && b.kind == numberKind || a.kind == numberKind && b.kind == indexKind {
+		return a.number(), b.number()
+	}
 	if a.kind != stringKind && b.kind != stringKind {
 		if x, ok := a.numeric(); ok {
 			if y, ok := b.numeric(); ok {
