@@ -97,12 +97,12 @@ func (c commandInput) Write(b []byte) (int, error) {
 
 // write sends data where a print statement's redirection says.
 func (m *machine) write(redirect, name string, data []byte) {
-	switch {
-	case name == "":
+	switch name {
+	case "":
 		m.failf("expression for `%s' redirection has null string value", redirect)
-	case name == "/dev/stdout" || name == "-":
+	case "/dev/stdout", "-":
 		m.proc.Stdout.Bytes(data)
-	case name == "/dev/stderr":
+	case "/dev/stderr":
 		m.proc.Eprintf("%s", data)
 	default:
 		id := streamID{name: name, piped: redirect == "|", output: true}

@@ -190,8 +190,8 @@ func (m *machine) replace(re *regex.Regexp, s, replacement string, ordinal int, 
 	if count == 0 {
 		return s, 0
 	}
-	m.scratch = append(out, s[copied:]...)
-	return string(m.scratch), count
+	m.scratch = out
+	return string(out) + s[copied:], count
 }
 
 // expandAmpersand follows gawk's rules for sub and gsub, where most backslashes stand for themselves.
