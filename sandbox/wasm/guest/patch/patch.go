@@ -95,6 +95,9 @@ func (r *patcher) run() error {
 		return fmt.Errorf("can't open patch file %w", err)
 	}
 	patches, malformed := parse(string(text))
+	if len(text) == 0 && r.opts.Has("o") && len(r.opts.Operands) > 0 {
+		patches = []*filePatch{{}} // the output is a plain copy
+	}
 	for _, f := range patches {
 		if err := r.file(f); err != nil {
 			return err

@@ -82,7 +82,7 @@ func (l *literals) index(text []byte, from int) (start, end int) {
 		start = i + 1 - l.window
 		for _, length := range l.lengths {
 			end = start + length
-			if end <= len(text) && l.has(text[start:end]) && (l.flags&WholeWord == 0 || standsAlone(text, start, end)) {
+			if end <= len(text) && l.has(text[start:end]) && (l.flags&WholeWord == 0 || l.standsAlone(text, start, end)) {
 				return start, end
 			}
 		}
@@ -107,13 +107,18 @@ func (l *literals) has(word []byte) bool {
 	return l.words[string(lower)]
 }
 
-func standsAlone(text []byte, start, end int) bool {
+func (l *literals) standsAlone(text []byte, start, end int) bool {
 	before, _ := utf8.DecodeLastRune(text[:start])
 	after, _ := utf8.DecodeRune(text[end:])
-	return !isWord(before) && !isWord(after)
+	return !isWord(before, l.flags&Bytes != 0) && !isWord(after, l.flags&Bytes != 0)
 }
 
-func isWord(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+func isWord(r rune, asciiOnly bool) bool {
+	if r < utf8.RuneSelf || asciiOnly {
+		return syntax.IsWordChar(r)
+	}
+	return unicode.IsLetter(r) || unicode.IsDigit(r)
+}
 
 // requiredLiterals returns strings of which each match holds one, or nil.
 func requiredLiterals(tree *syntax.Regexp) *literals {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"regexp/syntax"
 	"strings"
-	"sync"
 )
 
 func compilePerl(patterns []string, flags Flags) (*Regexp, error) {
@@ -24,15 +23,14 @@ func compilePerl(patterns []string, flags Flags) (*Regexp, error) {
 	if flags&IgnoreCase != 0 {
 		expr = "(?i)" + expr
 	}
-	backtracking := sync.OnceValues(func() (engine, error) { return newBacktracker(expr, flags) })
 	re := &Regexp{flags: flags}
 	tree, err := syntax.Parse(expr, syntax.Perl)
-	if err != nil || strings.Contains(expr, keepGroup) {
-		re.engine, err = backtracking()
+	if err != nil || flags&Bytes != 0 || strings.Contains(expr, keepGroup) {
+		re.engine, err = newBacktracker(expr, flags)
 		return re, err
 	}
 	re.groups, re.required = tree.MaxCap(), requiredLiterals(tree)
-	re.useAutomaton(tree, expr, backtracking)
+	re.engine = newAutomaton(tree, expr, false)
 	return re, nil
 }
 

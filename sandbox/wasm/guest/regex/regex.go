@@ -1,8 +1,8 @@
 // Package regex matches POSIX regular expressions with GNU's extensions, and Perl's.
 //
-// A pattern runs on the cheapest engine that is right for it: a search for plain strings, package
-// regexp, or a backtracking engine for back-references, look-around and word edges. The last takes
-// the first alternative that fits where POSIX would take the longest.
+// A pattern runs on the cheapest engine that is right for it: a search for plain strings, package regexp,
+// a stepper for word edges and single bytes, or a backtracker for back-references and look-around.
+// The last takes the first alternative that fits where POSIX would take the longest.
 package regex
 
 import (
@@ -44,7 +44,6 @@ type Regexp struct {
 	flags    Flags
 	required *literals // if set, each match holds one of these
 	engine   engine
-	nonASCII func() engine // if set, engine is right for ASCII text alone
 }
 
 type engine interface {
@@ -110,77 +109,49 @@ func compile(patterns []string, flags Flags) (*Regexp, error) {
 			return &Regexp{flags: flags, engine: set}, nil
 		}
 	}
-	backtracking := sync.OnceValues(func() (engine, error) {
-		exact, err := translate(patterns, flags, true)
-		if err != nil {
-			return nil, err
-		}
-		return newBacktracker(string(exact.out), flags)
-	})
 	re := &Regexp{flags: flags, groups: t.groups}
-	if tree, err := syntax.Parse(string(t.out), syntax.Perl); err == nil {
+	tree, err := syntax.Parse(string(t.out), syntax.Perl)
+	if err == nil {
 		re.required = requiredLiterals(tree)
-		if !t.approximate {
-			re.useAutomaton(tree, string(t.out), backtracking)
-		}
 	}
-	if re.engine == nil {
-		re.engine, err = backtracking()
+	switch {
+	case err != nil, t.refersBack: // package regexp also refuses counts above 1000
+		if t, err = translate(patterns, flags, true); err == nil {
+			re.engine, err = newBacktracker(string(t.out), flags)
+		}
+	case t.hasEdges, flags&Bytes != 0:
+		re.engine, err = newStepper(tree, flags)
+	default:
+		re.engine = newAutomaton(tree, string(t.out), true)
 	}
 	return re, err
-}
-
-// useAutomaton gives re to package regexp, whose \b knows ASCII alone and which cannot match single bytes.
-func (re *Regexp) useAutomaton(tree *syntax.Regexp, expr string, backtracking func() (engine, error)) {
-	re.engine = newAutomaton(tree, expr, re.flags&Perl == 0)
-	if re.flags&Bytes != 0 || re.flags&Perl == 0 && uses(tree, syntax.OpWordBoundary, syntax.OpNoWordBoundary) {
-		re.nonASCII = func() engine {
-			e, err := backtracking()
-			if err != nil {
-				panic(err)
-			}
-			return e
-		}
-	}
 }
 
 // Groups returns the number of parenthesised groups.
 func (re *Regexp) Groups() int { return re.groups }
 
-// engineFor returns nil if text has no match at or after from.
-func (re *Regexp) engineFor(text []byte, from int) engine {
-	switch {
-	case from > len(text), re.required != nil && !re.required.match(text[from:]):
-		return nil
-	case re.nonASCII != nil && !isASCII(text):
-		return re.nonASCII()
-	}
-	return re.engine
-}
+// mayMatch is a quick test that rules most texts out.
+func (re *Regexp) mayMatch(text []byte) bool { return re.required == nil || re.required.match(text) }
 
 // Match reports whether text holds a match.
-func (re *Regexp) Match(text []byte) bool {
-	e := re.engineFor(text, 0)
-	return e != nil && e.match(text)
-}
+func (re *Regexp) Match(text []byte) bool { return re.mayMatch(text) && re.engine.match(text) }
 
 // FindAt returns the offsets in text of the first match at or after from, then those of each group,
 // -1 for one that took no part; or nil. Anchors and word edges see the text before from.
 func (re *Regexp) FindAt(text []byte, from int) []int {
-	if e := re.engineFor(text, from); e != nil {
-		return e.finder(text)(from)
+	if from > len(text) || !re.mayMatch(text[from:]) {
+		return nil
 	}
-	return nil
+	return re.engine.finder(text)(from)
 }
 
 // All yields successive matches as FindAt does, but no empty one that touches the match before it.
 func (re *Regexp) All(text []byte) iter.Seq[[]int] {
 	return func(yield func([]int) bool) {
-		e := re.engineFor(text, 0)
-		if e == nil {
+		if !re.mayMatch(text) {
 			return
 		}
-		find := e.finder(text)
+		find := re.engine.finder(text)
 		for from, lastEnd := 0, -1; from <= len(text); {
 			match := find(from)
 			if match == nil || match[1] != lastEnd && !yield(match) {

@@ -2,6 +2,7 @@ package regex
 
 import (
 	"flag"
+	"regexp/syntax"
 	"slices"
 	"strings"
 	"testing"
@@ -24,6 +25,8 @@ func TestAll(t *testing.T) {
 		{`\b.`, 0, "ab cd", "a, ,c"},
 		{`\b.`, 0, "éa b", "é, ,b"},
 		{`\<.`, 0, "ab cé d", "a,c,d"},
+		{`\<\(a\|ab\)`, 0, "ab cab", "ab"},
+		{`\<([a-z]+ ?)+\>!`, Extended, "!" + strings.Repeat("a", 99), ""},
 		{`.\>`, 0, "ab cé", "b,é"},
 		{`\(.\)\1`, IgnoreCase, "aAbéé", "aA,éé"},
 		{`[]a\-]\{2,\}`, 0, `]\-b`, `]\-`},
@@ -62,7 +65,7 @@ func TestBadPatterns(t *testing.T) {
 	}
 }
 
-// The shortcuts for literals and for starting mid-text must find the start that plain backtracking finds.
+// Each engine must find the start that plain backtracking finds, and a match that is no shorter.
 func TestEnginesAgree(t *testing.T) {
 	if err := flag.Set("rapid.seed", "1"); err != nil {
 		t.Fatal(err)
@@ -83,6 +86,12 @@ func TestEnginesAgree(t *testing.T) {
 		got, want := re.FindAt(text, len(before)), reference.finder(text)(len(before))
 		if len(got) != len(want) || got != nil && (got[0] != want[0] || got[1] < want[1]) {
 			t.Fatalf("got %v, want %v", got, want)
+		}
+		loose, _ := translate([]string{pattern}, flags, false)
+		tree, _ := syntax.Parse(string(loose.out), syntax.Perl)
+		stepping, _ := newStepper(tree, flags)
+		if stepped := stepping.finder(text)(len(before)); !slices.Equal(stepped, got) {
+			t.Fatalf("stepping gives %v, not %v", stepped, got)
 		}
 	})
 }

@@ -20,11 +20,12 @@ func (e syntaxError) Error() string { return string(e) }
 
 // A translator rewrites POSIX patterns in the syntax of package regexp or regexp2.
 type translator struct {
-	out         []byte
-	groups      int
-	approximate bool     // out matches more than the patterns do, for want of backtracking
-	plain       bool     // the patterns only list words
-	words       []string // those words
+	out        []byte
+	groups     int
+	refersBack bool // so that, unless it is for backtracking, out matches more than the patterns do
+	hasEdges   bool
+	plain      bool     // the patterns only list words
+	words      []string // those words
 
 	flags        Flags
 	backtracking bool
@@ -49,7 +50,7 @@ func translate(patterns []string, flags Flags, backtracking bool) (*translator, 
 	case flags&WholeText != 0:
 		before, after = `\A`, `\z`
 	case flags&WholeWord != 0:
-		before, after = t.lookAround(`(?<!\w)`), t.lookAround(`(?!\w)`)
+		before, after = t.edge(outsideWord|wordStart), t.edge(outsideWord|wordEnd)
 	}
 	t.emit(before + "(?:")
 	for i, pattern := range patterns {
@@ -141,8 +142,8 @@ func (t *translator) operator(r rune) error {
 		}
 		t.groups++
 		t.open = append(t.open, openGroup{t.groups, len(t.out)})
-		t.assertion("(")
-		t.branchStart = true
+		t.piece("(")
+		t.atom, t.branchStart = -1, true
 	case r == ')' && len(t.open) > 0:
 		last := len(t.open) - 1
 		t.piece(")")
@@ -172,7 +173,7 @@ func (t *translator) interval() error {
 	most, highErr := strconv.ParseUint("0"+high, 10, 64)
 	numeric := errors.Join(lowErr, highErr) == nil
 	switch {
-	case t.extended() && (!closed || !numeric || t.atom < 0):
+	case t.extended() && (!closed || !numeric):
 		t.literal('{')
 		return nil
 	case !closed:
@@ -216,13 +217,13 @@ func (t *translator) escape(r rune) error {
 	case 'S':
 		t.piece("[^" + t.class("space") + "]")
 	case 'b':
-		t.boundary(`\b`, `(?:(?<!\w)(?=\w)|(?<=\w)(?!\w))`)
+		t.assertion(t.edge(wordStart | wordEnd))
 	case 'B':
-		t.boundary(`\B`, `(?:(?<=\w)(?=\w)|(?<!\w)(?!\w))`)
+		t.assertion(t.edge(insideWord | outsideWord))
 	case '<':
-		t.assertion(t.lookAround(`(?<!\w)(?=\w)`))
+		t.assertion(t.edge(wordStart))
 	case '>':
-		t.assertion(t.lookAround(`(?<=\w)(?!\w)`))
+		t.assertion(t.edge(wordEnd))
 	case '`':
 		t.assertion(`\A`)
 	case '\'':
@@ -242,27 +243,25 @@ func (t *translator) backReference(number int) error {
 	case t.backtracking:
 		t.piece(`(?:\` + strconv.Itoa(number) + ")")
 	default:
-		t.approximate = true
+		t.refersBack = true
 		t.piece("(?s:.*)")
 	}
 	return nil
 }
 
-// lookAround returns expr with \w widened to the locale's, or nothing if the engine lacks look-around.
-func (t *translator) lookAround(expr string) string {
+// edge spells a test of the word characters around a position.
+func (t *translator) edge(allowed edge) string {
+	t.hasEdges = true
 	if !t.backtracking {
-		t.approximate = true
-		return ""
+		return "(?P<" + string(rune('a'+allowed)) + ">)"
 	}
-	return strings.ReplaceAll(expr, `\w`, "[_"+t.class("alnum")+"]")
-}
-
-func (t *translator) boundary(ascii, exact string) {
-	if t.backtracking {
-		t.assertion(t.lookAround(exact))
-	} else {
-		t.assertion(ascii)
+	var tests []string
+	for i, test := range []string{`(?<!\w)(?!\w)`, `(?<!\w)(?=\w)`, `(?<=\w)(?!\w)`, `(?<=\w)(?=\w)`} {
+		if allowed&(1<<i) != 0 {
+			tests = append(tests, strings.ReplaceAll(test, `\w`, "[_"+t.class("alnum")+"]"))
+		}
 	}
+	return "(?:" + strings.Join(tests, "|") + ")"
 }
 
 func (t *translator) anchor(ofText, ofLine string) {
@@ -273,10 +272,12 @@ func (t *translator) anchor(ofText, ofLine string) {
 	}
 }
 
-// assertion emits what cannot be repeated.
+// assertion emits what basic syntax cannot repeat.
 func (t *translator) assertion(expr string) {
 	t.piece(expr)
-	t.atom = -1
+	if !t.extended() {
+		t.atom = -1
+	}
 }
 
 func (t *translator) piece(expr string) {

@@ -24,6 +24,10 @@ func (s *space) set(other space) {
 	s.text, s.unterminated = append(s.text[:0], other.text...), other.unterminated
 }
 
+func (s *space) join(other space, eol byte) {
+	s.text, s.unterminated = append(append(s.text, eol), other.text...), other.unterminated
+}
+
 // An editor runs a script.
 type editor struct {
 	p                              *proc.Proc
@@ -61,6 +65,7 @@ const (
 // edit runs the script on some files as one stream. Its error is a [proc.Exit] if the script quit.
 func (e *editor) edit(names []string, out *output) error {
 	e.in, e.out, e.line = input{p: e.p, pending: names}, out, 0
+	e.hold.text = e.hold.text[:0]
 	defer e.in.close()
 	for _, c := range e.commands {
 		c.active = c.from.kind == atLine && c.from.n == 0
@@ -178,7 +183,7 @@ func (e *editor) opensRange(c *command) bool {
 	case afterLines:
 		c.endLine = e.line + c.to.n
 	case atMultiple:
-		c.endLine = (e.line + c.to.n - 1) / c.to.n * c.to.n
+		c.endLine = e.line + c.to.n - e.line%c.to.n
 	default:
 		c.spent, c.active = true, c.to.kind == atMatch || !e.matches(&c.to)
 		return true
@@ -255,11 +260,11 @@ func (e *editor) act(c *command) {
 	case 'g':
 		e.pattern.set(e.hold)
 	case 'G':
-		e.pattern.text = append(append(e.pattern.text, e.eol), e.hold.text...)
+		e.pattern.join(e.hold, e.eol)
 	case 'h':
 		e.hold.set(e.pattern)
 	case 'H':
-		e.hold.text = append(append(e.hold.text, e.eol), e.pattern.text...)
+		e.hold.join(e.pattern, e.eol)
 	case 'x':
 		e.pattern, e.hold = e.hold, e.pattern
 	case 'z':

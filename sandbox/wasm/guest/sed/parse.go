@@ -217,7 +217,9 @@ func (p *parser) addresses(c *command) (err error) {
 	case p.accept("+"):
 		c.to = address{kind: afterLines, n: max(p.number(), 0)}
 	case p.accept("~"):
-		c.to = address{kind: atMultiple, n: max(p.number(), 1)}
+		if c.to = (address{kind: atMultiple, n: p.number()}); c.to.n <= 0 {
+			c.to = address{kind: afterLines}
+		}
 	default:
 		if c.to, err = p.address(); err != nil {
 			return err
