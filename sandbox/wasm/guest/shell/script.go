@@ -22,23 +22,61 @@ type script struct {
 
 // parse never fails, since bash runs the lines that come before a syntax error.
 func parse(source string) *script {
+	const maxRepairs = 200
 	s := &script{source: source}
-	for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(source)) {
-		if s.err = err; err != nil {
+	for repairs := 0; ; repairs++ {
+		s.stmts, s.err = statements(s.source)
+		if s.err == nil {
 			break
 		}
-		s.stmts = append(s.stmts, stmt)
-	}
-	if failure, ok := errors.AsType[syntax.ParseError](s.err); ok {
-		s.stmts = slices.DeleteFunc(s.stmts, func(stmt *syntax.Stmt) bool { return stmt.End().Line() >= failure.Pos.Line() })
-	} else if s.err != nil {
-		s.stmts = nil
+		pos, _ := describeSyntaxError(s.err)
+		repaired, ok := quoteSubscriptAt(s.source, int(pos.Offset()))
+		if !ok || repairs == maxRepairs {
+			s.stmts = slices.DeleteFunc(s.stmts, func(stmt *syntax.Stmt) bool { return stmt.End().Line() >= pos.Line() })
+			break
+		}
+		s.source = repaired
 	}
 	s.specials = specialsIn(source)
 	for _, stmt := range s.stmts {
 		syntax.Walk(stmt, s.rewrite)
 	}
 	return s
+}
+
+func statements(source string) (stmts []*syntax.Stmt, err error) {
+	for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(source)) {
+		if err != nil {
+			return stmts, err
+		}
+		stmts = append(stmts, stmt)
+	}
+	return stmts, nil
+}
+
+func describeSyntaxError(err error) (pos syntax.Pos, message string) {
+	if failure, ok := errors.AsType[syntax.ParseError](err); ok {
+		return failure.Pos, failure.Text
+	}
+	if failure, ok := errors.AsType[syntax.LangError](err); ok {
+		return failure.Pos, "unexpected " + failure.Feature
+	}
+	return syntax.Pos{}, err.Error()
+}
+
+// quoteSubscriptAt quotes the subscript around offset, if there is one. The parser takes each for arithmetic,
+// which a key such as that of sizes[a.txt] is not.
+func quoteSubscriptAt(source string, offset int) (repaired string, ok bool) {
+	offset = min(offset, len(source)-1)
+	start := strings.LastIndexByte(source[:offset+1], '[') + 1
+	key, rest, closed := strings.Cut(source[start:], "]")
+	if start < 2 || !closed || key == "" || start+len(key) < offset || strings.ContainsAny(key, "\"'\\\n") {
+		return "", false
+	}
+	if isElement := syntax.ValidName("_" + source[start-2:start-1]); !isElement && !strings.HasPrefix(rest, "=") {
+		return "", false
+	}
+	return source[:start] + `"` + key + `"]` + rest, true
 }
 
 func (s *script) rewrite(node syntax.Node) bool {
@@ -60,24 +98,19 @@ func (s *script) rewrite(node syntax.Node) bool {
 // rewriteParts replaces each substitution with one whose only command calls back with the original's index.
 func (s *script) rewriteParts(parts []syntax.WordPart) {
 	for i, part := range parts {
-		var stmts []*syntax.Stmt
 		switch part := part.(type) {
-		case *syntax.CmdSubst:
-			stmts = part.Stmts
-		case *syntax.ProcSubst:
-			stmts = part.Stmts
+		case *syntax.CmdSubst, *syntax.ProcSubst:
+		case *syntax.ParamExp:
+			if !mayBeExtended(part) {
+				continue
+			}
 		default:
 			continue
 		}
 		callback := &syntax.Stmt{Cmd: callOf(hookSubstitute, strconv.Itoa(len(s.substitutions)))}
 		parts[i] = &syntax.CmdSubst{Left: part.Pos(), Right: part.End(), Stmts: []*syntax.Stmt{callback}}
-		if _, isPath := part.(*syntax.ProcSubst); isPath {
-			parts[i] = &syntax.DblQuoted{Left: part.Pos(), Right: part.End(), Parts: []syntax.WordPart{parts[i]}}
-		}
 		s.substitutions = append(s.substitutions, part)
-		for _, stmt := range stmts {
-			syntax.Walk(stmt, s.rewrite)
-		}
+		syntax.Walk(part, s.rewrite)
 	}
 }
 
@@ -131,19 +164,12 @@ func (sh *shell) runScript(s *script) {
 		}
 	}
 	if s.err != nil && sh.jump == noJump {
-		sh.syntaxError(s.err)
+		pos, message := describeSyntaxError(s.err)
+		sh.locate(pos)
+		sh.warnf("syntax error: %s", message)
+		sh.status = 2
 	}
 	sh.script = outer
-}
-
-func (sh *shell) syntaxError(err error) {
-	message := err.Error()
-	if failure, ok := errors.AsType[syntax.ParseError](err); ok {
-		sh.locate(failure.Pos)
-		message = failure.Text
-	}
-	sh.warnf("syntax error: %s", message)
-	sh.status = 2
 }
 
 // runInline runs the text of eval or a trap.

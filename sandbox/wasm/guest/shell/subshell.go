@@ -71,6 +71,8 @@ func (sh *shell) substitute(index string, result io.Writer) {
 		sh.substatus = sh.capture(substitution.Stmts, result)
 	case *syntax.ProcSubst:
 		_, _ = io.WriteString(result, "/dev/fd/"+strconv.Itoa(sh.substituteProcess(substitution)))
+	case *syntax.ParamExp:
+		_, _ = io.WriteString(result, sh.expandExtended(substitution))
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
-	"mvdan.cc/sh/v3/pattern"
 	"mvdan.cc/sh/v3/syntax"
 
 	"skillslate/sandbox/wasm/guest/glob"
@@ -77,9 +76,11 @@ func (sh *shell) patternText(word *syntax.Word, quote func(string) string) strin
 	return text.String()
 }
 
+func quotePattern(text string) string { return escapeAny(text, `*?[\(`) }
+
 // matches reports whether text matches a word as a shell pattern.
 func (sh *shell) matches(word *syntax.Word, text string) bool {
-	shape := sh.patternText(word, func(s string) string { return strings.ReplaceAll(pattern.QuoteMeta(s, 0), "(", `\(`) })
+	shape := sh.patternText(word, quotePattern)
 	if sh.has(noCaseMatch) {
 		shape, text = strings.ToLower(shape), strings.ToLower(text)
 	}
@@ -124,7 +125,7 @@ func (sh *shell) prepareField(word *syntax.Word) (replacement []*syntax.Word, ch
 		if sh.usesQuotedOperand(part) {
 			return sh.prepareFields(splitAtBlanks(part.Exp.Word)), true
 		}
-		if index, _ := part.Index.(*syntax.Word); isList(part.Param.Value) || index != nil && isList(index.Lit()) {
+		if expandsList(part) {
 			return nil, false
 		}
 	case *syntax.CmdSubst:
@@ -145,6 +146,11 @@ func (sh *shell) prepareField(word *syntax.Word) (replacement []*syntax.Word, ch
 }
 
 func isList(subscript string) bool { return subscript == "@" || subscript == "*" }
+
+func expandsList(param *syntax.ParamExp) bool {
+	index, _ := param.Index.(*syntax.Word)
+	return param.Param != nil && isList(param.Param.Value) || index != nil && isList(index.Lit())
+}
 
 // usesQuotedOperand reports whether an expansion such as ${name:-"word"} has quotes in its word, and comes to that word.
 func (sh *shell) usesQuotedOperand(param *syntax.ParamExp) bool {
