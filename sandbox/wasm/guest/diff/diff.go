@@ -255,11 +255,22 @@ func (d *differ) banner(nameA, nameB string) string {
 	return strings.Join(append(words, quoteName(nameA), quoteName(nameB)), " ") + "\n"
 }
 
+// quoteName spells an awkward name as a C string.
 func quoteName(name string) string {
-	if strings.ContainsAny(name, " \t\n\"\\") {
-		return strconv.Quote(name)
+	var quoted []byte
+	for _, c := range []byte(name) {
+		if i := strings.IndexByte("\t\n\"\\", c); i >= 0 {
+			quoted = append(quoted, '\\', `tn"\`[i])
+		} else if c < ' ' || c > '~' {
+			quoted = fmt.Appendf(quoted, `\%03o`, c)
+		} else {
+			quoted = append(quoted, c)
+		}
 	}
-	return name
+	if len(quoted) == len(name) && !strings.Contains(name, " ") {
+		return name
+	}
+	return `"` + string(quoted) + `"`
 }
 
 func (d *differ) report(format string, args ...any) {

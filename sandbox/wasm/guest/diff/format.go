@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"skillslate/sandbox/wasm/guest/proc"
 )
@@ -94,7 +93,8 @@ func (p *printer) widen(doc *document, first, last span) span {
 	return span{max(first.start-p.context, 0), min(last.end+p.context, len(doc.lines))}
 }
 
-func (p *printer) header(mark string, doc *document, layout string) {
+func (p *printer) header(mark string, doc *document) {
+	const layout = "2006-01-02 15:04:05.000000000 -0700"
 	if doc.label != "" {
 		p.Print(mark, doc.label, "\n")
 	} else {
@@ -103,9 +103,8 @@ func (p *printer) header(mark string, doc *document, layout string) {
 }
 
 func (p *printer) unified(changes []change) {
-	const layout = "2006-01-02 15:04:05.000000000 -0700"
-	p.header("--- ", p.a, layout)
-	p.header("+++ ", p.b, layout)
+	p.header("--- ", p.a)
+	p.header("+++ ", p.b)
 	for _, h := range p.hunks(changes) {
 		p.Print("@@ -", h.old.firstAndCount(), " +", h.new.firstAndCount(), " @@\n")
 		at := h.old.start
@@ -121,8 +120,8 @@ func (p *printer) unified(changes []change) {
 
 // copied is the format of -c, which shows each side with its own copy of the context.
 func (p *printer) copied(changes []change) {
-	p.header("*** ", p.a, time.ANSIC)
-	p.header("--- ", p.b, time.ANSIC)
+	p.header("*** ", p.a)
+	p.header("--- ", p.b)
 	for _, h := range p.hunks(changes) {
 		p.Print("***************\n*** ", h.old.firstAndLast(), " ****\n")
 		p.copiedSide(p.a, h, "- ", func(c change) span { return c.old })

@@ -67,7 +67,8 @@ func (g *grep) compile(opts *proc.Options) error {
 	if err != nil {
 		return err
 	}
-	if (g.limit == 0 || len(patterns) == 0 && !g.invert) && g.report != reportIfUnmatched {
+	matchesAll := len(patterns) == 1 && patterns[0] == "" && flags&(regex.WholeWord|regex.WholeText) == 0
+	if (g.limit == 0 || len(patterns) == 0 && !g.invert || matchesAll && g.invert) && g.report != reportIfUnmatched {
 		return proc.Exit(1) // nothing can match, so GNU grep reads no file
 	}
 	flags |= regex.Locale(g.p.Getenv)

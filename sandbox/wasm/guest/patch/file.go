@@ -32,9 +32,13 @@ func (r *patcher) file(f *filePatch) (err error) {
 	if r.opts.Has("R") {
 		j.turnRound()
 	}
+	if f.dos && !r.opts.Has("binary") {
+		f.stripReturns()
+		r.say("(Stripping trailing CRs from patch; use --binary to disable.)\n")
+	}
 	if j.from, j.to = r.choose(f); j.from == "" {
 		r.cannotFind(f)
-		return nil
+		return f.malformed
 	}
 	j.original, err = r.p.ReadInput(j.from)
 	if j.existed = err == nil; err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -46,11 +50,14 @@ func (r *patcher) file(f *filePatch) (err error) {
 	}
 	if j.checkExistence(); j.skipped {
 		r.summarize(len(f.hunks), len(f.hunks), "ignored", "")
-		return nil
+		return f.malformed
 	}
 	j.announce()
 	for i := range f.hunks {
 		j.hunk(i)
+	}
+	if f.malformed != nil {
+		return f.malformed
 	}
 	j.copyUpTo(len(j.lines))
 	if !j.skipped && !r.opts.Has("dry-run") {

@@ -35,12 +35,14 @@ type version struct {
 
 // A filePatch is the changes to one file.
 type filePatch struct {
-	old, new version
-	hunks    []hunk
-	git      bool
-	moved    string   // "renamed" or "copied", if git's headers say so
-	preamble []string // the lines before its first hunk
-	position int      // the number of the line that follows them
+	old, new  version
+	hunks     []hunk
+	git       bool
+	moved     string   // "renamed" or "copied", if git's headers say so
+	preamble  []string // the lines before its first hunk
+	position  int      // the number of the line that follows them
+	dos       bool     // the patch itself has DOS line ends
+	malformed error    // what is wrong with the hunk after the last, which ends the input
 }
 
 type parser struct {
@@ -48,7 +50,7 @@ type parser struct {
 	at    int
 }
 
-// parse reads unified and normal diffs, and skips the text around them. On an error it returns the whole patches before it.
+// parse reads unified and normal diffs, and skips the text around them.
 func parse(text string) (patches []*filePatch, err error) {
 	if text != "" && !strings.HasSuffix(text, "\n") {
 		text += "\n"
@@ -57,9 +59,9 @@ func parse(text string) (patches []*filePatch, err error) {
 	for p.at < len(p.lines) {
 		f, err := p.file()
 		if err != nil {
-			return patches, err
+			return nil, err
 		}
-		if len(f.hunks) > 0 || f.git {
+		if len(f.hunks) > 0 || f.git || f.malformed != nil {
 			patches = append(patches, f)
 		}
 	}
@@ -91,16 +93,18 @@ func (p *parser) file() (*filePatch, error) {
 	for read := p.hunkReader(); read != nil; read = p.hunkReader() {
 		h, ok := read()
 		if !ok {
-			return nil, fmt.Errorf("malformed patch at line %d: %s", min(p.at+1, len(p.lines)), p.peek(0))
+			f.malformed = fmt.Errorf("malformed patch at line %d: %s", min(p.at+1, len(p.lines)), p.peek(0))
+			p.at = len(p.lines)
+			break
 		}
 		f.hunks = append(f.hunks, h)
 		for p.peek(0) == "\n" && strings.HasPrefix(p.peek(1), "@@ -") {
 			p.at++
 		}
 	}
-	if n := len(f.preamble); n > 0 && strings.HasPrefix(f.preamble[n-1], "+++ ") && strings.HasSuffix(f.preamble[n-1], "\r\n") {
-		f.stripReturns()
-	}
+	f.dos = slices.ContainsFunc(f.preamble, func(text string) bool {
+		return strings.HasPrefix(text, "+++ ") && strings.HasSuffix(text, "\r\n")
+	})
 	return f, nil
 }
 

@@ -19,7 +19,7 @@ var Programs = map[string]proc.Program{
 
 const spec = "p|strip: i|input: R|reverse N|forward s|silent|quiet b|backup z|suffix: d|directory: o|output: " +
 	"f|force t|batch F|fuzz: l|ignore-whitespace r|reject-file: E|remove-empty-files u|unified n|normal " +
-	"dry-run no-backup-if-mismatch backup-if-mismatch"
+	"binary dry-run no-backup-if-mismatch backup-if-mismatch"
 
 // A patcher is one run of the program.
 type patcher struct {
@@ -94,7 +94,10 @@ func (r *patcher) run() error {
 	if err != nil {
 		return fmt.Errorf("can't open patch file %w", err)
 	}
-	patches, malformed := parse(string(text))
+	patches, err := parse(string(text))
+	if err != nil {
+		return err
+	}
 	if len(text) == 0 && r.opts.Has("o") && len(r.opts.Operands) > 0 {
 		patches = []*filePatch{{}} // the output is a plain copy
 	}
@@ -103,7 +106,7 @@ func (r *patcher) run() error {
 			return err
 		}
 	}
-	return malformed
+	return nil
 }
 
 // say prints what -s silences.
@@ -113,7 +116,7 @@ func (r *patcher) say(format string, args ...any) {
 	}
 }
 
-// stripped returns a version's name as -p leaves it, or "" if none is left or it leads out of the working folder.
+// stripped returns a version's name as -p leaves it, or "" if none is left.
 func (r *patcher) stripped(v version) string {
 	name := v.name
 	if name == devNull || name == "" {
@@ -126,11 +129,21 @@ func (r *patcher) stripped(v version) string {
 		_, name, _ = strings.Cut(name, "/")
 		name = strings.TrimLeft(name, "/")
 	}
-	if path.IsAbs(name) || slices.Contains(strings.Split(name, "/"), "..") {
-		r.messages.Printf("Ignoring potentially dangerous file name %s\n", quote(name))
-		return ""
-	}
 	return name
+}
+
+// confine drops names that lead out of the working folder.
+func (r *patcher) confine(names ...*string) {
+	warned := ""
+	for _, name := range names {
+		if !path.IsAbs(*name) && !slices.Contains(strings.Split(*name, "/"), "..") {
+			continue
+		}
+		if *name != warned {
+			r.messages.Printf("Ignoring potentially dangerous file name %s\n", quote(*name))
+		}
+		warned, *name = *name, ""
+	}
 }
 
 func (r *patcher) exists(name string) bool {
@@ -144,6 +157,7 @@ func (r *patcher) choose(f *filePatch) (from, to string) {
 		return r.opts.Operands[0], r.opts.Operands[0]
 	}
 	from, to = r.stripped(f.old), r.stripped(f.new)
+	r.confine(&from, &to)
 	if f.moved != "" && to != "" && r.exists(from) {
 		return from, to
 	}

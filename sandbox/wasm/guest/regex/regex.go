@@ -27,6 +27,7 @@ const (
 	WholeWord // no letter, digit or underscore may touch the match
 	WholeText // the match is all of the text
 	Bytes     // each byte is a character, as in the C locale
+	Strict    // in extended syntax a stray quantifier or brace is an error, as in sed
 )
 
 // Locale returns Bytes if the environment chooses the C locale.

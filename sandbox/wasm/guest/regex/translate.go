@@ -152,6 +152,8 @@ func (t *translator) operator(r rune) error {
 		return syntaxError(`Unmatched ) or \)`)
 	case r == ')', t.atom < 0 && !t.extended():
 		t.literal(r)
+	case t.atom < 0 && t.flags&Strict != 0:
+		return syntaxError("Invalid preceding regular expression")
 	case r == '{':
 		return t.interval()
 	default:
@@ -173,7 +175,7 @@ func (t *translator) interval() error {
 	most, highErr := strconv.ParseUint("0"+high, 10, 64)
 	numeric := errors.Join(lowErr, highErr) == nil
 	switch {
-	case t.extended() && (!closed || !numeric):
+	case t.extended() && t.flags&Strict == 0 && (!closed || !numeric):
 		t.literal('{')
 		return nil
 	case !closed:

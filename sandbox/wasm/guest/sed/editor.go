@@ -204,7 +204,7 @@ func (e *editor) run(c *command) flow {
 		}
 	case 'c':
 		if !c.active {
-			e.out.text(c.text)
+			e.insert(c.text)
 		}
 		return discard
 	case 'd':
@@ -272,7 +272,7 @@ func (e *editor) act(c *command) {
 	case 'y':
 		e.transliterate(c.table)
 	case 'i':
-		e.out.text(c.text)
+		e.insert(c.text)
 	case 'a':
 		e.appendText(c.text)
 	case 'r':
@@ -304,6 +304,12 @@ func (e *editor) firstLine() space {
 		return space{text: e.pattern.text[:end]}
 	}
 	return e.pattern
+}
+
+func (e *editor) insert(text []byte) {
+	if len(text) > 0 {
+		e.out.line(text[:len(text)-1], true)
+	}
 }
 
 func (e *editor) appendText(text []byte) { e.appended, e.appending = append(e.appended, text...), true }

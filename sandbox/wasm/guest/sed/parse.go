@@ -71,7 +71,7 @@ func parse(script string, flags regex.Flags) ([]*command, error) {
 		if c.name == 'b' || c.name == 't' || c.name == 'T' {
 			var ok bool
 			if c.target, ok = p.labels[c.label]; !ok {
-				return nil, fmt.Errorf("can't find label for jump to `%s'", c.label)
+				return nil, ioFailure("can't find label for jump to `%s'", c.label)
 			}
 		}
 	}

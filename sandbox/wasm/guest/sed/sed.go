@@ -31,7 +31,7 @@ func sed(p *proc.Proc) error {
 	if err != nil {
 		return err
 	}
-	flags := regex.Locale(p.Getenv)
+	flags := regex.Locale(p.Getenv) | regex.Strict
 	if opts.Has("E") {
 		flags |= regex.Extended
 	}

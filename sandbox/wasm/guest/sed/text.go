@@ -114,9 +114,10 @@ func (p *parser) text(c *command) error {
 		return errors.New("expected \\ after `a', `c' or `i'")
 	}
 	if p.accept(`\`) {
-		if p.rest = strings.TrimPrefix(p.rest, "\n"); p.rest == "" {
+		if p.rest == "" {
 			return nil // `$a\` adds only a missing final newline
 		}
+		p.rest = strings.TrimPrefix(p.rest, "\n")
 	}
 	end := 0
 	for ; end < len(p.rest) && p.rest[end] != '\n'; end++ {
