@@ -13,13 +13,14 @@ import (
 	"skillslate/sandbox/wasm/guest/calendar"
 	"skillslate/sandbox/wasm/guest/glob"
 	"skillslate/sandbox/wasm/guest/proc"
+	"skillslate/sandbox/wasm/guest/sed"
 	"skillslate/sandbox/wasm/guest/walk"
 )
 
 const tarSpec = "c|create x|extract|get t|list r|append f|file: C|directory: v|verbose z|gzip|gunzip j|bzip2 a|auto-compress " +
 	"T|files-from: null X|exclude-from: exclude: exclude-vcs strip-components|strip: O|to-stdout wildcards h|dereference " +
 	"p|preserve-permissions|same-permissions no-same-permissions o|no-same-owner k|keep-old-files skip-old-files overwrite m|touch " +
-	"P|absolute-names no-recursion remove-files sort: mtime: owner: group: numeric-owner"
+	"P|absolute-names no-recursion remove-files sort: mtime: owner: group: numeric-owner transform|xform:"
 
 var vcsNames = []string{".git", ".gitignore", ".gitattributes", ".gitmodules", ".svn", ".hg", ".hgignore", "CVS"}
 
@@ -167,6 +168,26 @@ func (t *tarJob) safeName(name string) string {
 		t.Eprintf("tar: Removing leading `%s' from member names\n", prefix)
 	}
 	return cmp.Or(safe, ".")
+}
+
+// transform rewrites a name or a link's target by the options --transform, whose expressions are sed's.
+func (t *tarJob) transform(name string) string {
+	args := []string{"sed", "-z"}
+	for _, expression := range t.opts.Values("transform") {
+		args = append(args, "-e", expression)
+	}
+	if len(args) == 2 || name == "" {
+		return name
+	}
+	var result strings.Builder
+	child := t.Child(args...)
+	child.Redirect(0, proc.NewFile(strings.NewReader(name), nil, nil))
+	child.Redirect(1, proc.NewFile(nil, &result, nil))
+	if child.Run(sed.Programs["sed"]) != 0 {
+		t.Warnf("%s: invalid transform expression", name)
+		return name
+	}
+	return result.String()
 }
 
 // list shows a member in as much detail as -t and -v ask for.

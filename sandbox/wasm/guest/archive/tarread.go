@@ -118,21 +118,21 @@ func (r *tarReader) choose(name string) (dir string, wanted bool) {
 	return dir, wanted && !r.last.excludes(name)
 }
 
-// stripped returns "" for a name that has no more parts than --strip-components takes off.
-func (r *tarReader) stripped(name string) string {
+// outputName returns the name that a member is unpacked under, or "" if the options leave nothing of it.
+func (r *tarReader) outputName(name string) string {
 	name = r.safeName(name)
 	for i := 0; i < r.strip && name != ""; i++ {
 		_, name, _ = strings.Cut(name, "/")
 		name = strings.TrimLeft(name, "/")
 	}
-	return name
+	return r.transform(name)
 }
 
 func (r *tarReader) extract(dir string, h *tar.Header, contents io.Reader) error {
 	if climbs(h.Name) && !r.opts.Has("P") {
 		return errors.New("member name contains '..'")
 	}
-	name := r.stripped(h.Name)
+	name := r.outputName(h.Name)
 	if name == "" {
 		return nil
 	}
@@ -140,10 +140,12 @@ func (r *tarReader) extract(dir string, h *tar.Header, contents io.Reader) error
 	if r.opts.Has("O") {
 		return r.copy(r.Stdout, contents)
 	}
-	m := member{path: within(dir, name), mode: h.FileInfo().Mode(), modTime: h.ModTime, target: h.Linkname}
+	m := member{path: within(dir, name), mode: h.FileInfo().Mode(), modTime: h.ModTime}
 	switch h.Typeflag {
+	case tar.TypeSymlink:
+		m.target = r.transform(h.Linkname)
 	case tar.TypeLink:
-		m.hardLink, m.target = true, within(dir, r.stripped(h.Linkname))
+		m.hardLink, m.target = true, within(dir, r.outputName(h.Linkname))
 	case tar.TypeChar, tar.TypeBlock, tar.TypeFifo:
 		return errors.New("devices and pipes are not supported")
 	}

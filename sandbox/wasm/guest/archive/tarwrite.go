@@ -153,7 +153,7 @@ func (w *tarWriter) addTree(operand tarOperand) {
 
 func (w *tarWriter) add(name string, e *walk.Entry) (err error) {
 	h := &tar.Header{
-		Format: tar.FormatGNU, Name: w.safeName(name), Mode: int64(attr.Octal(e.Mode)),
+		Format: tar.FormatGNU, Name: w.transform(w.safeName(name)), Mode: int64(attr.Octal(e.Mode)),
 		ModTime: cmp.Or(w.fixedTime, e.ModTime).Truncate(time.Second),
 	}
 	if !w.opts.Has("numeric-owner") {
@@ -168,6 +168,7 @@ func (w *tarWriter) add(name string, e *walk.Entry) (err error) {
 	case e.IsLink():
 		h.Typeflag = tar.TypeSymlink
 		h.Linkname, err = w.Readlink(e.Path)
+		h.Linkname = w.transform(h.Linkname)
 	case e.Mode.IsRegular():
 		h.Typeflag, h.Size = tar.TypeReg, e.Size
 		contents, err = w.Open(e.Path)

@@ -36,7 +36,7 @@ type parser struct {
 	shift                       shift
 
 	dates, clocks, zones, weekdays int
-	hasYear, hasShift, outOfRange  bool
+	hasYear, hasShift, malformed   bool
 }
 
 // at reports whether the next tokens have these kinds.
@@ -122,7 +122,7 @@ func (p *parser) clock() bool {
 	}
 	p.clocks++
 	if isMeridian(p.word(0)) {
-		p.outOfRange = p.outOfRange || p.hour < 1 || p.hour > 12
+		p.malformed = p.malformed || p.hour < 1 || p.hour > 12
 		if p.hour %= 12; p.take(1)[0].text == "pm" {
 			p.hour += 12
 		}
@@ -145,7 +145,7 @@ func (p *parser) offset() int {
 	} else if len(first.text) > 2 {
 		seconds = first.value/100*hour + first.value%100*minute
 	}
-	p.outOfRange = p.outOfRange || max(seconds, -seconds) > 24*hour
+	p.malformed = p.malformed || max(seconds, -seconds) > 24*hour
 	return seconds
 }
 
@@ -190,7 +190,7 @@ func (p *parser) numericDate() bool {
 		p.setDate(-t[1].value, -t[2].value)
 		if p.word(0) == "t" {
 			p.take(1)
-			return p.clock() || p.at("n") && p.bareNumber()
+			p.malformed = !p.clock() || p.malformed
 		}
 	case p.at("n/n/n"):
 		t := p.take(5)
@@ -256,7 +256,7 @@ func (p *parser) bareNumber() bool {
 func (p *parser) valid() bool {
 	const maxYears = 1 << 30
 	date := time.Date(p.year, time.Month(p.month), p.day, 0, 0, 0, 0, time.UTC)
-	return !p.outOfRange && max(p.dates, p.clocks, p.zones, p.weekdays) <= 1 &&
+	return !p.malformed && max(p.dates, p.clocks, p.zones, p.weekdays) <= 1 &&
 		int(date.Month()) == p.month && date.Day() == p.day &&
 		p.hour < 24 && p.minute < 60 && 0 <= p.second && p.second < 60 &&
 		max(p.year, p.shift.months/12, -p.shift.months/12) < maxYears

@@ -166,8 +166,10 @@ func (c *copier) unlinkDestination(r route, source posix.Info) error {
 }
 
 func copyContents(p *proc.Proc, r route, source posix.Info, perm fs.FileMode) error {
-	if old, _ := p.Stat(r.to); attr.Same(source, old) {
+	if old, err := p.Stat(r.to); attr.Same(source, old) {
 		return r.sameFile()
+	} else if link, _ := p.Lstat(r.to); link.IsLink() && err != nil {
+		return fmt.Errorf("not writing through dangling symlink '%s'", r.to)
 	}
 	from, err := p.Open(r.from)
 	if err != nil {

@@ -71,7 +71,7 @@ func createEmpty(p *proc.Proc, name string, flags posix.Flags, perm fs.FileMode)
 }
 
 func touch(p *proc.Proc) error {
-	opts, err := parse(p, "a m c|no-create d|date: r|reference: t: f")
+	opts, err := parse(p, "a m c|no-create d|date: r|reference: t: f h|no-dereference")
 	if err != nil {
 		return err
 	}
@@ -80,6 +80,9 @@ func touch(p *proc.Proc) error {
 		return err
 	}
 	return forEach(p, opts.Operands, func(name string) error {
+		if link, err := p.Lstat(name); opts.Has("h") && (err != nil || link.IsLink()) {
+			return cannot("touch", name, cmp.Or(err, errors.New("the time of a symbolic link cannot be set")))
+		}
 		info, err := p.Stat(name)
 		if errors.Is(err, posix.ErrNotExist) {
 			if opts.Has("c") {

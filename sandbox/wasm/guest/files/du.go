@@ -1,12 +1,14 @@
 package files
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"strconv"
 	"strings"
 
+	"skillslate/sandbox/posix"
 	"skillslate/sandbox/wasm/guest/attr"
 	"skillslate/sandbox/wasm/guest/glob"
 	"skillslate/sandbox/wasm/guest/proc"
@@ -15,7 +17,7 @@ import (
 
 func du(p *proc.Proc) error {
 	opts, err := p.Parse("a|all s|summarize c|total d|max-depth: h|human-readable b|bytes k m block-size|B: " +
-		"apparent-size exclude: L|dereference P|no-dereference H|D x|one-file-system")
+		"apparent-size inodes t|threshold: exclude: L|dereference P|no-dereference H|D x|one-file-system")
 	if err != nil {
 		return err
 	}
@@ -23,8 +25,15 @@ func du(p *proc.Proc) error {
 	if err != nil {
 		return err
 	}
-	show, err := sizeStyle(opts, 1024)
-	if err != nil {
+	unit, measure := int64(1024), attr.Usage
+	if opts.Has("inodes") {
+		unit, measure = 1, func(posix.Info) int64 { return 1 }
+	} else if opts.Has("b", "apparent-size") {
+		measure = func(info posix.Info) int64 { return info.Size }
+	}
+	show, styleErr := sizeStyle(opts, unit)
+	threshold, err := parseSize(opts.Value("t", "0"))
+	if err = cmp.Or(err, styleErr); err != nil {
 		return err
 	}
 	excluded, seen := glob.Any(opts.Values("exclude")), map[uint64]bool{}
@@ -35,18 +44,14 @@ func du(p *proc.Proc) error {
 			if seen[e.Inode] || walk.AnyTail(e.Path, excluded) {
 				return false
 			}
-			size := attr.Usage(e.Info)
-			if opts.Has("b", "apparent-size") {
-				size = e.Size
-			}
-			seen[e.Inode], sums = true, append(sums, size)
+			seen[e.Inode], sums = true, append(sums, measure(e.Info))
 			return true
 		},
 		Leave: func(e *walk.Entry) {
 			size := sums[e.Depth+1]
 			sums = sums[:e.Depth+1]
 			sums[e.Depth] += size
-			if e.Depth == 0 || e.Depth <= maxDepth && (e.IsDir() || opts.Has("a")) {
+			if size >= threshold && e.Depth <= maxDepth && (e.Depth == 0 || e.IsDir() || opts.Has("a")) {
 				p.Stdout.Print(show(size), "\t", e.Path, "\n")
 			}
 		},

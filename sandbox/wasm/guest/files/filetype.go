@@ -194,12 +194,12 @@ func dataFormat(data []byte) (description, mime string) {
 	return "", ""
 }
 
-// isCSV asks for what file(1) does: three lines or more, of which the first ten agree on three fields or more.
+// isCSV asks for what file(1) does: three lines or more, of which the first ten agree on two fields or more.
 func isCSV(data []byte) bool {
 	reader := csv.NewReader(bytes.NewReader(data))
 	reader.LazyQuotes = true
 	for lines := range 10 {
-		if record, err := reader.Read(); err != nil || len(record) < 3 {
+		if record, err := reader.Read(); err != nil || len(record) < 2 {
 			return err == io.EOF && lines >= 3
 		}
 	}

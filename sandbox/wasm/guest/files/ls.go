@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -18,7 +19,7 @@ import (
 	"skillslate/sandbox/wasm/guest/walk"
 )
 
-const lsSpec = "l a|all A|almost-all 1 commas|m R|recursive t S X v U r|reverse sort: h|human-readable kibibytes|k " +
+const lsSpec = "l a|all A|almost-all 1 C x w|width: commas|m R|recursive t S X v U r|reverse sort: h|human-readable kibibytes|k " +
 	"block-size: d|directory F|classify p i|inode s|size n|numeric-uid-gid g o G|no-group L|dereference H Q|quote-name " +
 	"I|ignore: group-directories-first color:: time-style: full-time"
 
@@ -32,6 +33,7 @@ type lister struct {
 	*proc.Proc
 	opts         proc.Options
 	long         bool
+	width        int
 	ignored      glob.Matcher
 	order        func(a, b listed) int
 	size, blocks func(int64) string
@@ -77,12 +79,15 @@ func newLister(p *proc.Proc) (*lister, error) {
 		return nil, fmt.Errorf("unsupported argument ‘%s’ for ‘--color’", cmp.Or(opts.Value("color", ""), "always"))
 	}
 	l := &lister{Proc: p, opts: opts, long: opts.Has("l", "n", "g", "o", "full-time"), ignored: glob.Any(opts.Values("I"))}
-	var errs [4]error
+	var errs [5]error
 	l.size, errs[0] = sizeStyle(opts, 1)
 	l.blocks, errs[1] = sizeStyle(opts, 1024)
 	l.order, errs[2] = lsOrder(opts)
 	if l.long {
 		l.stamp, errs[3] = timeStyle(p, opts)
+	}
+	if l.width, err = strconv.Atoi(opts.Value("w", "80")); err != nil || l.width < 1 {
+		errs[4] = fmt.Errorf("invalid line width: ‘%s’", opts.Value("w", ""))
 	}
 	return l, cmp.Or(errs[:]...)
 }
@@ -212,112 +217,4 @@ func (l *lister) contents(dir string) ([]listed, error) {
 	}
 	l.sort(files)
 	return files, err
-}
-
-// show prints files in columns that are wide enough for others too, as GNU ls does for its operands.
-func (l *lister) show(files, others []listed) {
-	var rows [][]string
-	var widths []int
-	for _, file := range slices.Concat(files, others) {
-		row := l.columns(file)
-		if widths == nil {
-			widths = make([]int, len(row))
-		}
-		for i, cell := range row {
-			widths[i] = max(widths[i], len(cell))
-		}
-		rows = append(rows, row)
-	}
-	if l.opts.Has("commas") && !l.long {
-		l.showWithCommas(files, rows)
-		return
-	}
-	for i, file := range files {
-		for j, cell := range rows[i] {
-			l.Stdout.Print(strings.Repeat(" ", widths[j]-len(cell)), cell, " ")
-		}
-		if l.long {
-			l.Stdout.Print(l.stamp(file.ModTime), " ")
-		}
-		l.Stdout.Print(l.label(file), "\n")
-	}
-}
-
-func (l *lister) showWithCommas(files []listed, rows [][]string) {
-	const lineWidth = 80
-	column := 0
-	for i, file := range files {
-		item := strings.Join(append(rows[i], l.label(file)), " ")
-		switch {
-		case i == 0:
-		case column+len(item)+2 < lineWidth:
-			item = ", " + item
-		default:
-			l.Stdout.Print(",\n")
-			column = 0
-		}
-		l.Stdout.Print(item)
-		column += len(item)
-	}
-	if len(files) > 0 {
-		l.Stdout.Byte('\n')
-	}
-}
-
-func (l *lister) columns(file listed) (row []string) {
-	if l.opts.Has("i") {
-		row = append(row, itoa(file.Inode))
-	}
-	if l.opts.Has("s") {
-		row = append(row, l.blocks(attr.Usage(file.Info)))
-	}
-	if !l.long {
-		return row
-	}
-	row = append(row, attr.Symbolic(file.Mode), itoa(file.Links))
-	owner := attr.Owner
-	if l.opts.Has("n") {
-		owner = "0"
-	}
-	if !l.opts.Has("g") {
-		row = append(row, owner)
-	}
-	if !l.opts.Has("o", "G") {
-		row = append(row, owner)
-	}
-	return append(row, l.size(file.Size))
-}
-
-func (l *lister) quote(name string) string {
-	if l.opts.Has("Q") {
-		return fmt.Sprintf("%q", name)
-	}
-	return name
-}
-
-func (l *lister) label(file listed) string {
-	label, info := l.quote(file.Name), file.Info
-	if l.long && file.IsLink() {
-		label += arrow(l.Proc, file.path, info, "")
-		if info = (posix.Info{}); l.opts.Has("F") {
-			info, _ = l.Stat(file.path) // a dangling link gets no mark
-		}
-	}
-	if l.opts.Has("F") || l.opts.Has("p") && info.IsDir() {
-		label += typeMark(info)
-	}
-	return label
-}
-
-// typeMark is what option -F puts after a name.
-func typeMark(info posix.Info) string {
-	switch {
-	case info.IsDir():
-		return "/"
-	case info.IsLink():
-		return "@"
-	case info.Mode&0o111 != 0:
-		return "*"
-	}
-	return ""
 }

@@ -109,6 +109,8 @@ func resolver(p *proc.Proc, opts proc.Options) func(string) (string, error) {
 			}
 		}
 		switch {
+		case opts.Has("no-symlinks") && need != "m" && endsInDots(name) && !isDir(p, name):
+			return "", posix.ErrNotExist
 		case opts.Has("no-symlinks"):
 			return path.Clean(p.Abs(name)), nil
 		case need == "m":

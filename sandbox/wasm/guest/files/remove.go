@@ -3,6 +3,7 @@ package files
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"skillslate/sandbox/posix"
 	"skillslate/sandbox/wasm/guest/attr"
@@ -20,13 +21,17 @@ func removeIfExists(p *proc.Proc, name string) error {
 }
 
 func rm(p *proc.Proc) error {
-	opts, err := p.Parse("f|force i|interactive r|R|recursive d|dir v|verbose preserve-root one-file-system")
+	opts, err := p.Parse("f|force i|interactive I r|R|recursive d|dir v|verbose preserve-root one-file-system")
 	if err != nil {
 		return err
 	}
 	force := opts.Last("f", "i") == "f"
 	if len(opts.Operands) == 0 && !force {
 		return errMissingOperand
+	}
+	if opts.Last("f", "i", "I") == "I" && (opts.Has("r") || len(opts.Operands) > 3) &&
+		!confirm(p, "remove", strings.Join(opts.Operands, "', '")) {
+		return nil
 	}
 	r := remover{p, opts, map[*walk.Entry]bool{}}
 	return forEach(p, opts.Operands, func(name string) error {

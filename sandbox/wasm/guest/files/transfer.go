@@ -61,7 +61,18 @@ func (t transfer) each(isFolder func(*proc.Proc, string) bool, do func(route) er
 	if err != nil {
 		return err
 	}
-	return forEach(t.Proc, routes, do)
+	sources := map[string]string{} // by destination, so that no source is lost under another of its name
+	return forEach(t.Proc, routes, func(r route) error {
+		first, isTaken := sources[r.to]
+		if isTaken && first != r.from && !isDir(t.Proc, r.to) && !t.opts.Has("n", "backup") {
+			return fmt.Errorf("will not overwrite just-created '%s' with '%s'", r.to, r.from)
+		}
+		err := do(r)
+		if err == nil {
+			sources[r.to] = r.from
+		}
+		return err
+	})
 }
 
 // vacate decides by the options -n, -i, -u and -b what becomes of a file that source is to replace.

@@ -73,6 +73,9 @@ func (t *treePrinter) printRoot(name string, levels int) error {
 		t.files++
 		return nil
 	}
+	if t.opts.Has("f") {
+		name = cmp.Or(strings.TrimRight(name, "/"), name)
+	}
 	info.Name = name
 	root := treeNode{listed{info, name}, true, t.read(name, levels)}
 	if t.print(root, "", ""); len(root.children) == 0 {
@@ -112,7 +115,7 @@ func (t *treePrinter) read(dir string, levels int) (nodes []treeNode) {
 			node.children = t.read(node.path, levels-1)
 		}
 		switch {
-		case info.IsDir() && len(node.children) == 0 && t.opts.Has("prune"):
+		case node.isFolder && len(node.children) == 0 && t.opts.Has("prune"):
 		case !node.isFolder && t.opts.Has("dirsfirst"):
 			later = append(later, node)
 		default:
@@ -123,7 +126,7 @@ func (t *treePrinter) read(dir string, levels int) (nodes []treeNode) {
 }
 
 func (t *treePrinter) shows(node treeNode) bool {
-	if node.Name[0] == '.' && !t.opts.Has("a") || t.ignored(node.Name) {
+	if node.Name[0] == '.' && !t.opts.Has("a") || t.ignored(node.Name) || node.isFolder && t.ignored(node.Name+"/") {
 		return false
 	}
 	return node.isFolder || !t.opts.Has("d") && (!t.opts.Has("P") || t.wanted(node.Name))

@@ -65,6 +65,7 @@ func (s *search) parseRoots() (roots []string) {
 	for s.peek() == "-P" || s.peek() == "-H" || s.peek() == "-L" {
 		s.links = walk.Links(strings.Index("PHL", s.next()[1:]))
 	}
+	s.accept("--")
 	for len(s.args) > 0 && !strings.HasPrefix(s.peek(), "-") && s.peek() != "(" && s.peek() != "!" {
 		roots = append(roots, s.next())
 	}

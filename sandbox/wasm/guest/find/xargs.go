@@ -173,7 +173,7 @@ func (d *dispatcher) run() error {
 	}
 	d.items, d.lines, d.size, d.ran = d.items[:0], 0, 0, true
 	if d.opts.Has("t") {
-		d.Eprintf("%s\n", strings.Join(args, " "))
+		d.Eprintf("%s\n", quoteCommand(args))
 	}
 	child := d.Child(args...)
 	if !d.opts.Has("a") {
@@ -190,4 +190,14 @@ func (d *dispatcher) run() error {
 		d.failed = true
 	}
 	return nil
+}
+
+func quoteCommand(args []string) string {
+	words := slices.Clone(args)
+	for i, word := range words {
+		if word == "" || strings.ContainsAny(word, " \t\n!\"$&'()*;<=>?[\\^`|") {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
 }
