@@ -105,14 +105,15 @@ func exportGlobals(exports reader, globals int) []byte {
 	return out
 }
 
-// layOut returns the memory that the data segments, which come in order, describe.
+// layOut returns the memory that the data segments describe.
 func layOut(data reader) (memory []byte) {
 	for range data.number() {
 		data.take(2) // memory 0, i32.const
 		offset := data.number()
 		data.byte() // end
-		memory = append(memory, make([]byte, offset-len(memory))...)
-		memory = append(memory, data.sized()...)
+		segment := data.sized()
+		memory = append(memory, make([]byte, max(offset+len(segment)-len(memory), 0))...)
+		copy(memory[offset:], segment)
 	}
 	return memory
 }
