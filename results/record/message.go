@@ -1,5 +1,10 @@
 package record
 
+import (
+	"encoding/json"
+	"strings"
+)
+
 // A Role is who a message is from.
 type Role string
 
@@ -26,4 +31,27 @@ type Call struct {
 	Name      string `json:"name"`
 	Arguments string `json:"arguments"`     // as the model wrote them, so not always JSON
 	Span      Extent `json:"span,omitzero"` // its place in Content, if it was written as text
+}
+
+// InText reports whether the call was written in its message's Content, and not sent in the API's field.
+func (c Call) InText() bool { return c.Span.Length > 0 }
+
+// ArgumentText takes a call's arguments in either form that they come in: a JSON value, or a string that holds one.
+func ArgumentText(raw json.RawMessage) string {
+	var text string
+	if json.Unmarshal(raw, &text) != nil {
+		return string(raw)
+	}
+	return text
+}
+
+// JSON encodes a value that cannot fail to encode, for a model to read: on one line, with <, > and & as they are.
+func JSON(value any) string {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		panic(err)
+	}
+	return strings.TrimSuffix(out.String(), "\n")
 }

@@ -65,7 +65,6 @@ type Trial struct {
 	Routed  *Offer   `json:"routed,omitempty"`  // the router's choice
 	Cut     int      `json:"cut,omitempty"`     // tool results that were truncated
 	Retries int      `json:"retries,omitempty"` // requests that had to be sent again
-	Dropped []string `json:"dropped,omitempty"` // sampling settings that the server refused
 
 	Messages   []Message `json:"-"`                   // stored beside the trials
 	Transcript Extent    `json:"transcript,omitzero"` // where

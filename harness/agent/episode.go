@@ -1,0 +1,168 @@
+// Package agent runs one episode: the prompt, the turns and their tool calls. Evaluation and training share it.
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"skillslate/harness/policy"
+	"skillslate/results/record"
+	"skillslate/sandbox"
+	"skillslate/tasks"
+)
+
+// Settings are the user's, and the same for all episodes of a run.
+type Settings struct {
+	Prompt    Prompt
+	Terse     bool
+	MaxTurns  int // in place of the task's own limit, if not zero
+	MaxTokens int // likewise
+}
+
+// An Episode is one policy at work on one task.
+type Episode struct {
+	Settings
+	Task   *tasks.Task
+	Offer  Offer
+	Policy policy.Policy
+	Seed   uint64
+}
+
+type episode struct {
+	Episode
+	box     sandbox.Sandbox
+	trial   record.Trial
+	started time.Time // moves forward by what the server's failures cost
+}
+
+const (
+	// repeatLimit turns in a row with one signature end an episode.
+	repeatLimit = 3
+	// callDeadline ends an episode in mid-turn, where the task's time limit is only checked between turns.
+	callDeadline = 2700 * time.Second
+)
+
+// Opening returns the first two messages.
+func (e Episode) Opening() []record.Message {
+	return []record.Message{
+		{Role: record.System, Content: e.Prompt.Render(e.Task, e.Offer)},
+		{Role: record.User, Content: e.Task.Prompt},
+	}
+}
+
+// Setup returns what the policy is started with.
+func (e Episode) Setup() policy.Setup {
+	return policy.Setup{Tools: Tools, MaxTokens: cmp.Or(e.MaxTokens, e.Task.Limits.MaxTokens), Seed: e.Seed, Task: e.Task}
+}
+
+// Run plays the episode in a new sandbox and grades it. With an error, the trial has no status, but has what happened until then.
+func (e Episode) Run(ctx context.Context, start sandbox.Start) (record.Trial, error) {
+	run := &episode{Episode: e, trial: record.Trial{Slate: []record.Offer{}, Reads: []record.Read{}, Messages: e.Opening()}}
+	for _, entry := range e.Offer.Skills {
+		run.trial.Slate = append(run.trial.Slate, entry.Offer())
+	}
+	for _, entry := range e.Task.Slate.Entries {
+		run.trial.Tokens.Preload += entry.Tokens()
+	}
+	if e.Offer.Preload {
+		run.trial.Tokens.Skills = e.Offer.Skills[0].Tokens()
+	}
+	attempt, err := e.Task.Begin(ctx, start, e.Offer.mounted())
+	if err != nil {
+		return run.trial, err
+	}
+	run.box, run.started = attempt, time.Now()
+	var verdict tasks.Verdict
+	if run.trial.Stop, err = run.play(ctx); err == nil {
+		verdict, err = attempt.Grade(ctx)
+	}
+	if err = errors.Join(err, attempt.Close()); err != nil {
+		return run.trial, err
+	}
+	run.trial.Status, run.trial.Reward, run.trial.Detail = record.Failed, &verdict.Reward, verdict.Reason
+	if verdict.Passed() {
+		run.trial.Status = record.Passed
+	}
+	return run.trial, nil
+}
+
+func (e *episode) play(ctx context.Context) (record.Stop, error) {
+	chat, err := e.Policy.Start(ctx, e.Setup())
+	if err != nil {
+		return "", err
+	}
+	lastSignature, repeats, idle := "", 0, false
+	for e.trial.Turns < cmp.Or(e.MaxTurns, e.Task.Limits.Turns) {
+		if time.Since(e.started) > e.Task.Limits.Time {
+			return record.TimeLimit, nil
+		}
+		message, err := e.ask(ctx, chat, idle)
+		if errors.Is(err, policy.ErrOverflow) {
+			return record.ContextOverflow, nil
+		} else if err != nil {
+			return "", err
+		}
+		if len(message.Calls) == 0 && idle {
+			return record.Finished, nil
+		}
+		idle = len(message.Calls) == 0
+		if current := signature(message); current != lastSignature {
+			lastSignature, repeats = current, 0
+		}
+		if repeats++; repeats == repeatLimit {
+			return record.Repetition, nil
+		}
+		for i, call := range message.Calls {
+			if time.Since(e.started) > callDeadline {
+				return record.TimeLimit, nil
+			}
+			if err := e.answer(ctx, call, i); err != nil {
+				return "", err
+			}
+		}
+	}
+	return record.TurnLimit, nil
+}
+
+// ask plays the model's part of a turn. An agent that made no call in its last is first asked to check its work.
+func (e *episode) ask(ctx context.Context, chat policy.Chat, idle bool) (record.Message, error) {
+	if idle {
+		check := record.Message{Role: record.User, Content: lastCheck}
+		if e.Terse {
+			check.Content = terseLastCheck
+		}
+		e.trial.Messages = append(e.trial.Messages, check)
+	}
+	reply, err := chat.Reply(ctx, visible(e.trial.Messages))
+	e.trial.Tokens.Prompt += reply.PromptTokens
+	e.trial.Tokens.Completion += reply.CompletionTokens
+	e.trial.Retries += reply.Retries
+	e.started = e.started.Add(reply.Lost)
+	if err != nil {
+		return record.Message{}, err
+	}
+	e.trial.Turns++
+	message := reply.Message
+	if len(message.Calls) == 0 {
+		message.Calls = ParseCalls(message.Content)
+	}
+	message.Role, message.Calls = record.Assistant, acceptCalls(message.Calls, e.Task.Limits.CallsPerTurn, e.trial.Turns)
+	e.trial.Messages = append(e.trial.Messages, message)
+	return message, nil
+}
+
+func (e *episode) answer(ctx context.Context, call record.Call, index int) error {
+	run := toolRun{box: e.box}
+	content, err := run.run(ctx, call, e.Task.Limits.ResultChars)
+	if err != nil {
+		return err
+	}
+	if run.cut {
+		e.trial.Cut++
+	}
+	e.noteReads(&run, index)
+	e.trial.Messages = append(e.trial.Messages, record.Message{Role: record.Tool, Content: content, CallID: call.ID})
+	return nil
+}

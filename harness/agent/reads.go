@@ -1,0 +1,40 @@
+package agent
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"skillslate/results/record"
+	"skillslate/tasks"
+	"skillslate/tasks/skill"
+)
+
+// noteReads records the skills that the sandbox saw a call open.
+func (e *episode) noteReads(run *toolRun, call int) {
+	earlier := len(e.trial.Reads)
+	for _, opened := range run.opened {
+		inside, ok := strings.CutPrefix(opened, tasks.SkillsRoot+"/")
+		id, file, _ := strings.Cut(inside, "/")
+		at := slices.IndexFunc(e.Offer.Skills, func(entry tasks.Entry) bool { return entry.ID == id })
+		if !ok || at < 0 {
+			continue
+		}
+		entry := e.Offer.Skills[at]
+		isThis := func(read record.Read) bool { return read.Skill == id }
+		first := !slices.ContainsFunc(e.trial.Reads, isThis)
+		again := file == skill.FileName && !slices.ContainsFunc(e.trial.Reads[earlier:], isThis) && showsTop(run.output.kept, entry.Skill)
+		if first || again {
+			e.trial.Reads = append(e.trial.Reads, record.Read{Offer: entry.Offer(), Turn: e.trial.Turns, Call: call})
+		}
+		if first && !e.Offer.Preload {
+			e.trial.Tokens.Skills += entry.Tokens()
+		}
+	}
+}
+
+// showsTop tells a second reading from a further page, by whether the output has the skill's first line of words.
+func showsTop(output []byte, s *skill.Skill) bool {
+	top, _, _ := strings.Cut(strings.TrimLeft(s.Text, "- \t\n"), "\n")
+	return bytes.Contains(output, []byte(strings.TrimSpace(top)))
+}

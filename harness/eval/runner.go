@@ -1,0 +1,153 @@
+// Package eval turns requests into trials, in parallel.
+package eval
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"iter"
+
+	"github.com/sourcegraph/conc"
+	"github.com/sourcegraph/conc/pool"
+
+	"skillslate/harness/agent"
+	"skillslate/harness/policy"
+	"skillslate/results/record"
+	"skillslate/sandbox"
+	"skillslate/tasks"
+)
+
+// A Player is a policy under the name that its trials carry, and the router that serves it.
+type Player struct {
+	Name   string
+	Policy policy.Policy
+	Router policy.Router
+}
+
+// A Request asks for one trial.
+type Request struct {
+	Player    *Player
+	Task      *tasks.Task
+	Condition Condition
+	Repeat    int
+	Draw      int // of the slate's order; 0 is the protocol's
+}
+
+// Key names the trial.
+func (r Request) Key() record.Key {
+	return record.Key{Policy: r.Player.Name, Condition: string(r.Condition), Benchmark: r.Task.Benchmark, Task: r.Task.ID, Repeat: r.Repeat}
+}
+
+// A Runner runs trials.
+type Runner struct {
+	Sandbox  sandbox.Start
+	Settings agent.Settings
+	Seed     uint64
+	Jobs     int
+	Logf     func(format string, args ...any) // told of each error
+
+	routes routes
+}
+
+const (
+	// attempts is how often a trial that ends in an error is run. A graded one is never run again.
+	attempts = 3
+	// errorStreak trials in a row that end in errors stop a run: whatever is wrong is not the trials' own.
+	errorStreak = 10
+)
+
+// Run yields each trial as it ends, in no set order; one that could not be run has the status error.
+// If it stops early, its last yield is the error that says why, and trials under way are dropped.
+func (r *Runner) Run(ctx context.Context, requests []Request) iter.Seq2[record.Trial, error] {
+	return func(yield func(record.Trial, error) bool) {
+		ctx, cancel := context.WithCancel(ctx)
+		ended := make(chan record.Trial, r.Jobs)
+		var feeder conc.WaitGroup
+		feeder.Go(func() { r.feed(ctx, requests, ended) })
+		defer feeder.Wait()
+		defer cancel()
+
+		streak, count := 0, 0
+		for trial := range ended {
+			if !yield(trial, nil) {
+				return
+			}
+			count++
+			if streak++; trial.Status != record.Error {
+				streak = 0
+			}
+			if streak == errorStreak && count < len(requests) {
+				yield(record.Trial{}, fmt.Errorf("stopped after %d errors in a row; the last: %s", streak, trial.Detail))
+				return
+			}
+		}
+		if count < len(requests) && ctx.Err() != nil {
+			yield(record.Trial{}, context.Cause(ctx))
+		}
+	}
+}
+
+func (r *Runner) feed(ctx context.Context, requests []Request, ended chan<- record.Trial) {
+	defer close(ended)
+	workers := pool.New().WithMaxGoroutines(r.Jobs)
+	defer workers.Wait()
+	for _, request := range requests {
+		if ctx.Err() != nil {
+			return
+		}
+		workers.Go(func() {
+			if trial := r.trial(ctx, request); ctx.Err() == nil {
+				select {
+				case ended <- trial:
+				case <-ctx.Done():
+				}
+			}
+		})
+	}
+}
+
+func (r *Runner) trial(ctx context.Context, request Request) record.Trial {
+	retries := 0
+	for attempt := 1; ; attempt++ {
+		trial, err := r.attempt(ctx, request)
+		retries += trial.Retries
+		trial.Key, trial.Retries = request.Key(), retries
+		if err == nil || ctx.Err() != nil {
+			return trial
+		}
+		if attempt == attempts || errors.Is(err, policy.ErrRefused) {
+			r.Logf("%s: error: %v", trial.Key, err)
+			trial.Status, trial.Detail = record.Error, err.Error()
+			return trial
+		}
+		r.Logf("%s: starting again (%d of %d): %v", trial.Key, attempt+1, attempts, err)
+	}
+}
+
+func (r *Runner) attempt(ctx context.Context, request Request) (record.Trial, error) {
+	episode := r.Episode(request)
+	if request.Condition == Router {
+		chosen, err := r.routes.choose(ctx, request, episode.Offer.Skills)
+		if err != nil {
+			return record.Trial{}, fmt.Errorf("the router: %w", err)
+		}
+		episode.Offer.Skills = []tasks.Entry{chosen}
+	}
+	trial, err := episode.Run(ctx, r.Sandbox)
+	if request.Condition == Router {
+		trial.Routed = &trial.Slate[0]
+	}
+	return trial, err
+}
+
+// Episode is what a request comes to, before any router has chosen.
+func (r *Runner) Episode(request Request) agent.Episode {
+	// The seed leaves out the policy and the condition, so that the trials to be compared share their luck.
+	seed := fnv.New64a()
+	fmt.Fprintf(seed, "%d/%s/%s/%d", r.Seed, request.Task.Benchmark, request.Task.ID, request.Repeat)
+	return agent.Episode{
+		Settings: r.Settings, Task: request.Task, Policy: request.Player.Policy, Seed: seed.Sum64(),
+		Offer: request.Condition.offer(request.Task.Slate.Shuffled(request.Draw)),
+	}
+}

@@ -1,0 +1,72 @@
+// Package scripted has the policies that need no model: a ceiling, a floor and a baseline.
+package scripted
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"skillslate/harness/agent"
+	"skillslate/harness/policy"
+	"skillslate/results/record"
+	"skillslate/tasks"
+)
+
+// A Policy answers each turn from the messages so far. It makes at most one call, and none once it is done.
+type Policy func(setup policy.Setup, messages []record.Message) []record.Call
+
+// Start implements [policy.Policy].
+func (p Policy) Start(_ context.Context, setup policy.Setup) (policy.Chat, error) {
+	return chat{p, setup}, nil
+}
+
+type chat struct {
+	next  Policy
+	setup policy.Setup
+}
+
+func (c chat) Reply(_ context.Context, messages []record.Message) (policy.Reply, error) {
+	message := record.Message{Calls: c.next(c.setup, messages)}
+	if len(message.Calls) == 0 {
+		message.Content = "Done."
+	}
+	return policy.Reply{Message: message}, nil
+}
+
+func call(tool, argument, value string) []record.Call {
+	return []record.Call{{Name: tool, Arguments: record.JSON(map[string]string{argument: value})}}
+}
+
+func hasCalled(messages []record.Message, tool string) bool {
+	return slices.ContainsFunc(messages, func(m record.Message) bool { return len(m.Calls) > 0 && m.Calls[0].Name == tool })
+}
+
+// Nop does nothing.
+var Nop Policy = func(policy.Setup, []record.Message) []record.Call { return nil }
+
+// Solution reads the oracle if it is on offer, and runs the task's own solution.
+var Solution Policy = func(setup policy.Setup, messages []record.Message) []record.Call {
+	return Follow(setup.Task.Slate.Entries[0], setup.Task.Solution)(setup, messages)
+}
+
+// Follow reads a skill if it is on offer, and runs a script.
+func Follow(entry tasks.Entry, script string) Policy {
+	return func(_ policy.Setup, messages []record.Message) []record.Call {
+		location := agent.Location(entry.Skill)
+		listing, _ := between(messages[0].Content, "available_skills")
+		switch {
+		case hasCalled(messages, "exec"):
+			return nil
+		case !hasCalled(messages, "read") && strings.Contains(listing, location):
+			return call("read", "path", location)
+		}
+		return call("exec", "command", script)
+	}
+}
+
+// between returns the contents of the first element with that tag, and the text after it.
+func between(text, tag string) (inside, after string) {
+	_, rest, _ := strings.Cut(text, "<"+tag+">")
+	inside, after, _ = strings.Cut(rest, "</"+tag+">")
+	return inside, after
+}
