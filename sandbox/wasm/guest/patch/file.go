@@ -264,15 +264,17 @@ func (r *patcher) put(name string, data []byte, how posix.Flags) error {
 	return nil
 }
 
-// remove also removes the folders that it leaves empty.
 func (r *patcher) remove(name string) error {
 	if err := r.p.Remove(name); err != nil {
 		return fmt.Errorf("can't remove file %s: %w", name, err)
 	}
-	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if info, _ := r.p.Lstat(dir); !info.IsDir() || r.p.Remove(dir) != nil {
-			break
-		}
-	}
+	r.prune(path.Dir(name))
 	return nil
+}
+
+// prune removes a folder if it is empty, and so on upwards.
+func (r *patcher) prune(dir string) {
+	if info, _ := r.p.Lstat(dir); dir != "." && info.IsDir() && r.p.Remove(dir) == nil {
+		r.prune(path.Dir(dir))
+	}
 }

@@ -120,7 +120,8 @@ func (e *editor) substitute(c *command) {
 	if seen < s.occurrence {
 		return
 	}
-	e.pattern.text, e.scratch, e.replaced = append(out, text[copied:]...), text, true
+	out = append(out, text[copied:]...)
+	e.pattern.text, e.scratch, e.replaced = out, text, true
 	if s.print {
 		e.print()
 	}
