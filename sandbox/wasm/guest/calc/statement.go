@@ -95,8 +95,6 @@ func (p *parser) parseLine() statement {
 		case p.accept(";"):
 		case p.accept("define"):
 			p.define()
-		case p.at("quit") && list != nil:
-			return sequence(list) // what comes before it on the line still runs
 		default:
 			list = append(list, p.statement())
 			require(p.at(";", "\n"))
@@ -194,7 +192,7 @@ func (p *parser) statement() statement {
 		return p.returnValue()
 	case p.accept("halt"):
 		return func() flow { panic(stop{}) }
-	case p.at("quit"):
+	case p.at("quit"): // it acts when it is read, so nothing on its line runs
 		panic(stop{})
 	}
 	value, assigns := p.binary(loosest)

@@ -90,7 +90,7 @@ func eachTitled(p *proc.Proc, opts proc.Options, use func(file *proc.File) error
 	titled := opts.Last("q", "v") == "v" || len(opts.Operands) > 1 && !opts.Has("q")
 	gap := ""
 	for _, name := range opts.Files() {
-		file, err := p.OpenInput(name)
+		file, err := openAnyInput(p, name)
 		if err != nil {
 			p.Warnf("cannot open '%s' for reading: %w", name, errors.Unwrap(err))
 			continue

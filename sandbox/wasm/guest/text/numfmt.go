@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
+	"strconv"
 	"strings"
 
 	"skillslate/sandbox/wasm/guest/proc"
@@ -177,13 +178,15 @@ func (f *numberFormatter) convert(text string) (string, error) {
 	if f.format.Precision >= 0 {
 		places = f.format.Precision
 	}
-	unit := ""
+	var digits, unit string
 	if f.to == "none" {
 		f.round(value, places)
+		digits = value.FloatString(places)
 	} else {
 		places, unit = f.reduce(value)
+		reduced, _ := value.Float64() // a half that is still there goes to the even number, as with printf
+		digits = strconv.FormatFloat(reduced, 'f', places, 64)
 	}
-	digits := value.FloatString(places)
 	if f.format.Zero {
 		magnitude := strings.TrimPrefix(digits, "-")
 		digits = digits[:len(digits)-len(magnitude)] + strings.Repeat("0", max(f.format.Width-len(digits), 0)) + magnitude

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"skillslate/sandbox/posix"
 	"skillslate/sandbox/wasm/guest/proc"
 )
 
@@ -130,6 +131,19 @@ func expandNumberFlag(p *proc.Proc, option string) {
 	if len(p.Args) > 1 && len(p.Args[1]) > 1 && p.Args[1][0] == '-' && isDigit(p.Args[1][1]) {
 		p.Args = append([]string{p.Args[0], option, p.Args[1][1:]}, p.Args[2:]...)
 	}
+}
+
+type folder struct{}
+
+func (folder) Read([]byte) (int, error) { return 0, posix.ErrIsDir }
+
+// openAnyInput opens a folder too, as Linux does, for the commands that print something before its read fails.
+func openAnyInput(p *proc.Proc, name string) (*proc.File, error) {
+	file, err := p.OpenInput(name)
+	if errors.Is(err, posix.ErrIsDir) {
+		return proc.NewFile(folder{}, nil, nil), nil
+	}
+	return file, err
 }
 
 // writeTo runs write on a new file, or on standard output if there is no name.

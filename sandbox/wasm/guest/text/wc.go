@@ -51,8 +51,16 @@ func wc(p *proc.Proc) error {
 		p.Stdout.Byte('\n')
 	}
 	var total counts
-	for name, file := range p.Inputs(opts.Operands) {
+	for _, name := range opts.Files() {
+		file, err := openAnyInput(p, name)
+		if err != nil {
+			p.Warn(err)
+			continue
+		}
 		c := count(file, len(opts.List) == 0 || opts.Has("w", "m", "L"))
+		if file.Close(); file.Err() != nil {
+			p.Warnf("%s: %w", name, file.Err())
+		}
 		report(c, name)
 		for column := range countLongest {
 			total[column] += c[column]
