@@ -20,6 +20,12 @@ var odShorthands = map[string]string{
 	"a": "a", "b": "o1", "c": "c", "d": "u2", "h": "x2", "i": "d4", "l": "d8", "o": "o2", "s": "d2", "x": "x2",
 }
 
+// odSizes name the sizes of a number twice over: in bytes, and by C's types.
+const odSizes = "1248CSIL"
+
+// odWidths are those of each kind of number, by size.
+var odWidths = map[byte][4]int{'d': {4, 6, 11, 20}, 'u': {3, 5, 10, 20}, 'o': {3, 6, 11, 22}, 'x': {2, 4, 8, 16}}
+
 // An odFormat shows each size bytes as a cell.
 type odFormat struct {
 	kind        byte
@@ -106,10 +112,10 @@ func parseOdFormats(types string) ([]odFormat, error) {
 	for rest := types; rest != ""; {
 		f := odFormat{kind: rest[0], size: 1, width: 3}
 		rest = rest[1:]
-		if widths, numeric := map[byte][4]int{'d': {4, 6, 11, 20}, 'u': {3, 5, 10, 20}, 'o': {3, 6, 11, 22}, 'x': {2, 4, 8, 16}}[f.kind]; numeric {
+		if widths, numeric := odWidths[f.kind]; numeric {
 			power := 2
-			if rest != "" && strings.Contains("1248CSIL", rest[:1]) {
-				power, rest = strings.Index("1248CSIL", rest[:1])%4, rest[1:]
+			if strings.IndexAny(rest, odSizes) == 0 {
+				power, rest = strings.IndexByte(odSizes, rest[0])%4, rest[1:]
 			}
 			f.size, f.width = 1<<power, widths[power]
 		} else if f.kind != 'a' && f.kind != 'c' {

@@ -102,7 +102,7 @@ func dumpHex(out *proc.Output, file *proc.File, opts proc.Options) error {
 	if err := cmp.Or(err, skipErr, limitErr); err != nil {
 		return err
 	}
-	if _, err := io.CopyN(io.Discard, file, offset); err != nil && err != io.EOF {
+	if _, err := io.CopyN(io.Discard, file, offset); err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
 	var line []byte

@@ -31,7 +31,7 @@ type word struct {
 
 func (w word) endsInPeriod() bool {
 	bare := strings.TrimRight(w.text, `)]'"`)
-	return bare != "" && strings.Contains(".?!", bare[len(bare)-1:])
+	return bare != "" && strings.ContainsAny(bare[len(bare)-1:], ".?!")
 }
 
 // A filler gathers the words of lines that have the same indent, and lays them out as a paragraph.
@@ -180,7 +180,7 @@ func (f *filler) breakCost(at int) int {
 			cost += costWidow / (len(before.text) + 2)
 		}
 	}
-	if w := f.words[at]; strings.Contains("(['`\"", w.text[:1]) {
+	if w := f.words[at]; strings.ContainsAny(w.text[:1], "(['`\"") {
 		cost -= bonusPunctuation
 	} else if w.endsSentence {
 		cost += costOrphan / (len(w.text) + 2)

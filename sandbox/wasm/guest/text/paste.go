@@ -100,7 +100,8 @@ func (s *sortedInput) advance() {
 		return
 	}
 	previous := s.key
-	s.line, s.spare = append(s.spare[:0], line...), s.line
+	s.line, s.spare = s.spare, s.line // the previous key still points into the old line
+	s.line = append(s.line[:0], line...)
 	s.key = s.keyOf(s.line)
 	if s.number++; s.watched && s.disordered == 0 && bytes.Compare(previous, s.key) > 0 {
 		s.disordered = s.number

@@ -88,7 +88,7 @@ func newSorter(opts proc.Options) (*sorter, error) {
 	}
 	global := sortKey{start: keyPosition{field: 1, char: 1}}
 	for _, option := range opts.List {
-		if strings.Contains("bdfghiMnRrV", option.Name) {
+		if len(option.Name) == 1 && strings.ContainsAny(option.Name, "bdfghiMnRrV") {
 			if err := global.setFlags(&global.start, option.Name); err != nil {
 				return nil, err
 			}
