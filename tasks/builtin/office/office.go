@@ -4,4 +4,6 @@ package office
 import "skillslate/tasks/builtin/family"
 
 // Families lists the domain's families.
-var Families = []*family.Family{}
+var Families = []*family.Family{
+	inboxTriage, complaintReplies, invoiceApprovals, weeklyDigest, meetingBooking, absenceCover, roomClashes,
+}
