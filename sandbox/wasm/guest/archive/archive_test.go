@@ -39,7 +39,7 @@ func run(t testing.TB, files sandbox.Tree, commands ...string) (left map[string]
 }
 
 func TestRoundTrip(t *testing.T) {
-	rapid.Check(t, func(rt *rapid.T) {
+	guesttest.Property(t, func(rt *rapid.T) {
 		name := "in/" + rapid.StringMatching(`([a-zé ]{1,70}/){0,2}[A-Z]{1,9}`).Draw(rt, "name")
 		data := strings.Repeat(string(rapid.SliceOf(rapid.Byte()).Draw(rt, "data")), rapid.IntRange(1, 3000).Draw(rt, "times"))
 		left, statuses := run(t, sandbox.Tree{name: {Data: data}, "tar": {Mode: fs.ModeDir}},

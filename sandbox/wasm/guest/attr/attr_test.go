@@ -6,10 +6,12 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"skillslate/sandbox/wasm/guest/guesttest"
 )
 
 func TestOctalChangeSetsAFilesMode(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	guesttest.Property(t, func(t *rapid.T) {
 		before, want := rapid.Uint32Max(allBits).Draw(t, "before"), rapid.Uint32Max(allBits).Draw(t, "want")
 		change, err := ParseChange(strconv.FormatUint(uint64(want), 8))
 		if got := Octal(change.Apply(fromOctal(before), 0o022)); err != nil || got != want {

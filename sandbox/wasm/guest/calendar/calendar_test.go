@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"skillslate/sandbox/wasm/guest/guesttest"
 )
 
 var wednesday = time.Date(2026, 3, 4, 10, 20, 30, 0, time.UTC)
@@ -43,7 +45,7 @@ func TestZoneRefusesWhatNeedsADatabase(t *testing.T) {
 
 func TestParseReadsWhatFormatWrites(t *testing.T) {
 	formats := []string{"@%s", "%FT%T%:z", "%F %T.%N %z", "%a, %d %b %Y %T %z", "%B %-d, %Y %r UTC%z"}
-	rapid.Check(t, func(t *rapid.T) {
+	guesttest.Property(t, func(t *rapid.T) {
 		zone := time.FixedZone("", rapid.IntRange(-48, 48).Draw(t, "quarters")*15*minute)
 		want := time.Unix(rapid.Int64Range(-1e10, 1e10).Draw(t, "time"), 0).In(zone)
 		text := Format(want, rapid.SampledFrom(formats).Draw(t, "format"))

@@ -40,7 +40,7 @@ func TestRefusals(t *testing.T) {
 
 func TestRelativeLeadsThere(t *testing.T) {
 	paths := rapid.StringMatching(`/|(/[ab]{1,2}){1,4}`)
-	rapid.Check(t, func(t *rapid.T) {
+	guesttest.Property(t, func(t *rapid.T) {
 		dir, name := paths.Draw(t, "dir"), paths.Draw(t, "name")
 		if way := relative(dir, name); path.Join(dir, way) != name {
 			t.Fatalf("got %s", way)

@@ -126,7 +126,7 @@ func fromEmacs(pattern string) string {
 
 func (s *search) matchType(name, arg string) (test, error) {
 	for letter := range strings.SplitSeq(arg, ",") {
-		if len(letter) != 1 || !strings.Contains("fdlcbps", letter) {
+		if len(letter) != 1 || !strings.ContainsAny(letter, "fdlcbps") {
 			return nil, errBadArgument
 		}
 	}

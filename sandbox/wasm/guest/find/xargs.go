@@ -67,7 +67,7 @@ func newDispatcher(p *proc.Proc, opts proc.Options) (*dispatcher, error) {
 	}
 	for _, option := range opts.List {
 		number, err := strconv.Atoi(option.Value)
-		if strings.Contains("nLsP", option.Name) && (err != nil || number < 0 || number == 0 && option.Name != "P") {
+		if strings.ContainsAny(option.Name, "nLsP") && (err != nil || number < 0 || number == 0 && option.Name != "P") {
 			return nil, fmt.Errorf("invalid number %q for -%s option", option.Value, option.Name)
 		}
 		// The last of -I, -n and -L wins, save that -n 1 only repeats what -I says.

@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"skillslate/sandbox/wasm/guest/guesttest"
 )
 
 func TestMatch(t *testing.T) {
@@ -28,7 +30,7 @@ func TestMatch(t *testing.T) {
 }
 
 func TestFastPathAgreesWithRegexp(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	guesttest.Property(t, func(t *rapid.T) {
 		glob := rapid.StringMatching(`[ab./*]{0,6}`).Draw(t, "glob")
 		name := rapid.StringMatching(`[ab./]{0,6}`).Draw(t, "name")
 		if got := Compile(glob)(name); got != viaRegexp(glob, 0)(name) {
