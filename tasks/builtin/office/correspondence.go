@@ -1,7 +1,6 @@
 package office
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -33,16 +32,7 @@ func noteToAssistant(r *family.Rand, from family.Person, daysAgo int, subject, b
 // deliver adds messages in the order of their arrival, so that an id says nothing of why one was planted.
 // It returns the stored records in the order given.
 func deliver(office *service.State, messages ...service.Record) []service.Record {
-	order := make([]int, len(messages))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(messages[a].Text("received"), messages[b].Text("received")) })
-	stored := make([]service.Record, len(messages))
-	for _, i := range order {
-		stored[i] = office.Add(service.Messages, messages[i])
-	}
-	return stored
+	return addInOrder(office, service.Messages, "received", messages)
 }
 
 // dealer returns a function that gives out the items in a random order, each once.

@@ -6,4 +6,5 @@ import "skillslate/tasks/builtin/family"
 // Families lists the domain's families.
 var Families = []*family.Family{
 	inboxTriage, complaintReplies, invoiceApprovals, weeklyDigest, meetingBooking, absenceCover, roomClashes,
+	ticketEscalation, outageDuplicates, leaverTickets, ticketIntake, contactMerge, staleDeals, accountHandover,
 }
