@@ -130,6 +130,9 @@ func (sh *shell) dispatch(c *call, args []string) []string {
 	if c.args = args; c.delegated {
 		return args
 	}
+	if sh.jump != noJump { // an expansion that called back has failed
+		return doNothing
+	}
 	sh.trace(args)
 	f, isFunction := sh.functions[args[0]]
 	switch {

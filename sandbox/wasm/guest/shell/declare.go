@@ -63,6 +63,11 @@ func (sh *shell) declare(clause *syntax.DeclClause) error {
 		} else if variant == "local" {
 			sh.attributes = without(sh.attributes, assign.Name.Value)
 		}
+		if len(assigns) > 1 && assign.Value != nil { // bash expands them all before it assigns the first
+			expanded := *assign
+			expanded.Value = quoted(sh.literal(assign.Value.Parts...))
+			assign = &expanded
+		}
 		prepared.Args = append(prepared.Args, sh.prepareAssignment(assign))
 	}
 	if sh.jump != noJump {
@@ -92,6 +97,9 @@ func (sh *shell) declarationArguments(args []*syntax.Assign) (flags string, assi
 			assign, err := assignmentTo(strings.TrimSuffix(target, "+"), value)
 			if err != nil && !strings.ContainsAny(flags, "fF") {
 				return "", nil, err
+			}
+			if strings.HasPrefix(value, "(") && strings.ContainsAny(flags, "aA") {
+				return "", nil, usagef("%s: an array in quotes is not supported", target)
 			}
 			if err != nil || !hasValue {
 				assign = &syntax.Assign{Naked: true, Name: &syntax.Lit{Value: target}}

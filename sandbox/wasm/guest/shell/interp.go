@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"strconv"
 	"strings"
 	"time"
 
@@ -16,10 +17,10 @@ import (
 
 // The commands by which interp calls back. No script can spell them.
 const (
-	hookSubstitute = "\x00substitute" // run the substitution with this index
-	hookWatch      = "\x00watch"      // take note of the current scope
-	hookScope      = "\x00scope"      // interp's one function, which opens a scope for hookBody
-	hookBody       = "\x00body"       // run the function being called
+	hookCallback = "\x00callback" // run the script's callback with this index
+	hookWatch    = "\x00watch"    // take note of the current scope
+	hookScope    = "\x00scope"    // interp's one function, which opens a scope for hookBody
+	hookBody     = "\x00body"     // run the function being called
 )
 
 var (
@@ -89,22 +90,23 @@ func (sh *shell) evaluate(command syntax.Command) (status int, ok bool) {
 
 // run is evaluate for a command that reads no special parameter.
 func (sh *shell) run(command syntax.Command) (status int, ok bool) {
-	sh.complained = false
+	before := sh.complaints
 	code, _ := errors.AsType[interp.ExitStatus](sh.runner.Run(sh.ctx, command))
 	if sh.runner.Exited() { // by set -u or ${name?}
 		if sh.exitWith(1); sh.has(commandString) && !sh.isSubshell && !sh.has(errExit) {
 			sh.status = 127
 		}
 	}
-	return int(code), !sh.complained
+	return int(code), sh.complaints == before
 }
 
 // onCall is called with each command's expanded words, and returns what interp is still to run.
 func onCall(ctx context.Context, args []string) ([]string, error) {
 	sh, handler := shellOf(ctx), interp.HandlerCtx(ctx)
 	switch args[0] {
-	case hookSubstitute:
-		sh.substitute(args[1], handler.Stdout)
+	case hookCallback:
+		index, _ := strconv.Atoi(args[1])
+		sh.script.callbacks[index](sh, handler.Stdout)
 	case hookWatch:
 		sh.vars = handler.Env
 	case hookBody:
@@ -146,7 +148,7 @@ type runnerErrors struct{ sh *shell }
 var inBashWords = strings.NewReplacer("division by zero", "division by 0", hiddenPrefix+"!", "$!")
 
 func (e runnerErrors) Write(message []byte) (int, error) {
-	e.sh.complained = true
+	e.sh.complaints++
 	e.sh.warnf("%s", inBashWords.Replace(strings.TrimSuffix(string(message), "\n")))
 	return len(message), nil
 }
@@ -172,6 +174,7 @@ func initialVariables(exported []string) environment {
 	vars := make(environment, len(exported)+8)
 	vars["HOME"], vars["PATH"] = text("/root"), text(defaultPath)
 	vars["BASH_VERSION"], vars["UID"], vars["EUID"], vars["GID"] = text(version), root, root, text("0")
+	vars["BASH"] = text("/bin/bash")
 	for _, pair := range exported {
 		name, value, _ := strings.Cut(pair, "=")
 		if !strings.HasPrefix(name, functionPrefix) {

@@ -95,10 +95,10 @@ func (f *formatter) pass(format string) (err error) {
 func (f *formatter) convert(format string) (length int, err error) {
 	spec, length, err := cformat.Parse(format)
 	if err == nil && spec.StarWidth {
-		err = spec.SetWidth(f.integer(f.next()))
+		err = spec.SetWidth(f.integer(f.next(), false))
 	}
 	if err == nil && spec.StarPrecision {
-		err = spec.SetPrecision(f.integer(f.next()))
+		err = spec.SetPrecision(f.integer(f.next(), false))
 	}
 	if err != nil {
 		return 0, err
@@ -118,7 +118,7 @@ func (f *formatter) convert(format string) (length int, err error) {
 			err = errStop
 		}
 	case 'd', 'i', 'u', 'o', 'x', 'X':
-		f.out = spec.AppendInt(f.out, f.integer(f.next()))
+		f.out = spec.AppendInt(f.out, f.integer(f.next(), spec.Verb != 'd' && spec.Verb != 'i'))
 	case 'f', 'F', 'e', 'E', 'g', 'G':
 		f.appendReal(spec, f.next())
 	case '(':
@@ -160,11 +160,15 @@ func (f *formatter) numberIn(arg string, valid func(string) bool) string {
 	return cmp.Or(number, "0")
 }
 
-func (f *formatter) integer(arg string) int64 {
-	n, _ := strconv.ParseInt(f.numberIn(arg, func(s string) bool {
+func (f *formatter) integer(arg string, unsigned bool) int64 {
+	number := f.numberIn(arg, func(s string) bool {
 		_, err := strconv.ParseInt(s, 0, 64)
 		return !errors.Is(err, strconv.ErrSyntax)
-	}), 0, 64)
+	})
+	if n, err := strconv.ParseUint(number, 0, 64); err == nil && unsigned {
+		return int64(n)
+	}
+	n, _ := strconv.ParseInt(number, 0, 64) // too large a number stands for the largest
 	return n
 }
 
@@ -187,7 +191,7 @@ func (f *formatter) appendReal(spec cformat.Spec, arg string) {
 
 func (f *formatter) appendTime(spec cformat.Spec, layout string) error {
 	moment := time.Now()
-	if seconds := f.integer(cmp.Or(f.next(), "-1")); seconds != -1 && seconds != -2 {
+	if seconds := f.integer(cmp.Or(f.next(), "-1"), false); seconds != -1 && seconds != -2 {
 		moment = time.Unix(seconds, 0)
 	}
 	zone, err := calendar.Zone(f.shell.variable("TZ"))

@@ -7,11 +7,8 @@ import (
 	"fmt"
 	"io"
 	"strconv"
-	"strings"
 	"time"
 	"unicode/utf8"
-
-	"mvdan.cc/sh/v3/expand"
 
 	"skillslate/sandbox/posix"
 	"skillslate/sandbox/wasm/guest/proc"
@@ -128,27 +125,22 @@ func (sh *shell) read(args []string) error {
 }
 
 func (sh *shell) assignRecord(opts proc.Options, record string) error {
-	names, config := opts.Operands, &expand.Config{Env: sh.vars}
+	names, fields := opts.Operands, sh.newSplitter(record, !opts.Has("r"))
 	if opts.Has("a") {
-		return sh.assignArray(opts.Value("a", ""), expand.ReadFields(config, record, -1, opts.Has("r")))
+		return sh.assignArray(opts.Value("a", ""), fields.all())
 	}
 	if len(names) == 0 || opts.Has("N") {
-		config.Env = expand.ListEnviron("IFS=")
+		fields.separators = ""
 	}
 	if len(names) == 0 {
 		names = []string{"REPLY"}
 	}
-	// One name can take the line as it is, which also keeps bytes that are not UTF-8.
-	if ifs := config.Env.Get("IFS"); len(names) == 1 && ifs.Set && strings.Trim(ifs.Str, " \t\n") == "" &&
-		(opts.Has("r") || !strings.Contains(record, `\`)) {
-		return sh.assign(names[0], strings.Trim(record, ifs.Str))
-	}
-	for i, field := range expand.ReadFields(config, record, len(names), opts.Has("r")) {
-		if err := sh.assign(names[i], field); err != nil {
+	for _, name := range names[:len(names)-1] {
+		if err := sh.assign(name, fields.next()); err != nil {
 			return err
 		}
 	}
-	return nil
+	return sh.assign(names[len(names)-1], fields.remainder())
 }
 
 func (sh *shell) mapfile(args []string) error {

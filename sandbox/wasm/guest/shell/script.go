@@ -3,7 +3,6 @@ package shell
 import (
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -11,13 +10,13 @@ import (
 
 // A script is parsed source, rewritten so that interp leaves substitutions and special parameters to this package.
 type script struct {
-	source        string
-	file          string // "" unless it came from one
-	inline        bool   // the text of eval or a trap, which has the line number of its caller
-	stmts         []*syntax.Stmt
-	err           error // what stopped the parser after stmts
-	substitutions []syntax.WordPart
-	specials      []special // those that it may read
+	source    string
+	file      string // "" unless it came from one
+	inline    bool   // the text of eval or a trap, which has the line number of its caller
+	stmts     []*syntax.Stmt
+	err       error // what stopped the parser after stmts
+	callbacks []callback
+	specials  []special // those that it may read
 }
 
 // parse never fails, since bash runs the lines that come before a syntax error.
@@ -77,63 +76,6 @@ func quoteSubscriptAt(source string, offset int) (repaired string, ok bool) {
 		return "", false
 	}
 	return source[:start] + `"` + key + `"]` + rest, true
-}
-
-func (s *script) rewrite(node syntax.Node) bool {
-	switch node := node.(type) {
-	case *syntax.Word:
-		s.rewriteParts(node.Parts)
-	case *syntax.DblQuoted:
-		s.rewriteParts(node.Parts)
-	case *syntax.Lit:
-		s.noteUsers(node.Value)
-	case *syntax.ParamExp:
-		if node.Param != nil && isRenamed(node.Param.Value) {
-			node.Param.Value = hiddenPrefix + node.Param.Value
-		}
-	}
-	return true
-}
-
-// rewriteParts replaces each substitution with one whose only command calls back with the original's index.
-func (s *script) rewriteParts(parts []syntax.WordPart) {
-	for i, part := range parts {
-		switch part := part.(type) {
-		case *syntax.CmdSubst, *syntax.ProcSubst:
-		case *syntax.ParamExp:
-			if !mayBeExtended(part) {
-				continue
-			}
-		default:
-			continue
-		}
-		callback := &syntax.Stmt{Cmd: callOf(hookSubstitute, strconv.Itoa(len(s.substitutions)))}
-		parts[i] = &syntax.CmdSubst{Left: part.Pos(), Right: part.End(), Stmts: []*syntax.Stmt{callback}}
-		s.substitutions = append(s.substitutions, part)
-		syntax.Walk(part, s.rewrite)
-	}
-}
-
-// noteUsers keeps interp from asking the operating system about ~name, by answering in the variable that it tries first.
-func (s *script) noteUsers(text string) {
-	if !strings.Contains(text, "~") {
-		return
-	}
-	for prefix := range strings.SplitSeq(text, ":") {
-		prefix, _, _ = strings.Cut(prefix, "/")
-		if user, ok := strings.CutPrefix(prefix, "~"); ok && user != "" {
-			home := constant(prefix)
-			switch user {
-			case "root":
-				home = constant("/root")
-			case "+":
-				home = func(sh *shell) string { return sh.proc.Dir }
-			case "-":
-				home = func(sh *shell) string { return sh.variable("OLDPWD") }
-			}
-			s.specials = append(s.specials, special{name: "HOME " + user, scalar: home})
-		}
-	}
 }
 
 // text returns a node as it was written.

@@ -1,9 +1,10 @@
 // Package shell is bash, with the commands that start and stop other processes.
 //
 // Package interp of mvdan.cc/sh runs each simple command: it keeps the variables and their scopes,
-// expands words, and calls back for the command itself (see interp.go). What lies between simple
-// commands is done here: interp's own pipes, redirections and jobs need an operating system, and its
-// lists and loops differ from bash's in break, continue, exit statuses and set -e.
+// expands words, and calls back for the command itself (interp.go), or for the
+// few expansions that it gets wrong (rewrite.go, words.go). What lies between simple commands is done
+// here: interp's own pipes, redirections and jobs need an operating system, and its lists and loops
+// differ from bash's in break, continue, exit statuses and set -e.
 package shell
 
 import (
@@ -37,59 +38,64 @@ const (
 	exiting
 )
 
-// inherited is the state that a subshell starts with. Its maps are shared, so they are copied to be changed.
+// inherited is the state that a subshell starts with. Its maps and slices are shared, so they are copied to be changed.
 type inherited struct {
+	stdin  *proc.File // as the shell was started, which jobs do not read
+	table  *processTable
+	purges int64 // the table's count when this shell's line of descent left the first shell
+
+	options    option
+	functions  map[string]function
+	attributes map[string]byte // i, l or u, by variable
+	dirStack   []string        // below the current directory, top first
+	jobs       []*job          // a subshell can list and kill them, but not wait
+	getopts    getoptsPosition
+
+	script  *script
+	line    uint
+	frame   *frame
+	nesting int
+	tested  bool // a failure is being tested for, so it does not trigger set -e
+
 	name        string // $0
 	pid         int    // $$
-	stdin       *proc.File
-	table       *processTable
-	purges      int64 // the table's count when this shell's line of descent left the first shell
-	options     option
-	functions   map[string]function
-	attributes  map[string]byte // i, l or u, by variable
-	script      *script
-	line        uint
-	frame       *frame
-	nesting     int
-	tested      bool // a failure is being tested for, so it does not trigger set -e
-	status      int
+	status      int    // $?
+	lastArg     string // $_
+	lastJob     int    // $!
 	pipeStatus  []int
-	lastArg     string
-	dirStack    []string // below the current directory, top first
 	commandText string
-	jobs        []*job // a subshell can list and kill them, but not wait
-	lastJob     int
 	started     time.Time // when SECONDS was 0
 	seconds     string    // what SECONDS was last set to here
-	getopts     getoptsPosition
 }
 
 // A shell is one shell or subshell, run by one goroutine.
 type shell struct {
 	inherited
-	proc    *proc.Proc
-	process *process // shared with the subshells that have no ID of their own
-	runner  *interp.Runner
-	ctx     context.Context // for runner, whose handlers find the shell in it
-	vars    expand.Environ  // a live view of the innermost scope
+	proc       *proc.Proc
+	process    *process // shared with the subshells that have no ID of their own
+	wake       chan struct{}
+	isSubshell bool
+	isProgram  bool // its messages name no script
 
-	isSubshell       bool
-	isProgram        bool // a builtin run as a program, whose messages name no script
-	jump             jump
-	jumpLoops        int // how many loops a break or continue has yet to leave
-	loops            int
-	call             *call // the simple command that runner is expanding
-	complained       bool  // runner printed an error
-	substatus        int   // of the last command substitution
-	saved            []savedFile
-	wake             chan struct{}
+	runner     *interp.Runner
+	ctx        context.Context // for runner, whose handlers find the shell in it
+	vars       expand.Environ  // a live view of the innermost scope
+	call       *call           // the simple command that runner is expanding
+	complaints int             // how many errors runner has printed
+
+	jump      jump
+	jumpLoops int // how many loops a break or continue has yet to leave
+	loops     int
+	substatus int   // of the last command substitution
+	pipeline  []int // the statuses of a pipeline that has just ended
+	saved     []savedFile
+	lastRegex compiledRegex
+
 	traps            map[proc.Signal]string
-	inTrap           bool
-	lastRegex        compiledRegex
-	statusBeforeTrap int
-	returnTrapFrame  *frame // where the RETURN trap was set
 	errorTrapFrame   *frame // where the ERR trap was set
-	pipeline         []int  // the statuses of a pipeline that has just ended
+	returnTrapFrame  *frame
+	inTrap           bool
+	statusBeforeTrap int
 }
 
 type shellKey struct{}

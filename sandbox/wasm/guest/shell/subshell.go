@@ -3,7 +3,6 @@ package shell
 import (
 	"io"
 	"slices"
-	"strconv"
 	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -60,19 +59,6 @@ func (sh *shell) runPipeline(pipeline *syntax.BinaryCmd) {
 				break
 			}
 		}
-	}
-}
-
-// substitute writes to result what the script's substitution with that index expands to.
-func (sh *shell) substitute(index string, result io.Writer) {
-	i, _ := strconv.Atoi(index)
-	switch substitution := sh.script.substitutions[i].(type) {
-	case *syntax.CmdSubst:
-		sh.substatus = sh.capture(substitution.Stmts, result)
-	case *syntax.ProcSubst:
-		_, _ = io.WriteString(result, "/dev/fd/"+strconv.Itoa(sh.substituteProcess(substitution)))
-	case *syntax.ParamExp:
-		_, _ = io.WriteString(result, sh.expandExtended(substitution))
 	}
 }
 

@@ -277,7 +277,7 @@ func (sh *shell) matchRegex(text string, word *syntax.Word) (bool, error) {
 	if sh.has(noCaseMatch) {
 		flags |= regex.IgnoreCase
 	}
-	source := sh.patternText(word, func(s string) string { return escapeAny(s, `\.[]()*+?{}|^$`) })
+	source := sh.regexPattern(word)
 	if last := &sh.lastRegex; last.compiled == nil || last.source != source || last.flags != flags {
 		compiled, err := regex.Compile(source, flags)
 		if err != nil {

@@ -7,8 +7,6 @@ import (
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
-
-	"skillslate/sandbox/wasm/guest/glob"
 )
 
 // Words outside simple commands are expanded by assigning them to a hidden variable.
@@ -22,7 +20,7 @@ func (sh *shell) expandInto(assign *syntax.Assign) expand.Variable {
 	if sh.jump != noJump {
 		return expand.Variable{}
 	}
-	if _, ok := sh.evaluate(&syntax.CallExpr{Assigns: []*syntax.Assign{assign}}); !ok {
+	if _, ok := sh.evaluate(&syntax.CallExpr{Assigns: []*syntax.Assign{assign}}); !ok || sh.jump != noJump {
 		sh.abandon()
 		return expand.Variable{}
 	}
@@ -56,45 +54,6 @@ func (sh *shell) arithmetic(text string) int64 {
 	return n
 }
 
-// patternText expands a word to a pattern, in which quote makes the quoted parts stand for themselves.
-func (sh *shell) patternText(word *syntax.Word, quote func(string) string) string {
-	var text strings.Builder
-	for i, part := range word.Parts {
-		switch part := part.(type) {
-		case *syntax.Lit:
-			if i == 0 && strings.HasPrefix(part.Value, "~/") {
-				text.WriteString(quote(sh.variable("HOME")) + part.Value[1:])
-			} else {
-				text.WriteString(part.Value)
-			}
-		case *syntax.SglQuoted, *syntax.DblQuoted:
-			text.WriteString(quote(sh.literal(part)))
-		default:
-			text.WriteString(sh.literal(part))
-		}
-	}
-	return text.String()
-}
-
-func quotePattern(text string) string { return escapeAny(text, `*?[\(`) }
-
-// matches reports whether text matches a word as a shell pattern.
-func (sh *shell) matches(word *syntax.Word, text string) bool {
-	shape := sh.patternText(word, quotePattern)
-	if sh.has(noCaseMatch) {
-		shape, text = strings.ToLower(shape), strings.ToLower(text)
-	}
-	if !strings.Contains(shape, "(") {
-		return glob.Compile(shape)(text)
-	}
-	extended := &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: shape}}}
-	status, ok := sh.run(&syntax.TestClause{X: &syntax.BinaryTest{Op: syntax.TsMatch, X: quoted(text), Y: extended}})
-	if !ok {
-		sh.abandon()
-	}
-	return status == 0
-}
-
 // prepareFields does ahead of interp the unquoted expansions that it would split wrongly: it loses the quotes in
 // ${name:+"a b"}, and the empty fields between separators other than white space.
 func (sh *shell) prepareFields(words []*syntax.Word) []*syntax.Word {
@@ -117,14 +76,19 @@ func (sh *shell) prepareFields(words []*syntax.Word) []*syntax.Word {
 }
 
 func (sh *shell) prepareField(word *syntax.Word) (replacement []*syntax.Word, changed bool) {
+	for i, part := range word.Parts {
+		if isExtGlob(part) {
+			return sh.globExtended(word), true
+		}
+		if param, ok := part.(*syntax.ParamExp); ok && sh.usesQuotedOperand(param) {
+			return sh.prepareFields(spliceOperand(word.Parts[:i], param.Exp.Word, word.Parts[i+1:])), true
+		}
+	}
 	if len(word.Parts) != 1 {
 		return nil, false
 	}
 	switch part := word.Parts[0].(type) {
 	case *syntax.ParamExp:
-		if sh.usesQuotedOperand(part) {
-			return sh.prepareFields(splitAtBlanks(part.Exp.Word)), true
-		}
 		if expandsList(part) {
 			return nil, false
 		}
@@ -135,7 +99,7 @@ func (sh *shell) prepareField(word *syntax.Word) (replacement []*syntax.Word, ch
 	if strings.Trim(sh.vars.Get("IFS").Str, " \t\n") == "" {
 		return nil, false
 	}
-	for _, field := range expand.ReadFields(&expand.Config{Env: sh.vars}, sh.literal(word.Parts...), -1, true) {
+	for _, field := range sh.newSplitter(sh.literal(word.Parts...), false).all() {
 		if strings.ContainsAny(field, "*?[") && !strings.ContainsAny(field, `\{~`) {
 			replacement = append(replacement, &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: field}}})
 		} else {
@@ -154,23 +118,17 @@ func expandsList(param *syntax.ParamExp) bool {
 
 // usesQuotedOperand reports whether an expansion such as ${name:-"word"} has quotes in its word, and comes to that word.
 func (sh *shell) usesQuotedOperand(param *syntax.ParamExp) bool {
-	if param.Exp == nil || param.Exp.Word == nil || !slices.ContainsFunc(param.Exp.Word.Parts, isQuoted) {
-		return false
-	}
-	probe := *param
-	probe.Exp = &syntax.Expansion{Word: quoted("set")}
-	switch op := param.Exp.Op; op {
-	case syntax.AlternateUnset, syntax.AlternateUnsetOrNull:
-		probe.Exp.Op = op
-		return sh.literal(&probe) != ""
-	case syntax.DefaultUnset:
-		probe.Exp.Op = syntax.AlternateUnset
-	case syntax.DefaultUnsetOrNull:
+	return hasOperand(param) && slices.ContainsFunc(param.Exp.Word.Parts, isQuoted) &&
+		strings.ContainsAny(param.Exp.Op.String(), "-+") && sh.usesOperand(param)
+}
+
+func (sh *shell) usesOperand(param *syntax.ParamExp) bool {
+	op, probe := param.Exp.Op.String(), *param
+	probe.Exp = &syntax.Expansion{Op: syntax.AlternateUnset, Word: quoted("set")}
+	if strings.HasPrefix(op, ":") {
 		probe.Exp.Op = syntax.AlternateUnsetOrNull
-	default:
-		return false
 	}
-	return sh.literal(&probe) == ""
+	return (sh.literal(&probe) != "") == strings.HasSuffix(op, "+")
 }
 
 func isQuoted(part syntax.WordPart) bool {
@@ -181,9 +139,9 @@ func isQuoted(part syntax.WordPart) bool {
 	return false
 }
 
-// splitAtBlanks makes separate words of an operand that has unquoted blanks.
-func splitAtBlanks(operand *syntax.Word) []*syntax.Word {
-	words := []*syntax.Word{{}}
+// spliceOperand puts an operand in the place of its expansion, making separate words at its unquoted blanks.
+func spliceOperand(before []syntax.WordPart, operand *syntax.Word, after []syntax.WordPart) []*syntax.Word {
+	words := []*syntax.Word{{Parts: slices.Clone(before)}}
 	add := func(part syntax.WordPart) {
 		last := words[len(words)-1]
 		last.Parts = append(last.Parts, part)
@@ -202,6 +160,9 @@ func splitAtBlanks(operand *syntax.Word) []*syntax.Word {
 				add(&syntax.Lit{Value: piece})
 			}
 		}
+	}
+	for _, part := range after {
+		add(part)
 	}
 	return slices.DeleteFunc(words, func(word *syntax.Word) bool { return len(word.Parts) == 0 })
 }

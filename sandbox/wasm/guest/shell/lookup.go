@@ -1,0 +1,86 @@
+package shell
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"skillslate/sandbox/wasm/guest/proc"
+)
+
+func (sh *shell) builtin(args []string) error {
+	if len(args) > 0 && builtins[args[0]] == nil {
+		return fmt.Errorf("%s: not a shell builtin", args[0])
+	}
+	return sh.command(args)
+}
+
+func (sh *shell) command(args []string) error {
+	opts, err := parseFlags("v V p", args)
+	switch {
+	case err != nil || len(opts.Operands) == 0:
+		return err
+	case opts.Has("V"):
+		return sh.typeBuiltin(opts.Operands)
+	case !opts.Has("v"):
+		sh.nest(func() { sh.conclude(sh.runCommand(opts.Operands)) })
+		return proc.Exit(sh.status)
+	}
+	err = proc.Exit(1)
+	for _, name := range opts.Operands {
+		if meanings := sh.meanings(name); len(meanings) > 0 {
+			err = sh.printf("%s\n", meanings[0].name)
+		}
+	}
+	return err
+}
+
+// A meaning is one thing that a command name can stand for.
+type meaning struct{ kind, name, description string }
+
+func (sh *shell) meanings(name string) (found []meaning) {
+	if syntax.IsKeyword(name) {
+		found = append(found, meaning{"keyword", name, "a shell keyword"})
+	}
+	if f, ok := sh.functions[name]; ok {
+		found = append(found, meaning{"function", name, "a function\n" + name + " () \n" + f.text()})
+	}
+	if builtins[name] != nil {
+		found = append(found, meaning{"builtin", name, "a shell builtin"})
+	}
+	if file, err := sh.lookPath(name); err == nil {
+		found = append(found, meaning{"file", file, file})
+	}
+	return found
+}
+
+func (sh *shell) typeBuiltin(args []string) error {
+	opts, err := parseFlags("a t p P", args)
+	var listing []byte
+	for _, name := range opts.Operands {
+		meanings := sh.meanings(name)
+		if opts.Has("P") {
+			meanings = slices.DeleteFunc(meanings, func(m meaning) bool { return m.kind != "file" })
+		}
+		if len(meanings) == 0 {
+			if err = proc.Exit(1); !opts.Has("t", "p", "P") {
+				sh.warnf("type: %s: not found", name)
+			}
+		} else if !opts.Has("a") {
+			meanings = meanings[:1]
+		}
+		for _, m := range meanings {
+			switch {
+			case opts.Has("t"):
+				listing = fmt.Appendln(listing, m.kind)
+			case !opts.Has("p", "P"):
+				listing = fmt.Appendln(listing, name, "is", m.description)
+			case m.kind == "file":
+				listing = fmt.Appendln(listing, m.name)
+			}
+		}
+	}
+	return cmp.Or(sh.write(listing), err)
+}

@@ -1,0 +1,122 @@
+package shell
+
+import (
+	"maps"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"skillslate/sandbox/wasm/guest/guesttest"
+	"skillslate/sandbox/wasm/guest/proc"
+)
+
+// What bash itself does is in the corpus of package scripts. Here is what cannot be compared with it.
+
+func runAsProgram(t testing.TB, main proc.Program) (stdout, stderr string) {
+	programs := maps.Clone(Programs)
+	programs["main"] = main
+	stdout, stderr, _ = guesttest.Setup{Programs: programs, Timeout: time.Minute}.Run(t, "main")
+	return stdout, stderr
+}
+
+func TestSessionKeepsItsState(t *testing.T) {
+	for name, c := range map[string]struct {
+		scripts []string
+		want    string
+	}{
+		"state":        {[]string{`cd /tmp; v=1; f() { echo "$PWD $v $(echo $?)"; }; false`, `f`}, "<1>/tmp 1 1\n<0>"},
+		"jobs":         {[]string{`(sleep 0.01; exit 3) &`, `wait $!`}, "<0><3>"},
+		"descriptors":  {[]string{`exec 3>&1`, `echo x >&3`}, "<0>x\n<0>"},
+		"exit trap":    {[]string{`trap 'echo bye' EXIT`, `echo hi`, `exit 4`}, "<0>hi\n<0>bye\n<4 exited>"},
+		"set -e":       {[]string{`set -e`, `false; echo no`}, "<0><1 exited>"},
+		"syntax error": {[]string{`if`, `echo $((1/0)); echo no`, `echo on`}, "<2><1>on\n<0>"},
+		"killed":       {[]string{`kill $$; echo no`}, "<143 exited>"},
+	} {
+		got, _ := runAsProgram(t, func(p *proc.Proc) error {
+			session := NewSession(p)
+			for _, script := range c.scripts {
+				status, exited := session.Run(script)
+				p.Stdout.Printf("<%d%s>", status, map[bool]string{true: " exited"}[exited])
+				p.Stdout.Flush()
+			}
+			return nil
+		})
+		if got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestRunawayAndUnsupportedScriptsEndWithAnError(t *testing.T) {
+	for script, want := range map[string]string{
+		`f() { f | f & }; f; sleep 1`:           "fork: Resource temporarily unavailable",
+		`f() { f | f; }; f`:                     "fork: Resource temporarily unavailable",
+		`while :; do sleep 1 & done`:            "fork: Resource temporarily unavailable",
+		`f() { f; f; }; f`:                      "maximum nesting level exceeded",
+		`f() { x=$(f); }; f`:                    "maximum nesting level exceeded",
+		`e='eval "$e"'; eval "$e"`:              "maximum nesting level exceeded",
+		`echo '. ./s' > s; . ./s`:               "maximum nesting level exceeded",
+		`echo 'bash s' > s; bash s`:             "Resource temporarily unavailable",
+		`x=$(while printf %99999s; do :; done)`: "would exceed",
+		`x=a; while :; do x=$x$x; done`:         "would exceed",
+		`printf %99999999999d 1`:                "too large",
+		`coproc :`:                              "not supported",
+		`select x in a; do :; done`:             "not supported",
+		`shopt -s failglob`:                     "unsupported",
+		`declare +x HOME`:                       "unsupported",
+	} {
+		_, stderr, status := guesttest.Setup{Programs: Programs}.Run(t, "bash", "-c", script)
+		if !strings.Contains(stderr, want) || status == 128+int(proc.SigTerm) {
+			t.Errorf("%s: status %d, stderr %.200q, want %q in time", script, status, stderr, want)
+		}
+	}
+}
+
+func TestQuotedTextReadsBackTheSame(t *testing.T) {
+	rapid.Check(t, func(rt *rapid.T) {
+		text := rapid.StringMatching(`[ -~\t\n\x01é]*`).Draw(rt, "text")
+		for _, quote := range []func(string) string{backslashQuote, doubleQuote, singleQuote, quoteIfNeeded} {
+			if got, _, _ := (guesttest.Setup{Programs: Programs}).Run(t, "bash", "-c", "printf %s "+quote(text)); got != text {
+				rt.Fatalf("%s gives %q", quote(text), got)
+			}
+		}
+	})
+}
+
+func FuzzScript(f *testing.F) {
+	for _, seed := range []string{
+		`declare -A m=([a.b]=1); for k in "${!m[@]}"; do echo ${m[$k]:+"x" y} | read -n1 v; done`,
+		`printf '%*.2f%(%s)T%b' 3 1.5 0 '\c'; [ ! \( a -o 1 -lt 2 \) ]; getopts a:b o -ba x`,
+		"f() { local -i n=$1; case $n in 1) return;; esac; } 3<<-E\n\t$(echo ~x)\nE\nf 1 > >(:) & wait",
+		`shopt -s extglob; [[ $0 =~ (b)a && -v a[1] ]] || echo ${0##+(b)}; trap : EXIT; unset 'a[$i]'`,
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, script string) {
+		setup := guesttest.Setup{Programs: Programs, Timeout: 100 * time.Millisecond}
+		if _, stderr, _ := setup.Run(t, "bash", "-c", script); strings.Contains(stderr, "internal error") {
+			t.Error(stderr)
+		}
+	})
+}
+
+func BenchmarkNewSessionAndSmallScript(b *testing.B) {
+	runAsProgram(b, func(p *proc.Proc) error {
+		for b.Loop() {
+			NewSession(p).Run(`x=1; [ $x = 1 ] && echo "$x" > /dev/null; exit`)
+		}
+		return nil
+	})
+}
+
+func BenchmarkLoop(b *testing.B) {
+	runAsProgram(b, func(p *proc.Proc) error {
+		session := NewSession(p)
+		for b.Loop() {
+			session.Run(`for ((i = 0; i < 1000; i++)); do read -r a b <<< "$i x"; [[ $a == *5 ]] && n=$((n + 1)); done`)
+		}
+		return nil
+	})
+}

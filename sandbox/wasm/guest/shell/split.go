@@ -1,0 +1,79 @@
+package shell
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// A splitter cuts text into fields at the characters of IFS. Unlike that of package expand, it keeps bytes that are not UTF-8.
+type splitter struct {
+	rest       string
+	separators string
+	escapes    bool // a backslash makes the next character ordinary
+}
+
+func (sh *shell) newSplitter(text string, escapes bool) *splitter {
+	s := &splitter{rest: text, separators: " \t\n", escapes: escapes}
+	if ifs := sh.vars.Get("IFS"); ifs.Set {
+		s.separators = ifs.Str
+	}
+	return s
+}
+
+func (s *splitter) isBlank(c rune) bool {
+	return (c == ' ' || c == '\t' || c == '\n') && strings.ContainsRune(s.separators, c)
+}
+
+func (s *splitter) skipBlanks() { s.rest = strings.TrimLeftFunc(s.rest, s.isBlank) }
+
+// separatorAt returns the length of the separator at an offset, or 0.
+func (s *splitter) separatorAt(offset int) int {
+	if c, size := utf8.DecodeRuneInString(s.rest[offset:]); strings.ContainsRune(s.separators, c) {
+		return size
+	}
+	return 0
+}
+
+// next cuts off a field and the separator after it, with the blanks around both.
+func (s *splitter) next() string {
+	s.skipBlanks()
+	end := 0
+	for end < len(s.rest) && s.separatorAt(end) == 0 {
+		if s.escapes && s.rest[end] == '\\' {
+			end++
+		}
+		end = min(end+1, len(s.rest))
+	}
+	field := s.rest[:end]
+	s.rest = s.rest[end:]
+	s.skipBlanks()
+	s.rest = s.rest[s.separatorAt(0):]
+	s.skipBlanks()
+	return s.unescape(field)
+}
+
+// remainder returns what is left as one field.
+func (s *splitter) remainder() string {
+	s.skipBlanks()
+	whole := s.rest
+	if field := s.next(); s.rest == "" {
+		return field
+	}
+	return s.unescape(strings.TrimRightFunc(whole, s.isBlank))
+}
+
+func (s *splitter) all() (fields []string) {
+	for s.skipBlanks(); s.rest != ""; {
+		fields = append(fields, s.next())
+	}
+	return fields
+}
+
+var withoutBackslashes = strings.NewReplacer(`\\`, `\`, `\`, "")
+
+func (s *splitter) unescape(field string) string {
+	if s.escapes && strings.Contains(field, `\`) {
+		return withoutBackslashes.Replace(field)
+	}
+	return field
+}
