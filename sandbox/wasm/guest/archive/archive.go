@@ -5,7 +5,6 @@ package archive
 
 import (
 	"cmp"
-	"compress/flate"
 	"errors"
 	"io"
 	"io/fs"
@@ -27,11 +26,14 @@ var Programs = map[string]proc.Program{
 
 const levelSpec = " 1|fast 2 3 4 5 6 7 8 9|best"
 
+// defaultLevel is below GNU's 6, whose search for matches is too slow in WebAssembly for large files.
+const defaultLevel = 2
+
 func level(opts proc.Options) int {
 	if level, err := strconv.Atoi(opts.Last(strings.Split("0123456789", "")...)); err == nil {
 		return level
 	}
-	return flate.DefaultCompression
+	return defaultLevel
 }
 
 // parseInOrder is for commands in which an option applies to the operands after it.

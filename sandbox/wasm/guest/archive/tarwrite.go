@@ -49,7 +49,7 @@ func (t *tarJob) write() error {
 	sink := &counter{Writer: buffered, n: start}
 	finish := func() error { return nil }
 	if gzipped {
-		encoder := gzip.NewWriter(buffered)
+		encoder, _ := gzip.NewWriterLevel(buffered, defaultLevel) // only a bad level fails
 		encoder.OS, sink.Writer, finish = unixOS, encoder, encoder.Close
 	}
 	w.out = tar.NewWriter(sink)
