@@ -33,6 +33,8 @@ func (s *session) functions(literals [][]string) []gojq.CompilerOption {
 		define("_merged_deeply", 2, func(v any, args []any) any { return merged(v, args, maxDepth) }),
 		define("_summed", 1, func(v any, args []any) any { return merged(v, args[0].([]any), 1) }),
 		define("_edited", 2, s.edited),
+		define("_test", 2, s.test),
+		define("_matches", 2, s.matches),
 		filter("_is_object", func(v any) any { return isObject(v) }),
 		filter("_keys", func(v any) any { return toValues(s.order.keys(v.(object))) }),
 		filter("_tojson", func(v any) any { return s.toJSON(v) }),
@@ -60,13 +62,18 @@ func (s *session) functions(literals [][]string) []gojq.CompilerOption {
 
 // edited orders v, which is args[0] with changes at the paths in args[1].
 func (s *session) edited(v any, args []any) any {
-	var names []any
+	ranks := map[string]int{}
 	depth := 0
 	for _, path := range args[1].([]any) {
 		steps, _ := path.([]any)
-		names, depth = append(names, steps...), max(depth, len(steps))
+		depth = max(depth, len(steps))
+		for _, step := range steps {
+			if key, ok := step.(string); ok && ranks[key] == 0 {
+				ranks[key] = len(ranks) + 1
+			}
+		}
 	}
-	s.order.inherit(v, args[:1], names, depth)
+	s.order.inherit(v, args[:1], ranks, depth)
 	return v
 }
 

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dlclark/regexp2/v2"
 	"github.com/itchyny/gojq"
 
 	"skillslate/sandbox/wasm/guest/proc"
@@ -36,6 +37,7 @@ type session struct {
 	code      *gojq.Code
 	variables []any
 	ctx       context.Context
+	regexps   map[pattern]*regexp2.Regexp
 
 	encoder    encoder
 	raw        bool
@@ -144,7 +146,7 @@ func (s *session) run(opts proc.Options) error {
 	status := 0
 	for v, ok := inputs.Next(); ok; v, ok = inputs.Next() {
 		if err, failed := v.(error); failed {
-			return proc.WithStatus(statusUsage, fmt.Errorf("parse error: %w", err))
+			return proc.WithStatus(statusError, fmt.Errorf("parse error: %w", err))
 		}
 		status = 0
 		if err := s.apply(v); err != nil {

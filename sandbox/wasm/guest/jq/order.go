@@ -1,6 +1,7 @@
 package jq
 
 import (
+	"cmp"
 	"maps"
 	"reflect"
 	"slices"
@@ -68,25 +69,25 @@ func (o *order) keys(m object) []string {
 func sortedKeys(m object) []string { return slices.Sorted(maps.Keys(m)) }
 
 // inherit orders the objects that gojq made in the top depth levels of v, after the values that it made
-// them from. Keys that no source has come last, as they do in names.
-func (o *order) inherit(v any, sources, names []any, depth int) {
+// them from. Keys that no source has come last, by their ranks.
+func (o *order) inherit(v any, sources []any, ranks map[string]int, depth int) {
 	switch v := v.(type) {
 	case object:
 		if o.recorded(v) != nil {
 			return
 		}
-		o.set(v, o.mergeKeys(v, sources, names))
+		o.set(v, o.mergeKeys(v, sources, ranks))
 		for key, child := range v {
 			if depth <= 1 {
 				break
 			} else if o.mayLackOrder(child) {
-				o.inherit(child, children(sources, key, 0), names, depth-1)
+				o.inherit(child, children(sources, key, 0), ranks, depth-1)
 			}
 		}
 	case []any:
 		for i := 0; depth > 1 && i < len(v); i++ {
 			if o.mayLackOrder(v[i]) {
-				o.inherit(v[i], children(sources, "", i), names, depth-1)
+				o.inherit(v[i], children(sources, "", i), ranks, depth-1)
 			}
 		}
 	}
@@ -115,7 +116,7 @@ func children(parents []any, key string, index int) (found []any) {
 	return found
 }
 
-func (o *order) mergeKeys(m object, sources, names []any) []string {
+func (o *order) mergeKeys(m object, sources []any, ranks map[string]int) []string {
 	var first object
 	if len(sources) > 0 {
 		first, _ = sources[0].(object)
@@ -139,14 +140,11 @@ func (o *order) mergeKeys(m object, sources, names []any) []string {
 		other, _ := source.(object)
 		add(o.keys(other)...)
 	}
-	for _, name := range names {
-		if key, ok := name.(string); ok {
-			add(key)
-		}
+	known := len(keys)
+	for key := range m {
+		add(key)
 	}
-	if len(keys) < len(m) {
-		add(sortedKeys(m)...)
-	}
+	slices.SortFunc(keys[known:], func(a, b string) int { return cmp.Or(ranks[a]-ranks[b], cmp.Compare(a, b)) })
 	return keys
 }
 

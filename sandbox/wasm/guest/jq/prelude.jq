@@ -14,7 +14,6 @@ def _gojq_add: add;
 def _gojq_flatten(depth): flatten(depth);
 def _gojq_setpath(p; v): setpath(p; v);
 def _gojq_delpaths(ps): delpaths(ps);
-def _gojq_match(re; flags): match(re; flags);
 def keys_unsorted: if _is_object then _keys else keys end;
 def env: $ENV;
 def map(f): [.[] | f];
@@ -41,10 +40,25 @@ def tostream: def s($at): [path(.[]?)] as $ps | if $ps == [] then [$at, .] else 
 def fromstream(f): foreach f as $e ([]; if .[1] then [] end | if $e | length == 2 then setpath([0] + $e[0]; $e[1]) end | .[1] = ($e[0] | length) + ($e | length) == 2; select(.[1])[0]);
 def INDEX(rows; f): [rows | {(f | tostring): .}] | add // {};
 def INDEX(f): INDEX(.[]; f);
-def match(re; flags): _gojq_match(re; flags) | {offset, length, string, captures: [.captures[] | {offset, length, string, name}]};
+
+# Regular expressions.
+def _named: [.captures[] | select(.name) | {(.name): .string}] as $terms | $terms | add // {} | _summed($terms);
+def _gaps($matches): . as $s | [0, ($matches[] | .offset, .offset + .length), length] as $at | [range(0; $at | length; 2) as $i | $s[$at[$i]:$at[$i + 1]]];
+def test(re; flags): _test(re; flags);
+def test($re): if $re | type == "array" then _test($re[0]; $re[1]) else _test($re; null) end;
+def match(re; flags): _matches(re; flags)[];
 def match($re): if $re | type == "array" then match($re[0]; $re[1]) else match($re; null) end;
-def capture(re; flags): _gojq_match(re; flags) | [.captures[] | select(.name) | {(.name): .string}] | add // {};
-def capture($re): if $re | type == "array" then capture($re[0]; $re[1]) else capture($re; null) end;
+def capture(re; flags): match(re; flags) | _named;
+def capture(re): match(re) | _named;
+def scan(re; flags): match(re; "g" + flags) | if .captures == [] then .string else [.captures[].string] end;
+def scan(re): scan(re; null);
+def split(re; flags): _gaps(_matches(re; "g" + flags));
+def splits(re; flags): split(re; flags)[];
+def splits(re): splits(re; null);
+def sub(re; text; flags): _matches(re; flags) as $ms | _gaps($ms) as $gaps | [$ms[] | [_named | text]] as $texts | range($texts | map(length) | min // 1) as $n | [$gaps[0], (range($ms | length) | $texts[.][$n], $gaps[. + 1])] | add;
+def sub(re; text): sub(re; text; null);
+def gsub(re; text; flags): sub(re; text; "g" + flags);
+def gsub(re; text): sub(re; text; "g");
 
 # Conversions, which also write numbers as jq does.
 def _gojq_join(separator): join(separator);

@@ -49,6 +49,10 @@ func (r *rewriter) walk(node reflect.Value) {
 				replacement.Meta, replacement.Imports, replacement.FuncDefs = node.Meta, node.Imports, node.FuncDefs
 				*node = *replacement
 			}
+		case *gojq.String:
+			if node.Queries != nil {
+				r.load("tostring")
+			}
 		case *gojq.Term:
 			r.term(node)
 		}
@@ -138,7 +142,6 @@ func (r *rewriter) term(t *gojq.Term) {
 			*t = parenthesize(r.object(t.Object.KeyVals))
 		}
 	}
-	r.load("tostring") // for interpolation
 	for i := 0; i < len(suffixes); i++ {
 		if !suffixes[i].Iter {
 			t.SuffixList = append(t.SuffixList, suffixes[i])

@@ -15,15 +15,16 @@ type sqlFailure struct {
 	running bool
 }
 
-func (f *sqlFailure) code() int {
-	code, _ := errors.AsType[sqlite3.ErrorCode](f.err)
+// resultCode returns SQLite's number for err, which is the exit status when the command line caused it.
+func resultCode(err error) int {
+	code, _ := errors.AsType[sqlite3.ErrorCode](err)
 	return max(1, int(code))
 }
 
 func (f *sqlFailure) describe() string {
 	text := message(f.err)
-	if f.code() > 1 {
-		text += " (" + strconv.Itoa(f.code()) + ")"
+	if code := resultCode(f.err); code > 1 {
+		text += " (" + strconv.Itoa(code) + ")"
 	}
 	detail, ok := errors.AsType[*sqlite3.Error](f.err)
 	if !ok || f.running || detail.SQL() == "" {

@@ -155,7 +155,7 @@ func (s *shell) insertRecords(name, table string, count int, records *csvReader)
 		}
 		if err = insertRecord(insert, count, records); err != nil {
 			s.complain(fmt.Sprintf("%s:%d: INSERT failed: %s", name, line, message(err)))
-			err = proc.Exit(1)
+			err = proc.Exit(resultCode(err))
 		}
 	}
 	return err

@@ -124,7 +124,7 @@ func (s *shell) argument(text string) error {
 		stage = "stepping, "
 	}
 	s.complain("Error: " + stage + failure.describe())
-	return proc.Exit(failure.code())
+	return proc.Exit(resultCode(failure.err))
 }
 
 // script runs the SQL and dot-commands of a file, and goes on after errors unless told to bail.
