@@ -51,7 +51,13 @@ func (f fileSystem) Access(name string, _ vfs.AccessFlag) (bool, error) {
 	return err == nil, nil
 }
 
-func (f fileSystem) FullPathname(name string) (string, error) { return f.p.Realpath(name) }
+func (f fileSystem) FullPathname(name string) (string, error) {
+	resolved, err := f.p.Realpath(name)
+	if err != nil {
+		return "", sqlite3.CANTOPEN
+	}
+	return resolved, nil
+}
 
 // A file is a database or its journal.
 type file struct {
