@@ -71,7 +71,7 @@ func (g *grep) compile(opts *proc.Options) error {
 	if (g.limit == 0 || len(patterns) == 0 && !g.invert || matchesAll && g.invert) && g.report != reportIfUnmatched {
 		return proc.Exit(1) // nothing can match, so GNU grep reads no file
 	}
-	flags |= regex.Locale(g.p.Getenv)
+	flags |= regex.Locale(g.p.Getenv) | regex.NoGroups
 	g.singleBytes = flags&regex.Bytes != 0
 	g.re, err = regex.CompileAny(patterns, flags)
 	return err

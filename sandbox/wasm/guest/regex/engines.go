@@ -10,7 +10,7 @@ import (
 	"github.com/dlclark/regexp2/v2"
 )
 
-// An automaton is package regexp, compiled once a text gets past the required literals.
+// An automaton is package regexp, compiled when first needed.
 type automaton struct {
 	whole func() *regexp.Regexp
 	// resumed is set if the pattern looks at what precedes it. Package regexp cannot start mid-text,

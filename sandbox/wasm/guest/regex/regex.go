@@ -1,8 +1,9 @@
 // Package regex matches POSIX regular expressions with GNU's extensions, and Perl's.
 //
-// A pattern runs on the cheapest engine that is right for it: a search for plain strings, package regexp,
-// a stepper for word edges and single bytes, or a backtracker for back-references and look-around.
-// The last takes the first alternative that fits where POSIX would take the longest.
+// A pattern runs on the cheapest engine that is right for it. Plain strings are searched for as such. Otherwise
+// a DFA locates the match, and package regexp its groups, or a stepper if there are word edges or single bytes.
+// Back-references and look-around need a backtracker, which takes the first alternative that fits
+// where POSIX would take the longest.
 package regex
 
 import (
@@ -28,6 +29,7 @@ const (
 	WholeText // the match is all of the text
 	Bytes     // each byte is a character, as in the C locale
 	Strict    // in extended syntax a stray quantifier or brace is an error, as in sed
+	NoGroups  // the caller has no use for the offsets of groups, so a match may lack them
 )
 
 // Locale returns Bytes if the environment chooses the C locale.
@@ -115,17 +117,22 @@ func compile(patterns []string, flags Flags) (*Regexp, error) {
 	if err == nil {
 		re.required = requiredLiterals(tree)
 	}
-	switch {
-	case err != nil, t.refersBack: // package regexp also refuses counts above 1000
+	if err != nil || t.refersBack { // package regexp also refuses counts above 1000
 		if t, err = translate(patterns, flags, true); err == nil {
 			re.engine, err = newBacktracker(string(t.out), flags)
 		}
-	case t.hasEdges, flags&Bytes != 0:
-		re.engine, err = newStepper(tree, flags)
-	default:
-		re.engine = newAutomaton(tree, string(t.out), true)
+		return re, err
 	}
-	return re, err
+	steps, err := newStepper(tree, flags)
+	if err != nil {
+		return nil, err
+	}
+	var thorough engine = steps
+	if !t.hasEdges && flags&Bytes == 0 {
+		thorough = newAutomaton(tree, string(t.out), true)
+	}
+	re.engine = newDFA(steps, thorough, t.groups > 0 && flags&NoGroups == 0)
+	return re, nil
 }
 
 // Groups returns the number of parenthesised groups.

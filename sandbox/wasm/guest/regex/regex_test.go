@@ -4,6 +4,7 @@ import (
 	"flag"
 	"regexp/syntax"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -87,6 +88,9 @@ func TestEnginesAgree(t *testing.T) {
 		if len(got) != len(want) || got != nil && (got[0] != want[0] || got[1] < want[1]) {
 			t.Fatalf("got %v, want %v", got, want)
 		}
+		if re.Match(text) != reference.match(text) {
+			t.Fatal("Match disagrees with backtracking")
+		}
 		loose, _ := translate([]string{pattern}, flags, false)
 		tree, _ := syntax.Parse(string(loose.out), syntax.Perl)
 		stepping, _ := newStepper(tree, flags)
@@ -94,6 +98,26 @@ func TestEnginesAgree(t *testing.T) {
 			t.Fatalf("stepping gives %v, not %v", stepped, got)
 		}
 	})
+}
+
+func TestCostlyPatterns(t *testing.T) {
+	var counting []byte
+	for n := range int64(5000) {
+		counting = strconv.AppendInt(counting, n, 2)
+	}
+	for pattern, text := range map[string]string{
+		"1[01]{12}x":   string(counting) + "1000000000000x",            // more states than a table holds
+		"a*[0-9]{13}x": strings.Repeat("a", 1<<18) + " 1000000000000x", // each start reads far and fails
+	} {
+		re, err := Compile(pattern, Extended)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, want := re.FindAt([]byte(text), 0), []int{len(text) - 14, len(text)}
+		if !re.Match([]byte(text)) || !slices.Equal(got, want) {
+			t.Errorf("%s: got %v, want %v", pattern, got, want)
+		}
+	}
 }
 
 func FuzzCompile(f *testing.F) {

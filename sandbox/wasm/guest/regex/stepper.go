@@ -30,7 +30,7 @@ type stepper struct {
 	walks  sync.Pool
 }
 
-func newStepper(tree *syntax.Regexp, flags Flags) (engine, error) {
+func newStepper(tree *syntax.Regexp, flags Flags) (*stepper, error) {
 	prog, err := syntax.Compile(tree.Simplify())
 	if err != nil {
 		return nil, err
