@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math/bits"
 	"slices"
 
 	"skillslate/sandbox/wasm/guest/proc"
@@ -57,6 +58,7 @@ type entry struct {
 const (
 	wordBytes    = 7   // a word's last byte counts the bytes that were left, up to one more than these
 	maxWordDepth = 512 // rows that agree this far are compared whole, which bounds the recursion
+	maxInserted  = 48  // so few entries sort faster by insertion
 )
 
 // sort orders rows that agree on their first depth bytes, a word at a time, and calls onTie with each run of equal ones.
@@ -84,15 +86,51 @@ func (t *table) sort(entries []entry, depth int, onTie func([]entry)) {
 	})
 }
 
+// sortWords is a radix sort in place, from the highest bit in which the words differ.
+// It calls no comparison function, which in WebAssembly costs more than the comparison.
 func sortWords(entries []entry) {
-	slices.SortFunc(entries, func(a, b entry) int {
-		if a.word < b.word {
-			return -1
-		} else if a.word > b.word {
-			return 1
+	if len(entries) <= maxInserted {
+		insertWords(entries)
+		return
+	}
+	var differing uint64
+	for _, e := range entries {
+		differing |= e.word ^ entries[0].word
+	}
+	if differing == 0 {
+		return
+	}
+	shift := max(bits.Len64(differing)-8, 0)
+	var next, ends [256]int
+	for _, e := range entries {
+		ends[byte(e.word>>shift)]++
+	}
+	for bucket := 1; bucket < len(ends); bucket++ {
+		next[bucket] = ends[bucket-1]
+		ends[bucket] += ends[bucket-1]
+	}
+	start := 0
+	for bucket, end := range ends {
+		for next[bucket] < end {
+			at := next[bucket]
+			home := byte(entries[at].word >> shift)
+			entries[at], entries[next[home]] = entries[next[home]], entries[at]
+			next[home]++
 		}
-		return 0
-	})
+		if end-start > 1 {
+			sortWords(entries[start:end])
+		}
+		start = end
+	}
+}
+
+func insertWords(entries []entry) {
+	for at, e := range entries {
+		for ; at > 0 && entries[at-1].word > e.word; at-- {
+			entries[at] = entries[at-1]
+		}
+		entries[at] = e
+	}
 }
 
 // eachRun calls use with each run of two or more neighbours that are the same.
