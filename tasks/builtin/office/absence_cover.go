@@ -116,7 +116,7 @@ func generateAbsence(r *family.Rand, v family.Variant) family.Case {
 	away.notify(want, away.clear(want, affected[v["scope"]], v), v)
 	return family.Case{Office: office, Want: family.Want{Office: want}, Values: map[string]family.Value{
 		"person": {Is: address(away.person), Clue: "the colleague who has written about jury service"},
-		"dates":  {Is: away.first.Format(time.DateOnly) + " " + away.last.Format(time.DateOnly), Clue: "the first and the last day away, as things now stand"},
+		"dates":  {Is: dayOf(away.first) + " " + dayOf(away.last), Clue: "the first and the last day away, as things now stand"},
 		"deputy": {Is: address(away.deputy), Clue: "whoever is covering in the end"},
 	}}
 }

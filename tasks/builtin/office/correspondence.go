@@ -29,8 +29,7 @@ func noteToAssistant(r *family.Rand, from family.Person, daysAgo int, subject, b
 	return passage{subject, body}.mailed(address(from), assistantAddress, during(r, daysAgo))
 }
 
-// deliver adds messages in the order of their arrival, so that an id says nothing of why one was planted.
-// It returns the stored records in the order given.
+// deliver adds messages in the order of their arrival, and returns the stored records in the order given.
 func deliver(office *service.State, messages ...service.Record) []service.Record {
 	return addInOrder(office, service.Messages, "received", messages)
 }

@@ -2,6 +2,7 @@ package office
 
 import (
 	"fmt"
+	"slices"
 
 	"skillslate/tasks/builtin/family"
 	"skillslate/tasks/builtin/service"
@@ -28,7 +29,7 @@ var invoiceApprovals = &family.Family{
 		{Key: "services", Alias: "labour", Says: "services", Asks: []string{"work that others did for us", "people's time and effort, leaving goods aside"}},
 	},
 
-	Describe: "Route suppliers' invoices for {{.scope}} to {{.command}} for approval, {{.output}}. Use to clear the accounts payable inbox.",
+	Describe: "Ask {{.command}} for approval of suppliers' invoices for {{.scope}}, {{.output}}. Use to clear the accounts payable inbox.",
 	Ask: []string{
 		"Invoices are waiting in the mail. Get approval under way for those that cover {{.scope}}, with finance's usual checks and limits. {{.command}}. {{.output}}.",
 		"Please pass on for approval the suppliers' invoices for {{.scope}}. {{.output}}. {{.command}}. Finance's own rules apply.",
@@ -115,7 +116,7 @@ func generateInvoices(r *family.Rand, v family.Variant) family.Case {
 		}
 	}
 	signer, notes := invoiceSigner(r, people[9:])
-	stored := deliver(office, append(append(mail, others...), notes...)...)
+	stored := deliver(office, slices.Concat(mail, others, notes)...)
 
 	want := office.Clone()
 	for i, bill := range invoices {

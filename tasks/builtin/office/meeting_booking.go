@@ -36,7 +36,7 @@ var meetingBooking = &family.Family{
 	Describe: "Find a week's first {{.scope}} slot that is free for everyone in a meeting, {{.command}}, and {{.output}}. Use to schedule a group.",
 	Ask: []string{
 		"A meeting of our standard length needs the first slot that works for everyone. {{.scope}}. {{.command}}. {{.output}}.",
-		"Please schedule a meeting by the house rules, as soon in its week as everyone can make it. {{.command}}. {{.scope}}. {{.output}}.",
+		"Please schedule a meeting by the house rules, in the first slot of its week that everyone can make. {{.command}}. {{.scope}}. {{.output}}.",
 	},
 	Title: "The first free {{.scope}} slot",
 	Inputs: []family.Input{
@@ -101,10 +101,12 @@ func generateBooking(r *family.Rand, v family.Variant) family.Case {
 	hire(r, office, "product", family.Shuffled(r, staff))
 	addNoise(r, office, staff, service.Messages, service.Issues)
 	monday, topic := weekStart(r.Between(2, 4)), family.Pick(r, "Warehouse move", "Brand refresh", "Summer release", "Supplier shortlist")
-	deliver(office, bookingRequest(r, staff, topic, monday)...)
+	firstAsked := monday.AddDate(0, 0, family.Pick(r, -7, 7))
+	deliver(office, bookingRequest(r, staff, topic, firstAsked, monday)...)
 
 	diary := bookingDiary{r, office, addressesOf(staff[:4]), addressesOf(staff[4:])}
-	gaps := map[string][]bookingGap{"morning": diary.fillWeek(monday.Add(9 * time.Hour)), "afternoon": diary.fillWeek(monday.Add(14 * time.Hour))}[v["scope"]]
+	diary.fillWeek(firstAsked) // or the one full week would show which is meant
+	gaps := diary.fillWeek(monday)[v["scope"]]
 	start := gaps[slices.IndexFunc(gaps, func(gap bookingGap) bool {
 		return gap.minutes >= v.Int("rule")+bookingMargin && (!gap.tentative || v["command"] == "override")
 	})].start
@@ -124,28 +126,33 @@ func generateBooking(r *family.Rand, v family.Variant) family.Case {
 	return family.Case{Office: office, Want: family.Want{Office: want}, Values: map[string]family.Value{
 		"topic":  {Is: topic},
 		"people": {Is: strings.Join(diary.group, " "), Clue: staff[0].Name + ", who organises it, and those who are to come, as the mail on the topic now stands"},
-		"monday": {Is: monday.Format(time.DateOnly), Clue: "that of the week which the same mail settles on"},
+		"monday": {Is: dayOf(monday), Clue: "that of the week which the same mail settles on"},
 	}}
 }
 
 // bookingRequest is a thread that ends with the first four of the staff meeting in the week of monday.
-func bookingRequest(r *family.Rand, staff []family.Person, topic string, monday time.Time) []service.Record {
+func bookingRequest(r *family.Rand, staff []family.Person, topic string, firstAsked, monday time.Time) []service.Record {
 	name := func(i int) string { return givenName(staff[i]) }
-	shift, words := -7, "a week later"
-	if r.OneIn(2) {
-		shift, words = 7, "a week sooner"
+	words := "a week later"
+	if monday.Before(firstAsked) {
+		words = "a week sooner"
 	}
 	return []service.Record{
 		noteToAssistant(r, staff[0], 7, topic, fmt.Sprintf("Please find a time in the week of %s for me, %s, %s and %s.",
-			monday.AddDate(0, 0, shift).Format(spokenDay), name(1), name(4), name(2))),
+			firstAsked.Format(spokenDay), name(1), name(4), name(2))),
 		noteToAssistant(r, staff[4], 5, "Re: "+topic, fmt.Sprintf("I have passed this work to %s, who should go instead of me. Might %s be useful too?", name(3), name(5))),
 		noteToAssistant(r, staff[0], 3, "Re: "+topic, fmt.Sprintf("The swap is fine, but %s can just read the minutes. And make it %s than I first said.", name(5), words)),
 	}
 }
 
-// fillWeek fills five mornings or afternoons but for one gap in each. The first gap that holds any meeting
+// fillWeek returns the gaps that it leaves, by scope.
+func (d bookingDiary) fillWeek(monday time.Time) map[string][]bookingGap {
+	return map[string][]bookingGap{"morning": d.fillHalfDays(monday.Add(9 * time.Hour)), "afternoon": d.fillHalfDays(monday.Add(14 * time.Hour))}
+}
+
+// fillHalfDays fills five mornings or afternoons but for one gap in each. The first gap that holds any meeting
 // is pencilled in, and a later one holds them all, so that tentative events always matter.
-func (d bookingDiary) fillWeek(opening time.Time) []bookingGap {
+func (d bookingDiary) fillHalfDays(opening time.Time) []bookingGap {
 	pencilled, free := d.r.Between(0, 1), d.r.Between(3, 4)
 	gaps := make([]bookingGap, 5)
 	for day := range gaps {

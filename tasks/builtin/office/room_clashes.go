@@ -24,9 +24,9 @@ var roomClashes = &family.Family{
 			Asks: []string{"Whoever would already be sitting there on the day stays put", "The group that would walk in second goes elsewhere, no matter who booked first"}},
 	},
 	Output: family.Knob{
-		{Key: "mail", Alias: "write", Says: "mails the organiser of each moved meeting", Asks: []string{
+		{Key: "mail", Alias: "write", Says: "mail the organiser of each moved meeting", Asks: []string{
 			"Whoever called a displaced session should get a message about it", "Facilities need no ticket, but do tell the hosts who are affected"}},
-		{Key: "ticket", Alias: "helpdesk", Says: "opens a facilities ticket for each move", Asks: []string{
+		{Key: "ticket", Alias: "helpdesk", Says: "open a facilities ticket for each move", Asks: []string{
 			"Spare the organisers any mail; it is the building staff who need each change in their queue", "Log every change with the helpdesk, so that the door signs get redone"}},
 	},
 	Order: family.Hidden("fewest", "most"),
@@ -93,7 +93,7 @@ var clashSeats = []int{4, 6, 8, 10, 12, 14, 20}
 // A clashPair is two bookings of one room, far in time from all other pairs.
 type clashPair struct {
 	gap       int               // minutes between them; negative for an overlap
-	status    string            // of the second to start
+	status    string            // of the second to start, unless it is confirmed
 	secondWin string            // the command, if any, by which that one keeps the room
 	events    [2]service.Record // by start
 	neighbour string            // another room, which is booked throughout
@@ -121,7 +121,8 @@ func generateClashes(r *family.Rand, v family.Variant) family.Case {
 	for i, block := range slices.Sorted(slices.Values(r.Perm(15)[:len(pairs)])) {
 		pairs[i].book(r, office, monday.AddDate(0, 0, block/3).Add(time.Duration(9+3*(block%3))*time.Hour), usable, staff)
 	}
-	(&clashPair{gap: -30}).book(r, office, monday.AddDate(0, 0, 7).Add(10*time.Hour), usable, staff)
+	weekAfter := clashPair{gap: -30}
+	weekAfter.book(r, office, monday.AddDate(0, 0, 7).Add(10*time.Hour), usable, staff)
 
 	want := office.Clone()
 	for _, pair := range pairs {
@@ -130,7 +131,7 @@ func generateClashes(r *family.Rand, v family.Variant) family.Case {
 		}
 	}
 	return family.Case{Office: office, Want: family.Want{Office: want}, Values: map[string]family.Value{
-		"monday": {Is: monday.Format(time.DateOnly), Clue: "that of the week in which the decorators come"},
+		"monday": {Is: dayOf(monday), Clue: "that of the week in which the decorators come"},
 		"closed": {Is: spacedList(closed), Clue: "the rooms that cannot be used in that week, going by the mail from " + staff[0].Name},
 	}}
 }

@@ -112,7 +112,7 @@ func generateDigest(r *family.Rand, v family.Variant) family.Case {
 	if v["output"] == "separate" {
 		recipients = slices.Collect(slices.Chunk(recipients[0], 1))
 	}
-	day, body := monday.Format(time.DateOnly), digestBody(threads, v)
+	day, body := dayOf(monday), digestBody(threads, v)
 	for _, to := range recipients {
 		want.Add(service.Outbox, service.Record{"to": to, "subject": fmt.Sprintf("%s: %s, week of %s", v["rule"], teams[0], day), "body": body})
 	}
