@@ -41,6 +41,3 @@ func (r *routes) choose(ctx context.Context, request Request, candidates []tasks
 	}
 	return candidates[index], nil
 }
-
-// RememberRoute gives the runner a choice that was made before a run was resumed. Call it before Run.
-func (r *Runner) RememberRoute(request Request, skill string) { r.routes.of(request).skill = skill }

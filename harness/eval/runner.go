@@ -151,3 +151,18 @@ func (r *Runner) Episode(request Request) agent.Episode {
 		Offer: request.Condition.offer(request.Task.Slate.Shuffled(request.Draw)),
 	}
 }
+
+// LongestEpisode returns the episode whose opening messages are the longest. There must be a request.
+func (r *Runner) LongestEpisode(requests []Request) (longest agent.Episode) {
+	most := -1
+	for _, request := range requests {
+		if request.Repeat > 0 {
+			continue
+		}
+		episode := r.Episode(request)
+		if opening := episode.Opening(); len(opening[0].Content)+len(opening[1].Content) > most {
+			longest, most = episode, len(opening[0].Content)+len(opening[1].Content)
+		}
+	}
+	return longest
+}

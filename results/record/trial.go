@@ -62,9 +62,9 @@ type Trial struct {
 	Reads  []Read   `json:"reads"`
 	Tokens Tokens   `json:"tokens"`
 
-	Routed  *Offer   `json:"routed,omitempty"`  // the router's choice
-	Cut     int      `json:"cut,omitempty"`     // tool results that were truncated
-	Retries int      `json:"retries,omitempty"` // requests that had to be sent again
+	Routed  *Offer `json:"routed,omitempty"`  // the router's choice
+	Cut     int    `json:"cut,omitempty"`     // tool results that were truncated
+	Retries int    `json:"retries,omitempty"` // requests that had to be sent again
 
 	Messages   []Message `json:"-"`                   // stored beside the trials
 	Transcript Extent    `json:"transcript,omitzero"` // where

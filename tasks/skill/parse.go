@@ -18,25 +18,30 @@ import (
 const maxName, maxDescription = 64, 1024
 
 var (
-	lineEnds  = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	validName = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
 	keyLine   = regexp.MustCompile(`^([A-Za-z][\w-]*)[ \t]*:`)
 )
 
-// Parse reads the SKILL.md of a folder. An error starts with its line, where it has one.
-func Parse(folder string, data []byte) (*Skill, error) {
+// DecodeText takes a text file however it was saved, and returns it as UTF-8 with Unix line ends.
+func DecodeText(data []byte) (string, error) {
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
 		at := bytes.IndexFunc(data, func(r rune) bool { return r == 0 || r == utf8.RuneError })
-		return nil, fmt.Errorf("line %d: not UTF-8 text; save it as UTF-8", 1+bytes.Count(data[:at], []byte("\n")))
+		return "", fmt.Errorf("line %d: not UTF-8 text; save it as UTF-8", 1+bytes.Count(data[:at], []byte("\n")))
 	}
-	s := &Skill{ID: folder, Text: string(data)}
-	if strings.Contains(s.Text, "\r") {
-		s.Text = lineEnds.Replace(s.Text)
+	return strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n"), nil
+}
+
+// Parse reads the SKILL.md of a folder. An error starts with its line.
+func Parse(folder string, data []byte) (*Skill, error) {
+	text, err := DecodeText(data)
+	if err != nil {
+		return nil, err
 	}
+	s := &Skill{ID: folder, Text: text}
 	front, body, err := s.split()
 	if err != nil {
 		return nil, err

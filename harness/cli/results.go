@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"skillslate/results/score"
+	"skillslate/results/store"
+	"skillslate/results/table"
+)
+
+const wideBoard = "turns, tokens, skill tokens and the router's accuracy"
+
+func printBoard(folders []*store.Folder, v view) (incomplete bool, err error) {
+	tally, err := score.Load(folders)
+	if err != nil {
+		return false, err
+	}
+	board := tally.Board()
+	return board.Incomplete(), table.WriteBoard(os.Stdout, board, v.format, v.wide)
+}
+
+func reportCommand() *cobra.Command {
+	var v view
+	cmd := &cobra.Command{
+		Use:     "report RUN...",
+		Short:   "Print one leaderboard from run folders or shards",
+		Example: "  harness report runs/qwen runs/llama --wide\n  harness report runs/shards --format markdown",
+		Args:    operands(1, -1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			folders, err := store.OpenAll(args...)
+			if err != nil {
+				return err
+			}
+			incomplete, err := printBoard(folders, v)
+			if incomplete && err == nil {
+				return exit{statusNotRun, errors.New("some trials have not been run; the eval command that made their folder resumes it")}
+			}
+			return err
+		},
+	}
+	v.register(cmd, wideBoard)
+	return cmd
+}
+
+func compareCommand() *cobra.Command {
+	var v view
+	var gate score.Gate
+	cmd := &cobra.Command{
+		Use:     "compare BASE NEW",
+		Short:   "Fail if a new run does worse than a base",
+		Long:    "Compare exits with 1 if overall success drops by more than --tolerance, and the drop's 95% interval, paired over tasks, excludes zero.",
+		Example: "  harness compare runs/main runs/candidate --condition mixed --tolerance 0.02",
+		Args:    operands(2, 2),
+		RunE: func(_ *cobra.Command, args []string) error {
+			if !(gate.Tolerance >= 0 && gate.Tolerance <= 1) { //nolint:staticcheck // in this form, NaN fails too
+				return errors.New("--tolerance is a share from 0 to 1: two points are 0.02")
+			}
+			base, baseErr := store.OpenAll(args[0])
+			next, newErr := store.OpenAll(args[1])
+			if err := errors.Join(baseErr, newErr); err != nil {
+				return err
+			}
+			comparison, err := score.Compare(base, next, gate)
+			if err == nil {
+				err = table.WriteComparison(os.Stdout, comparison, v.format, v.wide)
+			}
+			if err == nil && comparison.Regressed {
+				return exit{status: statusFailed}
+			}
+			return err
+		},
+	}
+	v.register(cmd, "every task that flipped")
+	cmd.Flags().Float64Var(&gate.Tolerance, "tolerance", 0, "the drop that is borne, as a share: two points are 0.02")
+	cmd.Flags().StringSliceVar(&gate.Conditions, "condition", nil, "compare only these (default: all that both runs have)")
+	return cmd
+}

@@ -1,0 +1,112 @@
+package endpoint
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"skillslate/results/record"
+)
+
+const (
+	// The protocol's.
+	attempts       = 3
+	requestTimeout = 300 * time.Second
+
+	firstWait    = 500 * time.Millisecond
+	maxWait      = 2 * time.Minute
+	maxReplySize = 16 << 20
+)
+
+// A client sends requests to one server, with bounded retries that it tells of. No key leaves it but in a request.
+type client struct {
+	server Server
+	http   *http.Client
+	redact *strings.Replacer
+	logf   func(format string, args ...any)
+}
+
+func newClient(server Server, logf func(string, ...any)) *client {
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = 0, 1024 // one for each trial at work
+	return &client{server: server, redact: server.redactor(), logf: logf, http: &http.Client{
+		Transport: transport, Timeout: requestTimeout,
+		// A redirect could carry the key to a URL that it was not given for.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}
+}
+
+// A cost is what failed attempts took.
+type cost struct {
+	retries int
+	lost    time.Duration
+}
+
+func (c *client) complete(ctx context.Context, request map[string]any) (completion, cost, error) {
+	body, started := record.JSON(request), time.Now()
+	for spent := (cost{}); ; spent.retries++ {
+		spent.lost = time.Since(started)
+		answer, err := c.send(ctx, body)
+		failed, _ := errors.AsType[*failure](err)
+		switch {
+		case ctx.Err() != nil:
+			return answer, spent, context.Cause(ctx)
+		case failed == nil || !failed.passing():
+			return answer, spent, err
+		case spent.retries+1 == attempts:
+			return answer, spent, fmt.Errorf("after %d attempts: %w", attempts, err)
+		}
+		wait := firstWait << (2 * spent.retries)
+		wait = min(max(wait+rand.N(wait/2), failed.retryAfter), maxWait)
+		c.logf("%v; retry %d of %d in %s", err, spent.retries+1, attempts-1, wait.Round(100*time.Millisecond))
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (c *client) send(ctx context.Context, body string) (completion, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.server.url.JoinPath("chat/completions").String(), strings.NewReader(body))
+	if err != nil {
+		return completion{}, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	if c.server.key != "" {
+		request.Header.Set("Authorization", "Bearer "+c.server.key)
+	}
+	failed := &failure{address: c.server.Address()}
+	response, data, err := c.roundTrip(request)
+	if err != nil {
+		if wrapper, ok := errors.AsType[*url.Error](err); ok {
+			err = wrapper.Err // without the URL, which may have a key in its query
+		}
+		failed.cause, failed.message = err, c.redact.Replace(err.Error())
+		return completion{}, failed
+	}
+	data = []byte(c.redact.Replace(string(data)))
+	var answer completion
+	if response.StatusCode != http.StatusOK || json.Unmarshal(data, &answer) != nil || !answer.whole() {
+		failed.read(response, bytes.TrimSpace(data))
+		return completion{}, failed
+	}
+	return answer, nil
+}
+
+func (c *client) roundTrip(request *http.Request) (*http.Response, []byte, error) {
+	response, err := c.http.Do(request)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer response.Body.Close()
+	data, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxReplySize))
+	return response, data, err
+}

@@ -1,0 +1,111 @@
+package endpoint
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"math"
+	"strconv"
+
+	"skillslate/harness/policy"
+	"skillslate/results/record"
+)
+
+// Options shape requests.
+type Options struct {
+	Temperature *float64       // in place of the protocol's
+	ExtraBody   map[string]any // laid over each request; a null takes a field out
+	TextTools   bool           // describe the tools in the prompt, and send no tools field
+	Logf        func(format string, args ...any)
+}
+
+// The protocol's sampling.
+const (
+	temperature     = 0.6
+	presencePenalty = 1.5
+)
+
+// An Endpoint is a [policy.Policy] and a [policy.Router]. Probe it before use: that fits its requests to the server.
+type Endpoint struct {
+	client  *client
+	options Options
+	guard   guard
+
+	refused      map[string]bool // fields of ours that the server does not take
+	toolsIgnored bool            // it takes the tools field, and shows the model none of it
+	served       string          // its own name for the model
+}
+
+// New returns an endpoint, without calling it.
+func New(server Server, options Options) *Endpoint {
+	return &Endpoint{client: newClient(server, options.Logf), options: options, refused: map[string]bool{}}
+}
+
+// request lays our fields, less those that the server refuses, and then the user's over one another.
+func (e *Endpoint) request(fields map[string]any) map[string]any {
+	request := map[string]any{"model": e.client.server.Model, "chat_template_kwargs": map[string]any{"enable_thinking": false}}
+	maps.Copy(request, fields)
+	if e.refused["max_tokens"] {
+		request["max_completion_tokens"] = request["max_tokens"]
+	}
+	maps.DeleteFunc(request, func(field string, _ any) bool { return e.refused[field] })
+	maps.Copy(request, e.options.ExtraBody)
+	maps.DeleteFunc(request, func(_ string, value any) bool { return value == nil })
+	return request
+}
+
+func (e *Endpoint) turnRequest(setup policy.Setup, messages []record.Message) map[string]any {
+	wire := toWire(messages)
+	fields := map[string]any{
+		"messages": wire, "max_tokens": setup.MaxTokens, "temperature": temperature, "presence_penalty": presencePenalty,
+		"seed": (setup.Seed + uint64(len(messages))) % math.MaxInt32,
+	}
+	if e.options.Temperature != nil {
+		fields["temperature"] = *e.options.Temperature
+	}
+	if !e.options.TextTools {
+		fields["tools"] = toolsToWire(setup.Tools)
+	}
+	if e.options.TextTools || e.toolsIgnored {
+		wire[0].Content = describeTools(setup.Tools) + wire[0].Content
+	}
+	return e.request(fields)
+}
+
+// Start implements [policy.Policy].
+func (e *Endpoint) Start(_ context.Context, setup policy.Setup) (policy.Chat, error) {
+	return &chat{Endpoint: e, setup: setup}, nil
+}
+
+type chat struct {
+	*Endpoint
+	setup policy.Setup
+	last  measure
+}
+
+// minReplyTokens is the least room that is worth asking for.
+const minReplyTokens = 256
+
+func (c *chat) Reply(ctx context.Context, messages []record.Message) (reply policy.Reply, err error) {
+	for {
+		request := c.turnRequest(c.setup, messages)
+		answer, spent, err := c.client.complete(ctx, request)
+		reply.Retries, reply.Lost = reply.Retries+spent.retries, reply.Lost+spent.lost
+		// Where the room kept for the reply counts against the context, and the server says so, the conversation itself may fit.
+		failed, _ := errors.AsType[*failure](err)
+		if failed != nil && failed.overflow() && c.setup.MaxTokens > minReplyTokens && failed.blamesReply(c.setup.MaxTokens) {
+			c.setup.MaxTokens = max(c.setup.MaxTokens/4, minReplyTokens)
+			continue
+		}
+		if err != nil {
+			return reply, err
+		}
+		reply.Message, reply.PromptTokens, reply.CompletionTokens = answer.message(), answer.Usage.PromptTokens, answer.Usage.CompletionTokens
+		c.last, err = c.guard.check(ctx, c.client, request, reply.PromptTokens, c.last)
+		return reply, err
+	}
+}
+
+func (f *failure) blamesReply(maxTokens int) bool {
+	return f.names(strconv.Itoa(maxTokens)) && f.mentions("completion", "max_tokens", "output tokens")
+}

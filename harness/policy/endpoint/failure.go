@@ -1,0 +1,94 @@
+package endpoint
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"skillslate/harness/policy"
+)
+
+// A failure is a request that got no completion.
+type failure struct {
+	address    string
+	status     int   // 0 if there was no response
+	cause      error // why not
+	message    string
+	labels     string // the error's code, type and param
+	retryAfter time.Duration
+}
+
+func (f *failure) Error() string {
+	switch f.status {
+	case 0:
+		return fmt.Sprintf("%s: %s", f.address, f.message)
+	case http.StatusOK:
+		return fmt.Sprintf("%s answered with no whole chat completion: %.300s", f.address, f.message)
+	}
+	return fmt.Sprintf("%s answered %d: %.500s", f.address, f.status, f.message)
+}
+
+func (f *failure) Unwrap() error { return f.cause }
+
+// Is sorts failures into the two kinds that an episode tells apart from an outage.
+func (f *failure) Is(target error) bool {
+	return target == policy.ErrOverflow && f.overflow() || target == policy.ErrRefused && !f.overflow() && !f.passing()
+}
+
+// errorBody is what servers say, under "error" or at the top. A code may be a string, a number or null.
+type errorBody struct {
+	Message           string
+	Code, Type, Param any
+}
+
+func (f *failure) read(response *http.Response, data []byte) {
+	var top struct {
+		errorBody
+		Error json.RawMessage
+	}
+	_ = json.Unmarshal(data, &top) // what is not JSON is shown as it is
+	if json.Unmarshal(top.Error, &top.errorBody) != nil {
+		_ = json.Unmarshal(top.Error, &top.Message)
+	}
+	f.status = response.StatusCode
+	f.message = strings.Join(strings.Fields(cmp.Or(top.Message, string(data), http.StatusText(f.status))), " ")
+	f.labels = fmt.Sprintln(top.Code, top.Type, top.Param)
+
+	after := response.Header.Get("Retry-After")
+	if wait, err := time.ParseDuration(response.Header.Get("Retry-After-Ms") + "ms"); err == nil {
+		f.retryAfter = wait
+	} else if wait, err := time.ParseDuration(after + "s"); err == nil {
+		f.retryAfter = wait
+	} else if at, err := http.ParseTime(after); err == nil {
+		f.retryAfter = time.Until(at)
+	}
+}
+
+func (f *failure) mentions(phrases ...string) bool {
+	text := strings.ToLower(f.labels + f.message)
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+}
+
+// names reports whether the server's words have this one whole.
+func (f *failure) names(word string) bool {
+	return regexp.MustCompile(`\b` + regexp.QuoteMeta(word) + `\b`).MatchString(f.labels + f.message)
+}
+
+// overflow knows the signs of OpenAI, llama.cpp, vLLM, SGLang and Anthropic.
+func (f *failure) overflow() bool {
+	return f.status != http.StatusTooManyRequests && f.mentions("context_length_exceeded", "exceed_context_size",
+		"exceeds the available context size", "maximum context length", "maximum model length",
+		"longer than the model's context length", "maximum allowed length", "prompt is too long")
+}
+
+// passing reports whether the same request might succeed later.
+func (f *failure) passing() bool {
+	transient := []int{0, http.StatusOK, http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests}
+	return (f.status >= 500 || slices.Contains(transient, f.status)) && !f.overflow() &&
+		!f.mentions("insufficient_quota", "--jinja")
+}

@@ -1,0 +1,147 @@
+package endpoint
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net"
+	"net/http"
+	"slices"
+
+	"skillslate/harness/policy"
+	"skillslate/results/record"
+)
+
+// optionalFields are those of ours that a server may refuse. A run goes on without them, and records that.
+var optionalFields = []string{"chat_template_kwargs", "presence_penalty", "seed", "response_format", "max_tokens", "temperature"}
+
+// Probe fits requests to the server, and makes sure that it takes the run's longest opening whole.
+// An error that the user can mend is a [policy.ErrRefused], and says how.
+func (e *Endpoint) Probe(ctx context.Context, setup policy.Setup, opening []record.Message) error {
+	greeting := []record.Message{{Role: record.System, Content: "This is a test."}, {Role: record.User, Content: "Reply with the one word OK."}}
+	build := func() map[string]any { return e.turnRequest(setup, greeting) }
+	answer, err := e.negotiate(ctx, build)
+	if err == nil {
+		err = e.probeCounts(ctx, build(), answer.Usage.PromptTokens)
+	}
+	if err != nil {
+		return e.advise(err)
+	}
+	request := e.turnRequest(setup, opening)
+	tokens, err := countTokens(ctx, e.client, request)
+	if err == nil {
+		_, err = e.guard.check(ctx, e.client, request, tokens, measure{})
+	}
+	return e.advise(err)
+}
+
+// negotiate sends a request until the server refuses none of its optional fields.
+func (e *Endpoint) negotiate(ctx context.Context, build func() map[string]any) (completion, error) {
+	for {
+		answer, _, err := e.client.complete(ctx, build())
+		failed, _ := errors.AsType[*failure](err)
+		if failed == nil {
+			e.served = answer.Model
+			return answer, err
+		}
+		at := slices.IndexFunc(optionalFields, func(field string) bool { return e.mayDrop(field, failed) })
+		if at < 0 {
+			return answer, err
+		}
+		e.refused[optionalFields[at]] = true
+		if optionalFields[at] != "max_tokens" {
+			e.options.Logf("%s refuses %s, which is left out", e.client.server.Model, optionalFields[at])
+		}
+	}
+}
+
+func (e *Endpoint) mayDrop(field string, failed *failure) bool {
+	_, isUsers := e.options.ExtraBody[field]
+	switch {
+	case failed.status != http.StatusBadRequest && failed.status != http.StatusUnprocessableEntity:
+		return false
+	case e.refused[field], isUsers, field == "temperature" && e.options.Temperature != nil, failed.overflow():
+		return false
+	case field == "max_tokens" && failed.mentions("too large", "at most", "less than", "maximum"):
+		return false // it is the value that is refused
+	}
+	return failed.names(field) || field == "response_format" && failed.names("json_schema")
+}
+
+// probeCounts learns from a second short request whether the server's counts follow the prompt, and whether the tools were in it.
+func (e *Endpoint) probeCounts(ctx context.Context, request map[string]any, tokens int) error {
+	const pad = 100 // far fewer tokens than the tools take
+	plain := padded(request, pad)
+	delete(plain, "tools")
+	counted, err := countTokens(ctx, e.client, plain)
+	switch {
+	case err != nil:
+		return err
+	case counted == tokens:
+		e.guard.off.Store(true)
+		e.options.Logf("%s does not count tokens, so a prompt that it cut short could not be noticed", e.client.server.Address())
+	case request["tools"] != nil && counted-tokens >= pad*3/4:
+		e.toolsIgnored = true
+		e.options.Logf("%s is not shown the tools field, so the tools are described in the prompt too", e.client.server.Model)
+	}
+	return nil
+}
+
+// advise names the flag, ours or the server's, that mends a failed probe.
+func (e *Endpoint) advise(err error) error {
+	failed, _ := errors.AsType[*failure](err)
+	if failed == nil {
+		return err
+	}
+	variable := e.client.server.keyVariable
+	dial, _ := errors.AsType[*net.OpError](err)
+	var advice string
+	switch unauthorised := failed.status == http.StatusUnauthorized || failed.status == http.StatusForbidden; {
+	case unauthorised && variable == "":
+		advice = "a model with its own URL gets a key only by name: " + Prefix + "MODEL@URL#KEY_VARIABLE"
+	case unauthorised:
+		advice = "check the key in " + variable
+	case failed.mentions("insufficient_quota"):
+		advice = "the account has no quota left"
+	case failed.overflow():
+		advice = "give the server a longer context (vLLM --max-model-len, SGLang --context-length, llama.cpp --ctx-size), or lower --max-tokens"
+	case dial != nil && dial.Op == "dial":
+		advice = "start the server, or check --base-url"
+	case failed.status != http.StatusOK && failed.passing():
+		return err
+	case failed.mentions("reasoning_effort"):
+		advice = `set it with --extra-body '{"reasoning_effort": "none"}'`
+	case failed.mentions("tool"):
+		advice = "turn tools on (vLLM --enable-auto-tool-choice --tool-call-parser, SGLang --tool-call-parser, llama.cpp --jinja), or use --tools text"
+	case failed.names("temperature"):
+		advice = "change or leave out --temperature"
+	case failed.mentions("max_tokens", "max_completion_tokens"):
+		advice = "lower --max-tokens"
+	case failed.status == http.StatusBadRequest && len(e.options.ExtraBody) > 0:
+		advice = "check --extra-body"
+	default:
+		advice = "check the model's name, and --base-url, which usually ends in /v1"
+	}
+	return fmt.Errorf("%w: %s; %s", policy.ErrRefused, failed.Error(), advice)
+}
+
+// Settings returns what shapes the endpoint's replies, for a run's record.
+func (e *Endpoint) Settings() map[string]string {
+	sampling := e.turnRequest(policy.Setup{}, []record.Message{{}})
+	for _, field := range []string{"messages", "tools", "seed", "max_tokens", "max_completion_tokens"} {
+		if _, isUsers := e.options.ExtraBody[field]; !isUsers {
+			delete(sampling, field)
+		}
+	}
+	settings := map[string]string{"sampling": e.client.redact.Replace(record.JSON(sampling)), "served_as": e.served, "tools": "api"}
+	if e.options.TextTools {
+		settings["tools"] = "text"
+	} else if e.toolsIgnored {
+		settings["tools"] = "api and text"
+	}
+	if len(e.refused) > 0 {
+		settings["refused"] = record.JSON(slices.Sorted(maps.Keys(e.refused)))
+	}
+	return settings
+}

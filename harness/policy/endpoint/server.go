@@ -1,0 +1,84 @@
+// Package endpoint is a policy and a router behind any OpenAI-compatible server.
+package endpoint
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"regexp"
+	"strings"
+)
+
+// Prefix starts the name of an endpoint's model.
+const Prefix = "openai:"
+
+const (
+	defaultURL         = "https://api.openai.com/v1"
+	defaultKeyVariable = "OPENAI_API_KEY"
+)
+
+// A Server is a model, where it is served, and the key that was given for that place.
+type Server struct {
+	Model       string
+	url         *url.URL
+	key         string
+	keyVariable string // empty if none was named
+}
+
+var (
+	ownServer    = regexp.MustCompile(`^(.*?)@(\w+://.*)$`)
+	variableName = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*$`)
+)
+
+// ParseServer reads openai:MODEL[@URL][#KEY_VARIABLE]. A model with a URL of its own gets no key but the one that it names.
+// No error repeats a part that may hold a key.
+func ParseServer(spec, baseURL string, getenv func(string) string) (Server, error) {
+	spec, variable, namesKey := strings.Cut(strings.TrimPrefix(spec, Prefix), "#")
+	s := Server{Model: spec, keyVariable: cmp.Or(variable, defaultKeyVariable)}
+	address := cmp.Or(baseURL, getenv("OPENAI_BASE_URL"), defaultURL)
+	if match := ownServer.FindStringSubmatch(spec); match != nil {
+		s.Model, address, s.keyVariable = match[1], match[2], variable
+	}
+	s.key = strings.TrimSpace(getenv(s.keyVariable))
+	var err error
+	s.url, err = url.Parse(strings.TrimSpace(address))
+	switch {
+	case s.Model == "":
+		err = fmt.Errorf("name a model, as in %sMODEL", Prefix)
+	case err != nil || s.url.Host == "" || s.url.Scheme != "http" && s.url.Scheme != "https":
+		err = fmt.Errorf("the URL for %s must start with http:// or https://, as in http://localhost:8000/v1", s.Model)
+	case namesKey && s.key == "" && !variableName.MatchString(variable):
+		err = fmt.Errorf("%s: after # comes the name of an environment variable that holds the key, not the key", s.Model)
+	case namesKey && s.key == "":
+		err = fmt.Errorf("%s: the environment variable %s is not set", s.Model, variable)
+	case s.key == "" && s.url.String() == defaultURL:
+		err = fmt.Errorf("%s: set %s for OpenAI, or name another server with --base-url", s.Model, defaultKeyVariable)
+	default:
+		s.url.Path = strings.TrimSuffix(strings.TrimRight(s.url.Path, "/"), "/chat/completions")
+	}
+	return s, err
+}
+
+// Address is the server's URL, without a password or a query.
+func (s Server) Address() string { return s.url.Scheme + "://" + s.url.Host + s.url.Path }
+
+// minSecret keeps a placeholder key such as "x" or "EMPTY" from being blanked out of every reply.
+const minSecret = 8
+
+// redactor blanks out the key, and whatever the URL carries that might be one.
+func (s Server) redactor() *strings.Replacer {
+	password, _ := s.url.User.Password()
+	secrets := []string{s.key, password}
+	for _, values := range s.url.Query() {
+		secrets = append(secrets, values...)
+	}
+	var pairs []string
+	for _, secret := range secrets {
+		if len(secret) >= minSecret {
+			for _, spelling := range []string{secret, url.QueryEscape(secret), strings.ReplaceAll(secret, "/", `\/`)} {
+				pairs = append(pairs, spelling, "[redacted]")
+			}
+		}
+	}
+	return strings.NewReplacer(pairs...)
+}

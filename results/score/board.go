@@ -1,0 +1,207 @@
+package score
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"skillslate/results/record"
+	"skillslate/results/stats"
+)
+
+// A Board is a leaderboard. Rates run from 0 to 1. Errors are in none of them, and one with nothing behind it is nil.
+type Board struct {
+	Suite      string   `json:"suite"`
+	Protocol   string   `json:"protocol"`
+	Title      string   `json:"title"`
+	Benchmarks []string `json:"benchmarks"`
+	Rows       []Row    `json:"rows"`
+	Notes      []string `json:"notes"`
+}
+
+// Success is the share of graded trials that passed.
+type Success struct {
+	Trials   int             `json:"trials"` // with errors
+	Errors   int             `json:"errors"`
+	Success  *float64        `json:"success"`
+	Interval *stats.Interval `json:"interval"`
+}
+
+// A Row is one policy under one condition.
+type Row struct {
+	Policy    string `json:"policy"`
+	Condition string `json:"condition"`
+	Success
+	Missing    int  `json:"missing"`    // trials not yet run
+	Incomplete bool `json:"incomplete"` // it has errors or missing trials
+
+	OracleExposure     *float64 `json:"oracle_exposure"`
+	MisleadingExposure *float64 `json:"misleading_exposure"`
+	CleanSingleOracle  *float64 `json:"clean_single_oracle"`
+	ReadsPerTrial      *float64 `json:"reads_per_trial"`
+	PassAt4            *float64 `json:"pass_at_4,omitempty"` // where every task has four trials
+	RouterTop1         *float64 `json:"router_top1,omitempty"`
+
+	// Means per trial.
+	Turns            *float64 `json:"turns"`
+	PromptTokens     *float64 `json:"prompt_tokens"`
+	CompletionTokens *float64 `json:"completion_tokens"`
+	SkillTokens      *float64 `json:"skill_tokens"`
+	PreloadTokens    *float64 `json:"preload_tokens"`
+
+	Benchmarks map[string]Success `json:"benchmarks"`
+}
+
+// Incomplete reports whether any row is.
+func (b Board) Incomplete() bool {
+	return slices.ContainsFunc(b.Rows, func(r Row) bool { return r.Incomplete })
+}
+
+// Board computes the leaderboard.
+func (t *Tally) Board() Board {
+	board := Board{Suite: t.run.Suite, Protocol: t.run.Protocol, Title: t.title(), Notes: []string{}}
+	for _, task := range t.run.Tasks {
+		if !slices.Contains(board.Benchmarks, task.Benchmark) {
+			board.Benchmarks = append(board.Benchmarks, task.Benchmark)
+		}
+	}
+	if t.run.Note != "" {
+		board.Notes = append(board.Notes, t.run.Note)
+	}
+	present := t.present()
+	for _, s := range t.series {
+		row := t.row(s, present, board.Benchmarks)
+		if board.Rows = append(board.Rows, row); row.Incomplete {
+			board.Notes = append(board.Notes, fmt.Sprintf("Incomplete: %s under %s has %d errors and %d trials not run. Neither is in its rates.",
+				s.policy, s.condition, row.Errors, row.Missing))
+		}
+	}
+	return board
+}
+
+// present tells for each task whether any of the shards has it.
+func (t *Tally) present() []bool {
+	present := make([]bool, len(t.run.Tasks))
+	for position := range present {
+		present[position] = slices.ContainsFunc(t.shards, func(shard record.Shard) bool { return shard.Has(position) })
+	}
+	return present
+}
+
+func (t *Tally) title() string {
+	title := fmt.Sprintf("Protocol %s on %s", t.run.Protocol, t.run.Suite)
+	if slices.Contains(t.present(), false) {
+		var shards []string
+		for _, shard := range t.shards {
+			shards = append(shards, shard.String())
+		}
+		slices.Sort(shards)
+		title = fmt.Sprintf("Part of protocol %s on %s (only shard %s)", t.run.Protocol, t.run.Suite, strings.Join(shards, ", "))
+	}
+	return fmt.Sprintf("%s, %s split, suite seed %d", title, t.run.Split, t.run.SuiteSeed)
+}
+
+func (o outcome) graded() bool { return o.status == record.Passed || o.status == record.Failed }
+
+func count(outcomes []outcome, status record.Status) (n int) {
+	for _, o := range outcomes {
+		if o.status == status {
+			n++
+		}
+	}
+	return n
+}
+
+// success is over one benchmark, or over all for "".
+func (t *Tally) success(s *series, benchmark string) (result Success) {
+	var clusters []stats.Cluster
+	for position, outcomes := range s.tasks {
+		if benchmark != "" && t.run.Tasks[position].Benchmark != benchmark {
+			continue
+		}
+		passed, failed, errors := count(outcomes, record.Passed), count(outcomes, record.Failed), count(outcomes, record.Error)
+		result.Trials, result.Errors = result.Trials+passed+failed+errors, result.Errors+errors
+		if passed+failed > 0 {
+			clusters = append(clusters, stats.Cluster{Sum: float64(passed), Trials: float64(passed + failed)})
+		}
+	}
+	if len(clusters) > 0 {
+		share, interval := stats.Proportion(clusters)
+		result.Success, result.Interval = &share, &interval
+	}
+	return result
+}
+
+func ratio(sum, n int) *float64 {
+	if n == 0 {
+		return nil
+	}
+	return new(float64(sum) / float64(n))
+}
+
+// mean is over the graded trials.
+func (s *series) mean(value func(outcome) int32) *float64 {
+	sum, n := 0, 0
+	for _, outcomes := range s.tasks {
+		for _, o := range outcomes {
+			if o.graded() {
+				sum, n = sum+int(value(o)), n+1
+			}
+		}
+	}
+	return ratio(sum, n)
+}
+
+func (s *series) share(holds func(outcome) bool) *float64 {
+	return s.mean(func(o outcome) int32 {
+		if holds(o) {
+			return 1
+		}
+		return 0
+	})
+}
+
+func (t *Tally) row(s *series, present []bool, benchmarks []string) Row {
+	row := Row{
+		Policy: s.policy, Condition: s.condition, Success: t.success(s, ""), Benchmarks: map[string]Success{},
+		OracleExposure:     s.share(func(o outcome) bool { return o.oracle }),
+		MisleadingExposure: s.share(func(o outcome) bool { return o.misleading }),
+		CleanSingleOracle:  s.share(func(o outcome) bool { return o.oracle && o.skills == 1 }),
+		ReadsPerTrial:      s.mean(func(o outcome) int32 { return o.skills }),
+		Turns:              s.mean(func(o outcome) int32 { return o.turns }),
+		PromptTokens:       s.mean(func(o outcome) int32 { return o.prompt }),
+		CompletionTokens:   s.mean(func(o outcome) int32 { return o.completion }),
+		SkillTokens:        s.mean(func(o outcome) int32 { return o.skillTokens }),
+		PreloadTokens:      s.mean(func(o outcome) int32 { return o.preloadTokens }),
+		PassAt4:            t.passAt4(s),
+	}
+	if routed := s.share(func(o outcome) bool { return o.routed }); routed != nil && *routed > 0 {
+		row.RouterTop1 = s.share(func(o outcome) bool { return o.routedToOracle })
+	}
+	for _, benchmark := range benchmarks {
+		row.Benchmarks[benchmark] = t.success(s, benchmark)
+	}
+	for position, task := range t.run.Tasks {
+		if present[position] {
+			row.Missing += task.Repeats
+		}
+	}
+	row.Missing -= row.Trials
+	row.Incomplete = row.Missing+row.Errors > 0
+	return row
+}
+
+// passAt4 is the share of tasks passed at least once, among those that have all four trials graded.
+func (t *Tally) passAt4(s *series) *float64 {
+	const k = 4
+	if slices.ContainsFunc(t.run.Tasks, func(task record.TaskInfo) bool { return task.Repeats != k }) {
+		return nil
+	}
+	solved, whole := 0, 0
+	for _, outcomes := range s.tasks {
+		if passed := count(outcomes, record.Passed); passed+count(outcomes, record.Failed) == k {
+			solved, whole = solved+min(passed, 1), whole+1
+		}
+	}
+	return ratio(solved, whole)
+}

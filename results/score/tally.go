@@ -1,0 +1,129 @@
+// Package score turns stored trials into a leaderboard, and two runs into a comparison.
+// It counts in whole numbers, task by task, so the order in which trials ended changes nothing.
+package score
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"skillslate/results/record"
+	"skillslate/results/store"
+)
+
+// An outcome is what the tables need of a trial. Its status is empty until the trial has been run.
+type outcome struct {
+	status                     record.Status
+	oracle, misleading         bool
+	routed, routedToOracle     bool
+	skills, turns              int32
+	prompt, completion         int32
+	skillTokens, preloadTokens int32
+}
+
+func summarise(trial record.Trial) outcome {
+	o := outcome{
+		status: trial.Status, turns: int32(trial.Turns),
+		routed: trial.Routed != nil, routedToOracle: trial.Routed != nil && trial.Routed.Category == record.Oracle,
+		prompt: int32(trial.Tokens.Prompt), completion: int32(trial.Tokens.Completion),
+		skillTokens: int32(trial.Tokens.Skills), preloadTokens: int32(trial.Tokens.Preload),
+	}
+	for i, read := range trial.Reads {
+		if !slices.ContainsFunc(trial.Reads[:i], func(earlier record.Read) bool { return earlier.Skill == read.Skill }) {
+			o.skills++
+		}
+		o.oracle = o.oracle || read.Category == record.Oracle
+		o.misleading = o.misleading || read.Category == record.Misleading
+	}
+	return o
+}
+
+// A series is one policy under one condition.
+type series struct {
+	policy, condition string
+	setup             string      // all that decides its results, so that only its own shards join it
+	source            string      // a folder that it came from
+	tasks             [][]outcome // by task and repeat; nil for a task of a shard that is not here
+}
+
+// A Tally is the trials of runs that share their tasks and slates.
+type Tally struct {
+	run    *record.Run
+	series []*series
+	shards []record.Shard
+}
+
+// Load reads run folders, and joins the shards of a run.
+func Load(folders []*store.Folder) (*Tally, error) {
+	t := &Tally{run: folders[0].Run}
+	for _, folder := range folders {
+		if err := sameTasks(folders[0], folder); err != nil {
+			return nil, err
+		}
+		if err := t.add(folder); err != nil {
+			return nil, err
+		}
+	}
+	t.tellApart()
+	return t, nil
+}
+
+func sameTasks(a, b *store.Folder) error {
+	if differences := a.Run.TaskDifferences(b.Run); len(differences) > 0 {
+		return fmt.Errorf("%s and %s differ in their tasks or slates; the first has %s", a.Dir, b.Dir, strings.Join(differences, "; "))
+	}
+	return nil
+}
+
+func (t *Tally) add(folder *store.Folder) error {
+	run, own := folder.Run, map[[2]string]*series{}
+	if !slices.Contains(t.shards, run.Shard) {
+		t.shards = append(t.shards, run.Shard)
+	}
+	for _, policy := range run.Policies {
+		for _, condition := range run.Conditions {
+			s := t.seriesFor(folder, policy, condition)
+			own[[2]string{policy.Name, condition}] = s
+			for position, task := range run.Tasks {
+				if !run.Shard.Has(position) {
+					continue
+				}
+				if s.tasks[position] != nil {
+					return fmt.Errorf("%s repeats trials of another folder (%s under %s, shard %s); they would count twice",
+						folder.Dir, policy.Name, condition, run.Shard)
+				}
+				s.tasks[position] = make([]outcome, task.Repeats)
+			}
+		}
+	}
+	for trial, err := range folder.Trials() {
+		if err != nil {
+			return err
+		}
+		own[[2]string{trial.Policy, trial.Condition}].tasks[folder.Position(trial.Key)][trial.Repeat] = summarise(trial)
+	}
+	return nil
+}
+
+func (t *Tally) seriesFor(folder *store.Folder, policy record.Policy, condition string) *series {
+	setup := record.JSON([]any{policy, condition, folder.Run.Settings})
+	if at := slices.IndexFunc(t.series, func(s *series) bool { return s.setup == setup }); at >= 0 {
+		return t.series[at]
+	}
+	s := &series{policy: policy.Name, condition: condition, setup: setup, source: folder.Dir, tasks: make([][]outcome, len(t.run.Tasks))}
+	t.series = append(t.series, s)
+	return s
+}
+
+// tellApart adds its folder to the name of a policy that was run with several settings.
+func (t *Tally) tellApart() {
+	rows := map[[2]string]int{}
+	for _, s := range t.series {
+		rows[[2]string{s.policy, s.condition}]++
+	}
+	for _, s := range t.series {
+		if rows[[2]string{s.policy, s.condition}] > 1 {
+			s.policy += " (" + s.source + ")"
+		}
+	}
+}

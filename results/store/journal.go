@@ -1,0 +1,117 @@
+package store
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+
+	"skillslate/results/record"
+)
+
+// maxLine is far above any record that an episode's limits allow.
+const maxLine = 64 << 20
+
+// A journal is a file of JSON lines that only grows. Each is written in one call, so a kill can tear only the last.
+type journal struct {
+	file *os.File
+	size int64
+	line bytes.Buffer
+}
+
+// openJournal opens or creates a journal, and leaves it ending in a whole line.
+func openJournal(path string) (*journal, error) {
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o644)
+	if err != nil {
+		return nil, err
+	}
+	j := &journal{file: file}
+	if err := j.mend(); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return j, nil
+}
+
+func (j *journal) mend() (err error) {
+	if j.size, err = j.file.Seek(0, io.SeekEnd); err != nil {
+		return err
+	}
+	var tail []byte // what follows the last line end
+	for bytes.IndexByte(tail, '\n') < 0 && int64(len(tail)) < j.size {
+		tail = make([]byte, min(int64(2*len(tail)+4096), j.size))
+		if _, err := j.file.ReadAt(tail, j.size-int64(len(tail))); err != nil {
+			return err
+		}
+	}
+	if tail = tail[bytes.LastIndexByte(tail, '\n')+1:]; json.Valid(tail) {
+		return j.write([]byte{'\n'})
+	}
+	j.size -= int64(len(tail))
+	return j.file.Truncate(j.size)
+}
+
+func (j *journal) write(data []byte) error {
+	_, err := j.file.WriteAt(data, j.size)
+	if err == nil {
+		j.size += int64(len(data))
+	}
+	return err
+}
+
+func (j *journal) append(value any) (record.Extent, error) {
+	j.line.Reset()
+	encoder := json.NewEncoder(&j.line)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return record.Extent{}, err
+	}
+	extent := record.Extent{Offset: j.size, Length: int64(j.line.Len())}
+	return extent, j.write(j.line.Bytes())
+}
+
+func (j *journal) close() error { return errors.Join(j.file.Sync(), j.file.Close()) }
+
+// readJournal yields each line's value. A last line that is cut short was never finished, and is passed over.
+// A line that check refuses, like one that is not JSON, is an error that ends the sequence.
+func readJournal[T any](path string, check func(*T) error) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		var none T
+		file, err := os.Open(path)
+		if err != nil {
+			yield(none, err)
+			return
+		}
+		defer file.Close()
+		lines, terminated := bufio.NewScanner(asUTF8(file)), true
+		lines.Buffer(make([]byte, 256<<10), maxLine)
+		lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+			advance, line, err := bufio.ScanLines(data, atEOF)
+			terminated = advance > 0 && data[advance-1] == '\n'
+			return advance, line, err
+		})
+		for number := 1; lines.Scan(); number++ {
+			var value T
+			err := json.Unmarshal(lines.Bytes(), &value)
+			if err != nil && (!terminated || len(bytes.TrimSpace(lines.Bytes())) == 0) {
+				continue
+			}
+			if err == nil {
+				err = check(&value)
+			}
+			if err != nil {
+				yield(none, fmt.Errorf("%s: line %d is damaged: %w", path, number, err))
+				return
+			}
+			if !yield(value, nil) {
+				return
+			}
+		}
+		if err := lines.Err(); err != nil {
+			yield(none, fmt.Errorf("%s: %w", path, err))
+		}
+	}
+}

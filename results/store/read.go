@@ -1,0 +1,134 @@
+// Package store keeps runs in folders: run.json, a line in trials.jsonl as each trial ends, and transcripts.jsonl.
+package store
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"skillslate/results/record"
+)
+
+const (
+	runFile         = "run.json"
+	trialsFile      = "trials.jsonl"
+	transcriptsFile = "transcripts.jsonl"
+	lockFile        = ".lock"
+)
+
+// maxRepeats bounds what a run.json can make a reader set aside.
+const maxRepeats = 10_000
+
+// A Folder is a stored run.
+type Folder struct {
+	Dir string
+	Run *record.Run
+
+	positions map[[2]string]int // in Run.Tasks, by benchmark and task
+}
+
+func asUTF8(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
+
+func newFolder(dir string, run *record.Run) *Folder {
+	f := &Folder{Dir: dir, Run: run, positions: make(map[[2]string]int, len(run.Tasks))}
+	for position, task := range run.Tasks {
+		f.positions[[2]string{task.Benchmark, task.Task}] = position
+	}
+	return f
+}
+
+// Open reads a folder's run.json.
+func Open(dir string) (*Folder, error) {
+	path := filepath.Join(dir, runFile)
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a run folder: %w", dir, err)
+	}
+	defer file.Close()
+	var run record.Run
+	err = json.NewDecoder(asUTF8(file)).Decode(&run)
+	badRepeats := func(task record.TaskInfo) bool { return task.Repeats < 1 || task.Repeats > maxRepeats }
+	switch {
+	case run.Format > record.Format:
+		return nil, fmt.Errorf("%s has format %d, and this harness reads up to %d; use a newer one", path, run.Format, record.Format)
+	case err != nil:
+		return nil, fmt.Errorf("%s is damaged: %w", path, err)
+	case run.Format < 1, run.Shard.Index < 0, run.Shard.Index >= min(run.Shard.Count, len(run.Tasks)),
+		len(run.Policies) == 0, len(run.Conditions) == 0, slices.ContainsFunc(run.Tasks, badRepeats):
+		return nil, fmt.Errorf("%s is damaged: its format, shard, policies, conditions or tasks are missing or wrong", path)
+	}
+	return newFolder(dir, &run), nil
+}
+
+// OpenAll opens run folders. A folder of run folders, such as a run's shards, stands for them all.
+func OpenAll(dirs ...string) ([]*Folder, error) {
+	var folders []*Folder
+	for _, dir := range dirs {
+		folder, err := Open(dir)
+		if err == nil {
+			folders = append(folders, folder)
+			continue
+		}
+		inner, _ := fs.Glob(os.DirFS(dir), "*/"+runFile) // the pattern is well formed
+		if !errors.Is(err, fs.ErrNotExist) || len(inner) == 0 {
+			return nil, err
+		}
+		for _, path := range inner {
+			if folder, err = Open(filepath.Join(dir, filepath.Dir(path))); err != nil {
+				return nil, err
+			}
+			folders = append(folders, folder)
+		}
+	}
+	return folders, nil
+}
+
+// Position returns the place of a trial's task in Run.Tasks.
+func (f *Folder) Position(key record.Key) int { return f.positions[[2]string{key.Benchmark, key.Task}] }
+
+// Trials yields the trials as they were stored, without their messages. Where one is there twice, the later holds.
+func (f *Folder) Trials() iter.Seq2[record.Trial, error] {
+	return readJournal(filepath.Join(f.Dir, trialsFile), f.check)
+}
+
+func (f *Folder) check(trial *record.Trial) error {
+	position, known := f.positions[[2]string{trial.Benchmark, trial.Task}]
+	switch {
+	case !slices.Contains([]record.Status{record.Passed, record.Failed, record.Error}, trial.Status):
+		return fmt.Errorf("the status %q is not passed, failed or error", trial.Status)
+	case !known, !f.Run.Shard.Has(position), trial.Repeat < 0, trial.Repeat >= f.Run.Tasks[position].Repeats,
+		!slices.Contains(f.Run.Conditions, trial.Condition),
+		!slices.ContainsFunc(f.Run.Policies, func(p record.Policy) bool { return p.Name == trial.Policy }):
+		return fmt.Errorf("%s has no trial %s of %s", runFile, trial.Key, trial.Policy)
+	}
+	return nil
+}
+
+type transcript struct {
+	record.Key
+	Messages []record.Message `json:"messages"`
+}
+
+// Transcript returns a trial's messages.
+func (f *Folder) Transcript(trial record.Trial) ([]record.Message, error) {
+	file, err := os.Open(filepath.Join(f.Dir, transcriptsFile))
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	var stored transcript
+	err = json.NewDecoder(io.NewSectionReader(file, trial.Transcript.Offset, trial.Transcript.Length)).Decode(&stored)
+	if err != nil || stored.Key != trial.Key {
+		return nil, fmt.Errorf("%s is damaged: the transcript of %s is not at byte %d", file.Name(), trial.Key, trial.Transcript.Offset)
+	}
+	return stored.Messages, nil
+}

@@ -1,0 +1,121 @@
+package store
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"skillslate/results/record"
+)
+
+// A Writer adds trials to a run folder, which it holds locked.
+type Writer struct {
+	*Folder
+	lock                *flock.Flock
+	trials, transcripts *journal
+	synced              time.Time
+}
+
+// NewDir makes a new folder under parent, named for the time.
+func NewDir(parent string, now time.Time) (string, error) {
+	if err := os.MkdirAll(parent, 0o755); err != nil {
+		return "", err
+	}
+	base := filepath.Join(parent, now.Format("20060102-150405"))
+	for dir, n := base, 2; ; dir, n = fmt.Sprintf("%s-%d", base, n), n+1 {
+		if err := os.Mkdir(dir, 0o755); !errors.Is(err, fs.ErrExist) {
+			return dir, err
+		}
+	}
+}
+
+// Begin starts a run in dir, or resumes the very same run there. It changes nothing in a folder that holds another.
+func Begin(dir string, run *record.Run) (*Writer, error) {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return nil, err
+	}
+	w := &Writer{Folder: newFolder(dir, run), lock: flock.New(filepath.Join(dir, lockFile)), synced: time.Now()}
+	if locked, err := w.lock.TryLock(); err != nil {
+		return nil, fmt.Errorf("locking %s: %w", dir, err)
+	} else if !locked {
+		return nil, fmt.Errorf("%s is in use by another run", dir)
+	}
+	if err := w.open(); err != nil {
+		return nil, errors.Join(err, w.Close())
+	}
+	return w, nil
+}
+
+func (w *Writer) open() error {
+	stored, err := Open(w.Dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = w.writeRun()
+	} else if err == nil {
+		if differences := stored.Run.Differences(w.Run); len(differences) > 0 {
+			err = fmt.Errorf("%s holds another run, so it cannot be resumed; it has %s. Use its settings, or another --out",
+				w.Dir, strings.Join(differences, "; "))
+		}
+	}
+	if err == nil {
+		w.trials, err = openJournal(filepath.Join(w.Dir, trialsFile))
+	}
+	if err == nil {
+		w.transcripts, err = openJournal(filepath.Join(w.Dir, transcriptsFile))
+	}
+	return err
+}
+
+func (w *Writer) writeRun() error {
+	for _, name := range []string{trialsFile, transcriptsFile} {
+		if _, err := os.Stat(filepath.Join(w.Dir, name)); err == nil {
+			return fmt.Errorf("%s has a %s but no %s; use another --out", w.Dir, name, runFile)
+		}
+	}
+	data, err := json.MarshalIndent(w.Run, "", "  ")
+	if err != nil {
+		return err
+	}
+	// Whole or not at all, whenever the process is killed.
+	path := filepath.Join(w.Dir, runFile)
+	file, err := os.Create(path + ".new")
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(append(data, '\n'))
+	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
+}
+
+// syncInterval bounds what a loss of power can cost. A killed process costs nothing that was appended.
+const syncInterval = 5 * time.Second
+
+// Append stores a trial. The transcript goes first, so that a stored trial always has one.
+func (w *Writer) Append(trial record.Trial) (err error) {
+	if trial.Transcript, err = w.transcripts.append(transcript{trial.Key, trial.Messages}); err != nil {
+		return err
+	}
+	if _, err = w.trials.append(trial); err != nil || time.Since(w.synced) < syncInterval {
+		return err
+	}
+	w.synced = time.Now()
+	return errors.Join(w.transcripts.file.Sync(), w.trials.file.Sync())
+}
+
+// Close syncs the files and frees the folder.
+func (w *Writer) Close() (err error) {
+	for _, j := range []*journal{w.transcripts, w.trials} {
+		if j != nil {
+			err = errors.Join(err, j.close())
+		}
+	}
+	return errors.Join(err, w.lock.Unlock())
+}

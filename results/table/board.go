@@ -1,0 +1,142 @@
+package table
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+
+	"skillslate/results/score"
+	"skillslate/results/stats"
+)
+
+const absent = "-"
+
+// A metric is one of a row's figures.
+type metric struct {
+	head, key string // in tables, and in CSV
+	value     func(score.Row) *float64
+	show      func(*float64) string
+}
+
+func fixed(scale float64, decimals int) func(*float64) string {
+	return func(value *float64) string {
+		if value == nil {
+			return absent
+		}
+		return strconv.FormatFloat(*value*scale, 'f', decimals, 64)
+	}
+}
+
+var (
+	percent = fixed(100, 1)
+	whole   = fixed(1, 0)
+
+	selection = []metric{
+		{"oracle", "oracle_exposure", func(r score.Row) *float64 { return r.OracleExposure }, percent},
+		{"mislead", "misleading_exposure", func(r score.Row) *float64 { return r.MisleadingExposure }, percent},
+		{"clean", "clean_single_oracle", func(r score.Row) *float64 { return r.CleanSingleOracle }, percent},
+		{"reads", "reads_per_trial", func(r score.Row) *float64 { return r.ReadsPerTrial }, fixed(1, 2)},
+		{"trials", "trials", func(r score.Row) *float64 { return new(float64(r.Trials)) }, whole},
+		{"errors", "errors", func(r score.Row) *float64 { return new(float64(r.Errors)) }, whole},
+	}
+	passAt4 = metric{"pass@4", "pass_at_4", func(r score.Row) *float64 { return r.PassAt4 }, percent}
+	costs   = []metric{
+		{"turns", "turns", func(r score.Row) *float64 { return r.Turns }, fixed(1, 1)},
+		{"tokens\nin", "prompt_tokens", func(r score.Row) *float64 { return r.PromptTokens }, whole},
+		{"tokens\nout", "completion_tokens", func(r score.Row) *float64 { return r.CompletionTokens }, whole},
+		{"skill\ntokens", "skill_tokens", func(r score.Row) *float64 { return r.SkillTokens }, whole},
+		{"preload\nall", "preload_tokens", func(r score.Row) *float64 { return r.PreloadTokens }, whole},
+		{"router\ntop-1", "router_top1", func(r score.Row) *float64 { return r.RouterTop1 }, percent},
+	}
+)
+
+// policyWidth leaves room for the other columns of the widest grid.
+const policyWidth = 22
+
+// WriteBoard prints a leaderboard. The wide view adds its costs, which CSV and JSON always have.
+func WriteBoard(w io.Writer, board score.Board, format Format, wide bool) error {
+	grid := func(caption string, metrics []metric) Grid {
+		g := Grid{Caption: caption, Head: []string{"policy", "condition"}, Labels: 2, Widths: []int{policyWidth}}
+		for _, m := range metrics {
+			g.Head = append(g.Head, m.head)
+		}
+		for _, row := range board.Rows {
+			cells := []string{row.Policy, row.Condition}
+			if row.Incomplete {
+				cells[1] += "\nincomplete"
+			}
+			for _, m := range metrics {
+				cells = append(cells, m.show(m.value(row)))
+			}
+			g.Rows = append(g.Rows, cells)
+		}
+		return g
+	}
+	success := grid("Success, %, with its 95% interval over tasks", nil)
+	success.Head = slices.Concat(success.Head, board.Benchmarks, []string{"overall"})
+	for i, row := range board.Rows {
+		for _, benchmark := range board.Benchmarks {
+			success.Rows[i] = append(success.Rows[i], successCell(row.Benchmarks[benchmark], format, 0))
+		}
+		success.Rows[i] = append(success.Rows[i], successCell(row.Success, format, 1))
+	}
+	reads := selection
+	if slices.ContainsFunc(board.Rows, func(r score.Row) bool { return r.PassAt4 != nil }) {
+		reads = append(slices.Clip(reads), passAt4)
+	}
+	grids := []Grid{success, grid("Trials that read the oracle, a misleading skill, and the oracle alone (clean), %", reads)}
+	if wide {
+		grids = append(grids, grid("Cost of a trial; skill tokens, loaded and for preloading the slate, are estimates", costs))
+	}
+	return Document{Title: board.Title, Grids: grids, Notes: board.Notes, Flat: flatBoard(board), Value: board}.Write(w, format)
+}
+
+// successCell puts the interval under the figure in a terminal, where a benchmark's has no room for decimals.
+func successCell(s score.Success, format Format, decimals int) string {
+	if s.Success == nil {
+		return absent
+	}
+	if format != Terminal {
+		return fmt.Sprintf("%s (%.1f-%.1f)", percent(s.Success), 100*s.Interval[0], 100*s.Interval[1])
+	}
+	return fmt.Sprintf("%s\n%.*f-%.*f", percent(s.Success), decimals, 100*s.Interval[0], decimals, 100*s.Interval[1])
+}
+
+// exact is for CSV, where a figure that is absent is an empty cell.
+func exact(value *float64) string {
+	if value == nil {
+		return ""
+	}
+	return strconv.FormatFloat(*value, 'f', -1, 64)
+}
+
+func exactBounds(interval *stats.Interval) []string {
+	if interval == nil {
+		return []string{"", ""}
+	}
+	return []string{exact(&interval[0]), exact(&interval[1])}
+}
+
+func flatBoard(board score.Board) *Grid {
+	metrics := slices.Concat(selection, []metric{passAt4}, costs)
+	g := &Grid{Head: []string{"policy", "condition", "incomplete", "success", "low", "high"}, Labels: 2}
+	for _, m := range metrics {
+		g.Head = append(g.Head, m.key)
+	}
+	for _, name := range board.Benchmarks {
+		g.Head = append(g.Head, name+"_trials", name+"_success", name+"_low", name+"_high")
+	}
+	for _, row := range board.Rows {
+		cells := append([]string{row.Policy, row.Condition, strconv.FormatBool(row.Incomplete), exact(row.Success.Success)}, exactBounds(row.Interval)...)
+		for _, m := range metrics {
+			cells = append(cells, exact(m.value(row)))
+		}
+		for _, name := range board.Benchmarks {
+			s := row.Benchmarks[name]
+			cells = append(append(cells, strconv.Itoa(s.Trials), exact(s.Success)), exactBounds(s.Interval)...)
+		}
+		g.Rows = append(g.Rows, cells)
+	}
+	return g
+}
