@@ -106,7 +106,7 @@ func generateIntake(r *family.Rand, v family.Variant) family.Case {
 	// Planted, so that every knob changes the result: besides a sender of each tier, one who is filed under another
 	// firm's account, a newcomer at a known firm, and a stranger.
 	consultant := office.Add(service.Contacts, amended(contactAt(r, accounts[3], people[8]), service.Record{"account": accounts[4].ID(), "role": "consultant"}))
-	planted := append(senders[:3:3], consultant.Text("email"), people[9].Email(companies[4].Domain), people[10].Email(companies[5].Domain))
+	planted := slices.Concat(senders[:len(tiers)], []string{consultant.Text("email"), people[9].Email(companies[4].Domain), people[10].Email(companies[5].Domain)})
 
 	var drafts []service.Record
 	for i, words := range family.Sample(r, len(planted), intakeMail[v["scope"]]) {
