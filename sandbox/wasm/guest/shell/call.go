@@ -32,6 +32,14 @@ type function struct {
 
 func (f function) text() string { return strings.TrimSuffix(f.script.text(f.body), ";") }
 
+func (sh *shell) define(declaration *syntax.FuncDecl) error {
+	if declaration.Name == nil {
+		return usagef("a function needs a name")
+	}
+	sh.functions = with(sh.functions, declaration.Name.Value, function{body: declaration.Body, script: sh.script})
+	return nil
+}
+
 // A frame is a running function, sourced file or main script.
 type frame struct {
 	name       string

@@ -102,8 +102,7 @@ func (sh *shell) compound(command syntax.Command) (decisive bool) {
 	case *syntax.CaseClause:
 		sh.caseClause(command)
 	case *syntax.FuncDecl:
-		sh.functions = with(sh.functions, command.Name.Value, function{body: command.Body, script: sh.script})
-		sh.status = 0
+		sh.status = sh.report("syntax error", sh.define(command))
 	case *syntax.TimeClause:
 		sh.timeClause(command)
 	case *syntax.BinaryCmd:

@@ -114,12 +114,9 @@ func (sh *shell) declarationArguments(args []*syntax.Assign) (flags string, assi
 // unexport is export -n. Interp has no way to take the attribute off a variable, so it is made anew.
 func (sh *shell) unexport(names []string) error {
 	for _, name := range names {
-		if old := sh.lookup(name); old.Exported && old.Kind == expand.String {
-			if err := sh.delegate("unset", "-v", name); err != nil {
+		if old := sh.lookup(name); old.Exported && old.Set && old.Kind == expand.String {
+			if err := cmp.Or(sh.delegate("unset", "-v", name), sh.assign(name, old.Str)); err != nil {
 				return err
-			}
-			if old.Set {
-				sh.store(scalarAssignment(name, old.Str))
 			}
 		}
 	}

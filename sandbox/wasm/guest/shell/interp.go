@@ -174,7 +174,7 @@ func initialVariables(exported []string) environment {
 	vars := make(environment, len(exported)+8)
 	vars["HOME"], vars["PATH"] = text("/root"), text(defaultPath)
 	vars["BASH_VERSION"], vars["UID"], vars["EUID"], vars["GID"] = text(version), root, root, text("0")
-	vars["BASH"] = text("/bin/bash")
+	vars["BASH"], vars["HOSTNAME"] = text("/bin/bash"), text("sandbox")
 	for _, pair := range exported {
 		name, value, _ := strings.Cut(pair, "=")
 		if !strings.HasPrefix(name, functionPrefix) {

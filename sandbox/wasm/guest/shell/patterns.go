@@ -72,7 +72,7 @@ func (sh *shell) matcher(shape string, extended bool) glob.Matcher {
 	if !extended || !isExtended(shape) {
 		return glob.Compile(shape)
 	}
-	sh.store(scalarAssignment(scratchScalar.Value, shape)) // in a variable, its backslashes stay as they are
+	sh.setOwn(scalarAssignment(scratchScalar.Value, shape)) // in a variable, its backslashes stay as they are
 	word := &syntax.Word{Parts: []syntax.WordPart{&syntax.ParamExp{Param: scratchScalar}}}
 	return func(text string) bool {
 		status, ok := sh.run(&syntax.TestClause{X: &syntax.BinaryTest{Op: syntax.TsMatch, X: quoted(text), Y: word}})

@@ -68,7 +68,7 @@ func (s *script) callingBack(original syntax.Node, run callback) *syntax.CmdSubs
 
 // computed returns ${unset-$(callback)$result}. The value comes in a variable, since output would lose its last newlines.
 func (s *script) computed(original syntax.Node, value func(*shell) string) *syntax.ParamExp {
-	call := s.callingBack(original, func(sh *shell, _ io.Writer) { sh.store(scalarAssignment(scratchScalar.Value, value(sh))) })
+	call := s.callingBack(original, func(sh *shell, _ io.Writer) { sh.setOwn(scalarAssignment(scratchScalar.Value, value(sh))) })
 	operand := &syntax.Word{Parts: []syntax.WordPart{call, &syntax.ParamExp{Param: scratchScalar}}}
 	return &syntax.ParamExp{Dollar: call.Left, Rbrace: call.Right, Param: neverSet, Exp: &syntax.Expansion{Op: syntax.DefaultUnset, Word: operand}}
 }

@@ -149,13 +149,14 @@ func (sh *shell) fork() *shell {
 func (sh *shell) live(body func()) int { return sh.finish(sh.guard(body)) }
 
 // finish runs the traps of a shell that ends, by a signal unless that is 0, and closes its files.
+// A signal during a trap only sets the status.
 func (sh *shell) finish(signal proc.Signal) int {
 	if signal != 0 && signal != proc.SigKill && len(sh.traps) > 0 {
 		sh.proc.Ctx = context.WithoutCancel(sh.proc.Ctx)
-		sh.guard(func() { sh.runTrap(signal) })
+		_ = sh.guard(func() { sh.runTrap(signal) })
 	}
 	if signal != proc.SigKill {
-		sh.guard(func() { sh.runTrap(onExit) })
+		_ = sh.guard(func() { sh.runTrap(onExit) })
 	}
 	sh.restoreFiles(0)
 	for _, file := range sh.proc.Files {

@@ -62,6 +62,7 @@ func TestRunawayAndUnsupportedScriptsEndWithAnError(t *testing.T) {
 		`x=$(while printf %99999s; do :; done)`: "would exceed",
 		`x=a; while :; do x=$x$x; done`:         "would exceed",
 		`printf %99999999999d 1`:                "too large",
+		`() :`:                                  "needs a name",
 		`coproc :`:                              "not supported",
 		`select x in a; do :; done`:             "not supported",
 		`shopt -s failglob`:                     "unsupported",

@@ -60,7 +60,7 @@ var specials = []special{
 
 // isRenamed reports whether interp would answer for a parameter itself, so that ours needs a hidden name.
 func isRenamed(name string) bool {
-	return len(name) == 1 && strings.Contains("?$!0_-", name) || name == "LINENO" || name == "PPID"
+	return len(name) == 1 && strings.ContainsAny(name, "?$!0_-") || name == "LINENO" || name == "PPID"
 }
 
 func specialsIn(source string) (mentioned []special) {
@@ -87,10 +87,10 @@ func (sh *shell) refreshSpecials() {
 		old := sh.vars.Get(s.name)
 		if s.scalar != nil {
 			if value := s.scalar(sh); value != old.Str || !old.Set {
-				sh.store(scalarAssignment(s.name, value))
+				sh.setOwn(scalarAssignment(s.name, value))
 			}
 		} else if values := s.list(sh); old.Kind != expand.Indexed || !slices.Equal(values, old.List) {
-			sh.store(arrayAssignment(s.name, values))
+			sh.setOwn(arrayAssignment(s.name, values))
 		}
 	}
 }

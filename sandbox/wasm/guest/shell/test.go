@@ -23,7 +23,7 @@ var (
 )
 
 func isUnaryOperator(op string) bool {
-	return len(op) == 2 && op[0] == '-' && strings.Contains("abcdefghknoprstuvwxzGLORS", op[1:])
+	return len(op) == 2 && op[0] == '-' && strings.ContainsAny(op[1:], "abcdefghknoprstuvwxzGLORS")
 }
 
 func isBinaryOperator(op string) bool {

@@ -89,6 +89,9 @@ func (sh *shell) store(assigns ...*syntax.Assign) error {
 	return nil
 }
 
+// setOwn sets one of the shell's own variables, which a script has no cause to make read-only.
+func (sh *shell) setOwn(assign *syntax.Assign) { _ = sh.store(assign) }
+
 // assign sets a variable or an element of an array.
 func (sh *shell) assign(target, value string) error {
 	assign, err := assignmentTo(target, value)
