@@ -5,5 +5,10 @@ import "skillslate/tasks/builtin/family"
 
 // Families lists the domain's families.
 var Families = []*family.Family{
+	bankReconciliation,
+	customerRanking,
 	ledgerTotals,
+	orderLines,
+	stockReorder,
+	surveyScores,
 }
