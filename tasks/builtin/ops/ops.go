@@ -4,4 +4,6 @@ package ops
 import "skillslate/tasks/builtin/family"
 
 // Families lists the domain's families.
-var Families = []*family.Family{}
+var Families = []*family.Family{
+	logRotation, loginBlocklist, logRedaction, latencySummary, incidentArchive,
+}
