@@ -6,4 +6,5 @@ import "skillslate/tasks/builtin/family"
 // Families lists the domain's families.
 var Families = []*family.Family{
 	logRotation, loginBlocklist, logRedaction, latencySummary, incidentArchive,
+	configLayers, settingMigration, hostConfigs, backupPruning, releasePermissions,
 }
