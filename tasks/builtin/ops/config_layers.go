@@ -23,17 +23,21 @@ var configLayers = &family.Family{
 	},
 	Output: family.Knob{
 		{Key: "json", Alias: "tree", Says: "a nested JSON document", Asks: []string{
-			"the loader wants the same shape as the sources, not flat variables", "we will query the result with jq"}},
+			"the loader wants the same shape as the sources, not flat variables", "we will query the result with jq",
+			"the application expects its settings nested"}},
 		{Key: "dotenv", Alias: "variables", Says: "a flat dotenv file", Asks: []string{
-			"the launcher reads NAME=value lines and cannot parse JSON", "systemd will export the result, line by line, to the process"}},
+			"the launcher reads NAME=value lines and cannot parse JSON", "systemd will export the result, line by line, to the process",
+			"the application expects its settings flat"}},
 	},
 	Order: family.Hidden("unset", "inherit"),
 	Rule:  family.Hidden("vault", "sealed", "kms", "keyring", "locker", "safe", "strongbox", "escrow", "secretref"),
 	Scope: family.Knob{
 		{Key: "append", Alias: "union", Says: "appending lists", Asks: []string{
-			"An overlay's array adds to what is beneath it", "No allowed origin or feature flag from any layer may get lost"}},
+			"An overlay's array adds to what is beneath it", "No allowed origin or feature flag from any layer may get lost",
+			"Arrays are combined by appending"}},
 		{Key: "replace", Alias: "swap", Says: "replacing lists", Asks: []string{
-			"An overlay's array is the whole of it, with nothing carried up from beneath", "Allowed origins and feature flags must not pile up from layer to layer"}},
+			"An overlay's array is the whole of it, with nothing carried up from beneath", "Allowed origins and feature flags must not pile up from layer to layer",
+			"Arrays are combined by replacing"}},
 	},
 
 	Describe: "Merge layered configuration into the effective settings of one deployment, with {{.command}} and {{.scope}}, and write {{.output}}.",

@@ -13,23 +13,29 @@ var hostConfigs = &family.Family{
 	Name: "host-configs",
 	Command: family.Knob{
 		{Key: "private", Alias: "internal", Says: "private", Vars: family.Vars{"column": "3"}, Asks: []string{
-			"The process must be reachable from inside our own network only", "The process should listen on the 10.x side, never on the public one"}},
+			"The process must be reachable from inside our own network only", "The process should listen on the 10.x side, never on the public one",
+			"Use each host's private interface"}},
 		{Key: "public", Alias: "external", Says: "public", Vars: family.Vars{"column": "4"}, Asks: []string{
-			"The process must be reachable from the open internet", "Outside partners connect straight to the process, so the private side will not do"}},
+			"The process must be reachable from the open internet", "Outside partners connect straight to the process, so the private side will not do",
+			"Use each host's public interface"}},
 	},
 	Output: family.Knob{
 		{Key: "folders", Alias: "loose", Says: "as a folder for each machine", Asks: []string{
-			"leave the results unpacked, so that I can browse them", "rsync will pick up the loose files, so no tarball"}},
+			"leave the results unpacked, so that I can browse them", "rsync will pick up the loose files, so no tarball",
+			"I want to find each machine's file in a folder of its own"}},
 		{Key: "tarball", Alias: "packed", Says: "as one compressed tarball", Asks: []string{
-			"the deploy tool takes a single upload", "pack the results into an archive, rather than a folder for each"}},
+			"the deploy tool takes a single upload", "pack the results into an archive, rather than a folder for each",
+			"hand it over compressed, in a single file"}},
 	},
 	Order: family.Hidden("skip", "default"),
 	Rule:  family.Hidden("2", "3", "4", "5", "6", "8", "10", "12", "16"),
 	Scope: family.Knob{
 		{Key: "proxy", Alias: "frontend", Says: "reverse proxy", Asks: []string{
-			"the daemon that forwards web requests to our applications", "the HTTP front end (the metrics side is done)"}},
+			"the daemon that forwards web requests to our applications", "the HTTP front end (the metrics side is done)",
+			"the proxy in front of our applications"}},
 		{Key: "exporter", Alias: "monitoring", Says: "metrics exporter", Asks: []string{
-			"the daemon that our monitoring scrapes", "the agent that reports load and disk use (the proxy is done)"}},
+			"the daemon that our monitoring scrapes", "the agent that reports load and disk use (the proxy is done)",
+			"the process that publishes their metrics"}},
 	},
 
 	Describe: "Render hosts' {{.scope}} configuration from a template and the inventory, bound to their {{.command}} addresses, {{.output}}.",
@@ -88,7 +94,7 @@ var hostHandovers = fleetVerdicts{
 		"%s passed burn-in, and then its power supply died. A spare is on order.",
 		"%s should be ready by the end of next week.",
 		"I signed off %s by mistake, having read another machine's results. It is still untested.",
-		"Everything in that rack is ready except %s.",
+		"We had hoped to call %s ready, but it will not boot.",
 		"%s is racked and cabled. All that remains is the two-day burn-in.",
 		"%s works perfectly, but is the wrong model and goes back to the supplier.",
 		"I would hand over %s today if its second disk had arrived.",
