@@ -49,7 +49,7 @@ func compile() ([]byte, error) {
 	defer os.RemoveAll(scratch)
 	binary := filepath.Join(scratch, "guest.wasm")
 	cmd := exec.Command("go", "build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false",
-		"-ldflags=-s -buildid=", "-o", binary, "./sandbox/wasm/guest")
+		"-ldflags=-buildid=", "-o", binary, "./sandbox/wasm/guest")
 	cmd.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm", "GOWORK=off")
 	cmd.Stderr = os.Stderr
 	if err := cmd.Run(); err != nil {

@@ -1,8 +1,8 @@
 package main
 
 import (
-	"encoding/binary"
 	"errors"
+	"fmt"
 	"strconv"
 
 	"skillslate/sandbox/wasm/abi"
@@ -12,6 +12,7 @@ import (
 const (
 	sectionCustom    = 0
 	sectionImport    = 2
+	sectionFunction  = 3
 	sectionGlobal    = 6
 	sectionExport    = 7
 	sectionCode      = 10
@@ -19,101 +20,137 @@ const (
 	sectionDataCount = 12
 )
 
-// A reader consumes the output of Go's linker, which it trusts to be well formed.
-type reader struct{ rest []byte }
-
-func (r *reader) take(n int) []byte {
-	taken := r.rest[:n]
-	r.rest = r.rest[n:]
-	return taken
+// A module is Go's output, and what the passes need to know of it.
+type module struct {
+	order    []byte
+	sections map[byte][]byte
+	names    map[int]string // of functions, by index
+	tick     int            // the index of that import
+	globals  int
 }
 
-func (r *reader) byte() byte { return r.take(1)[0] }
+const preambleSize = 8
 
-// number reads a LEB128 number. It is right for signed ones too, unless they are negative.
-func (r *reader) number() int {
-	value := 0
-	for shift := 0; ; shift += 7 {
-		b := r.byte()
-		value |= int(b&0x7f) << shift
-		if b < 0x80 {
-			return value
+func parse(binary []byte) (*module, error) {
+	m := &module{sections: map[byte][]byte{}, names: map[int]string{}, tick: -1}
+	for in := (reader{binary[preambleSize:]}); len(in.rest) > 0; {
+		id, content := in.byte(), reader{in.sized()}
+		if id != sectionCustom {
+			m.order, m.sections[id] = append(m.order, id), content.rest
+		} else if string(content.sized()) == "name" {
+			content.byte() // Go writes only the names of functions
+			names := reader{content.sized()}
+			for range names.number() {
+				index := names.number()
+				m.names[index] = string(names.sized())
+			}
 		}
 	}
-}
-
-func (r *reader) sized() []byte { return r.take(r.number()) }
-
-func appendNumber(b []byte, n int) []byte { return binary.AppendUvarint(b, uint64(n)) }
-
-func appendSized(b, content []byte) []byte { return append(appendNumber(b, len(content)), content...) }
-
-// rewrite fits Go's output for snapshots and for limits. The data moves out of the module, so that a new
-// instance copies nothing; the globals are exported, so that they can be restored; and the code is metered.
-func rewrite(module []byte) (code, memory []byte, err error) {
-	in := reader{module}
-	code = append(code, in.take(8)...)
-	var meter meter
-	for len(in.rest) > 0 {
-		id, content := in.byte(), in.sized()
-		section := reader{content}
-		switch id {
-		case sectionCustom, sectionDataCount:
-			continue
-		case sectionData:
-			memory = layOut(section)
-			continue
-		case sectionImport:
-			meter.tick, err = findTick(section)
-		case sectionGlobal:
-			meter.fuel = section.number()
-			content = append(appendNumber(nil, meter.fuel+1), section.rest...)
-			content = append(content, typeI32, 1, opI32Const, 0, opEnd) // mutable, from 0
-		case sectionExport:
-			content = exportGlobals(section, meter.fuel+1)
-		case sectionCode:
-			content, err = meter.functions(section)
-		}
-		if err != nil {
-			return nil, nil, err
-		}
-		code = appendSized(append(code, id), content)
-	}
-	return code, memory, nil
-}
-
-func findTick(imports reader) (int, error) {
+	imports := m.section(sectionImport)
 	for index := range imports.number() {
 		imports.sized() // the module's name
-		if name := imports.sized(); string(name) == "tick" {
-			return index, nil
+		if string(imports.sized()) == "tick" {
+			m.tick = index
 		}
 		imports.byte() // Go imports only functions
 		imports.number()
 	}
-	return 0, errors.New("the guest does not import tick")
+	if m.tick < 0 || len(m.names) == 0 {
+		return nil, errors.New("the guest must import tick, and keep the names of its functions")
+	}
+	m.globals = m.section(sectionGlobal).number()
+	return m, nil
 }
 
-func exportGlobals(exports reader, globals int) []byte {
+func (m *module) section(id byte) *reader { return &reader{m.sections[id]} }
+
+// rewrite fits Go's output for snapshots and for limits. The data moves out of the module, so that a new instance
+// copies nothing; the globals are exported, so that they can be restored; and the code is tightened and metered.
+func rewrite(binary []byte) (code, memory []byte, err error) {
+	m, err := parse(binary)
+	if err != nil {
+		return nil, nil, err
+	}
+	code = append(code, binary[:preambleSize]...)
+	for _, id := range m.order {
+		content := m.sections[id]
+		switch id {
+		case sectionData, sectionDataCount:
+			continue
+		case sectionGlobal:
+			content = m.withCounter()
+		case sectionExport:
+			content = m.withGlobalsExported()
+		case sectionCode:
+			if content, err = m.rewriteCode(); err != nil {
+				return nil, nil, err
+			}
+		}
+		code = appendSized(append(code, id), content)
+	}
+	return code, m.memory(), nil
+}
+
+// withCounter adds the meter's global after Go's.
+func (m *module) withCounter() []byte {
+	const mutable = 1
+	globals := m.section(sectionGlobal)
+	out := appendNumber(nil, globals.number()+1)
+	return append(append(out, globals.rest...), typeI32, mutable, opI32Const, 0, opEnd)
+}
+
+func (m *module) withGlobalsExported() []byte {
 	const kindGlobal = 3
-	out := appendNumber(nil, exports.number()+globals)
+	exports := m.section(sectionExport)
+	out := appendNumber(nil, exports.number()+m.globals)
 	out = append(out, exports.rest...)
-	for index := range globals {
+	for index := range m.globals {
 		out = appendSized(out, []byte(abi.GlobalPrefix+strconv.Itoa(index)))
 		out = appendNumber(append(out, kindGlobal), index)
 	}
 	return out
 }
 
-// layOut returns the memory that the data segments describe.
-func layOut(data reader) (memory []byte) {
+func (m *module) memory() (memory []byte) {
+	data := m.section(sectionData)
 	for range data.number() {
 		data.take(2) // memory 0, i32.const
-		offset := data.number()
+		offset := data.signed()
 		data.byte() // end
 		segment := data.sized()
 		memory = append(memory, make([]byte, max(offset+len(segment)-len(memory), 0))...)
 		copy(memory[offset:], segment)
 	}
 	return memory
+}
+
+func (m *module) rewriteCode() ([]byte, error) {
+	types, bodies := m.section(sectionFunction), m.section(sectionCode)
+	out := appendNumber(nil, bodies.number())
+	for index := range types.number() {
+		body, err := m.rewriteFunction(reader{bodies.sized()}, types.number())
+		if err != nil {
+			return nil, fmt.Errorf("function %d: %w", index, err)
+		}
+		out = appendSized(out, body)
+	}
+	return out, nil
+}
+
+// goType is the type of the functions that Go compiles, which take one parameter. The rest are a few in assembly.
+const goType = 0
+
+func (m *module) rewriteFunction(body reader, functionType int) ([]byte, error) {
+	groups := body.number()
+	out, locals := appendNumber(nil, groups+1), 1
+	for range groups {
+		count := body.number()
+		out, locals = append(appendNumber(out, count), body.byte()), locals+count
+	}
+	out = append(out, 1, typeI32) // for shareFrameChecks
+	code, err := decode(body)
+	if functionType == goType && startsWith(code, do(opGlobalGet, spGlobal), do(opLocalSet, spLocal)) {
+		code = shareFrameChecks(cutDeadReturns(straightenJumps(code, m.names), m.names), locals)
+	}
+	return encode(out, meter(code, m.globals, m.tick)), err
 }
