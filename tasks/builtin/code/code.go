@@ -4,4 +4,10 @@ package code
 import "skillslate/tasks/builtin/family"
 
 // Families lists the domain's families.
-var Families = []*family.Family{}
+var Families = []*family.Family{
+	versionBump,
+	cartDiscount,
+	titleSlug,
+	eventNormaliser,
+	durationParser,
+}
