@@ -108,21 +108,23 @@ func MeasureCues(all []*tasks.Task) []Cue {
 	for _, m := range measures {
 		cues = append(cues, Cue{Name: m.highest, Limit: shallowLimit}, Cue{Name: m.lowest, Limit: shallowLimit})
 	}
-	cues = append(cues, Cue{Name: "most words shared with the task (BM25)", Limit: sharedWordsLimit})
+	cues = append(cues, Cue{Name: "most words shared with the task (BM25)", Limit: sharedWordsLimit},
+		Cue{Name: "fewest words shared with the task", Limit: shallowLimit})
 	for _, task := range all {
 		siblings := slices.DeleteFunc(task.Slate.Shuffled(0), func(e tasks.Entry) bool { return !isSibling(e) })
 		oracle := slices.IndexFunc(siblings, func(e tasks.Entry) bool { return e.Category == record.Oracle })
+		judge := func(pair []Cue, scores []float64) {
+			pair[0].Rate += credit(scores, oracle, slices.Max(scores))
+			pair[1].Rate += credit(scores, oracle, slices.Min(scores))
+		}
 		for i, m := range measures {
-			scores := m.scores(siblings)
-			cues[2*i].Rate += credit(scores, oracle, slices.Max(scores))
-			cues[2*i+1].Rate += credit(scores, oracle, slices.Min(scores))
+			judge(cues[2*i:], m.scores(siblings))
 		}
 		var texts []string
 		for _, entry := range siblings {
 			texts = append(texts, entry.ID+" "+entry.Description)
 		}
-		scores := search.NewIndex(texts).Scores(task.Prompt)
-		cues[len(cues)-1].Rate += credit(scores, oracle, slices.Max(scores))
+		judge(cues[2*len(measures):], search.NewIndex(texts).Scores(task.Prompt))
 	}
 	for i := range cues {
 		cues[i].Rate /= float64(len(all))
