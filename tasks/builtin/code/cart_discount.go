@@ -35,24 +35,42 @@ var freeShippingFloors = []int{4000, 4500, 5000, 6000, 7500, 8000, 9000, 10000, 
 var cartDiscount = &family.Family{
 	Name: "cart-discount",
 	Command: family.Knob{
-		{Key: "line", Alias: "itemised", Says: "rounds the discount on each line",
-			Asks: []string{"Their receipts show a saving in whole cents beside every product, and those must add up to the full saving", "Fractions of a cent are dropped product by product, not once for the cart"}},
-		{Key: "cart", Alias: "overall", Says: "rounds the discount once for the cart",
-			Asks: []string{"Fractions of a cent are dropped only at the very end, never on each line", "The saving is worked out in one go from the sum, not product by product"}},
+		{Key: "line", Alias: "itemised", Says: "rounds the discount on each line", Asks: []string{
+			"The discount is rounded on each line",
+			"Their receipts show an exact saving beside every product, and those must add up to the overall saving",
+			"The discount is rounded on each line, not once for the cart",
+		}},
+		{Key: "cart", Alias: "overall", Says: "rounds the discount once for the cart", Asks: []string{
+			"The discount is rounded once per cart",
+			"The saving is worked out in one go from the sum, not product by product",
+			"The discount is never rounded on each line, only once for the cart",
+		}},
 	},
 	Output: family.Knob{
-		{Key: "cents", Alias: "minor", Says: "integer cents",
-			Asks: []string{"their payment gateway takes only minor units, with no decimal point", "nineteen euros ninety must come out as 1990"}},
-		{Key: "decimal", Alias: "display", Says: "a decimal string",
-			Asks: []string{"the amount is shown to shoppers just as it comes, so a count of cents will not do", `nineteen euros ninety must come out as "19.90"`}},
+		{Key: "cents", Alias: "minor", Says: "integer cents", Asks: []string{
+			"the total must be in integer cents",
+			"nineteen euros ninety must come out as 1990",
+			"their payment gateway takes integer cents, not a decimal string",
+		}},
+		{Key: "decimal", Alias: "display", Says: "a decimal string", Asks: []string{
+			"the total must be a decimal string",
+			`nineteen euros ninety must come out as "19.90"`,
+			"integer cents will not do, as shoppers are shown the total as a decimal string",
+		}},
 	},
 	Order: family.Hidden("before", "after"),
 	Rule:  hiddenNumbers(freeShippingFloors),
 	Scope: family.Knob{
-		{Key: "stack", Alias: "everything", Says: "applies coupons to sale items too",
-			Asks: []string{"a voucher counts even for products that are already marked down", "shoppers may combine a code with a clearance price"}},
-		{Key: "exclude", Alias: "regular", Says: "applies coupons to full-price items only",
-			Asks: []string{"a voucher does not count for products that are already marked down", "shoppers may not combine a code with a sale"}},
+		{Key: "stack", Alias: "everything", Says: "applies coupons to sale items too", Asks: []string{
+			"a coupon counts for sale items too",
+			"a voucher counts even for products that are already marked down",
+			"a coupon is not just for full-price items, but for those on sale too",
+		}},
+		{Key: "exclude", Alias: "regular", Says: "applies coupons to full-price items only", Asks: []string{
+			"a coupon counts for full-price items only",
+			"a voucher does not count for products that are already marked down",
+			"a coupon is for full-price items, never for those on sale",
+		}},
 	},
 
 	Describe: "Repair a client's jq cart pricing function in checkout, so that it {{.scope}}, {{.command}}, and gives the total as {{.output}}.",

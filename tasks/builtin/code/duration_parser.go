@@ -37,24 +37,42 @@ var durationProject = project{
 var durationParser = &family.Family{
 	Name: "duration-parser",
 	Command: family.Knob{
-		{Key: "seconds", Alias: "brief", Says: "reads bare numbers as seconds", Vars: family.Vars{"bare": "s"},
-			Asks: []string{"When they write just 90, they mean a minute and a half", "A plain 30, with no unit, is half a minute to them"}},
-		{Key: "minutes", Alias: "lengthy", Says: "reads bare numbers as minutes", Vars: family.Vars{"bare": "m"},
-			Asks: []string{"When they write just 90, they mean an hour and a half", "A plain 30, with no unit, is half an hour to them"}},
+		{Key: "seconds", Alias: "brief", Says: "reads bare numbers as seconds", Vars: family.Vars{"bare": "s"}, Asks: []string{
+			"A bare number means seconds to them",
+			"A plain 3600, with no unit, is an hour to them",
+			"A number with no unit is in seconds, not minutes",
+		}},
+		{Key: "minutes", Alias: "lengthy", Says: "reads bare numbers as minutes", Vars: family.Vars{"bare": "m"}, Asks: []string{
+			"A bare number means minutes to them",
+			"A plain 30, with no unit, is half an hour to them",
+			"They do not mean seconds by a number with no unit, but minutes",
+		}},
 	},
 	Output: family.Knob{
-		{Key: "whole", Alias: "sleep", Says: "whole seconds", Vars: family.Vars{"scale": "1"},
-			Asks: []string{"the result goes straight to the sleep command", "their scheduler expects 60 for 1m"}},
-		{Key: "milliseconds", Alias: "timer", Says: "milliseconds", Vars: family.Vars{"scale": "1000"},
-			Asks: []string{"the result goes straight to JavaScript's setTimeout", "their scheduler counts in thousandths of a second"}},
+		{Key: "whole", Alias: "sleep", Says: "whole seconds", Vars: family.Vars{"scale": "1"}, Asks: []string{
+			"the result must be in whole seconds",
+			"their scheduler expects 60 for 1m",
+			"their scheduler takes whole seconds rather than milliseconds",
+		}},
+		{Key: "milliseconds", Alias: "timer", Says: "milliseconds", Vars: family.Vars{"scale": "1000"}, Asks: []string{
+			"the result must be in milliseconds",
+			"the result goes straight to JavaScript's setTimeout",
+			"their scheduler does not take whole seconds, but milliseconds",
+		}},
 	},
 	Order: family.Hidden("descending", "any"),
 	Rule:  family.Hidden("200", "240", "300", "336", "400", "480", "500", "600", "720"),
 	Scope: family.Knob{
-		{Key: "calendar", Alias: "nonstop", Says: "calendar days and weeks", Vars: family.Vars{"day": "24", "week": "168"},
-			Asks: []string{"their jobs run round the clock, so nights and weekends count", "1d lasts until the same time tomorrow, whatever the working hours"}},
-		{Key: "working", Alias: "office", Says: "working days and weeks", Vars: family.Vars{"day": "8", "week": "40"},
-			Asks: []string{"their clock stands still at night and at weekends", "1d is one shift at the office, not a full day of the calendar"}},
+		{Key: "calendar", Alias: "nonstop", Says: "calendar days and weeks", Vars: family.Vars{"day": "24", "week": "168"}, Asks: []string{
+			"their days and weeks are calendar ones",
+			"their jobs run round the clock, so nights and weekends count",
+			"they count calendar days and weeks, not working ones",
+		}},
+		{Key: "working", Alias: "office", Says: "working days and weeks", Vars: family.Vars{"day": "8", "week": "40"}, Asks: []string{
+			"their days and weeks are working ones",
+			"their clock runs for only eight hours a day, and stands still at weekends",
+			"their days and weeks are not calendar ones, but working ones",
+		}},
 	},
 
 	Describe: "Repair a client's duration parsing function in timespan, so that it {{.command}}, counts in {{.scope}}, and prints {{.output}}.",

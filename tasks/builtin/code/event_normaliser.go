@@ -35,24 +35,42 @@ var eventProject = project{
 var eventNormaliser = &family.Family{
 	Name: "event-normaliser",
 	Command: family.Knob{
-		{Key: "sent", Alias: "device", Says: "when they were sent",
-			Asks: []string{"Go by the device's own clock, however late we received the message", "What counts is the moment that a message left the device"}},
-		{Key: "received", Alias: "server", Says: "when they were received",
-			Asks: []string{"Go by our server's clock, since the time sent by a device cannot be trusted", "What counts is the moment that a message reached us"}},
+		{Key: "sent", Alias: "device", Says: "when they were sent", Asks: []string{
+			"Go by when a message was sent",
+			"What counts is the moment that a message left the device",
+			"Go by when a message was sent, not when it was received",
+		}},
+		{Key: "received", Alias: "server", Says: "when they were received", Asks: []string{
+			"Go by when a message was received",
+			"What counts is the moment that a message reached us",
+			"Do not go by when a message was sent, but by when it was received",
+		}},
 	},
 	Output: family.Knob{
-		{Key: "iso", Alias: "readable", Says: "ISO 8601 strings",
-			Asks: []string{"people read the times as they come, so year, month and day must show", "their warehouse takes calendar dates with a time of day, and no Unix counts"}},
-		{Key: "epoch", Alias: "numeric", Says: "Unix seconds",
-			Asks: []string{"their charts subtract one time from another, and cannot parse strings", "their warehouse keeps times in an integer column"}},
+		{Key: "iso", Alias: "readable", Says: "ISO 8601 strings", Asks: []string{
+			"they want times in ISO 8601",
+			"people read the times as they come, so year, month and day must show",
+			"their warehouse takes ISO 8601 times, and no Unix seconds",
+		}},
+		{Key: "epoch", Alias: "numeric", Says: "Unix seconds", Asks: []string{
+			"they want times in Unix seconds",
+			"their warehouse stores times in an integer column",
+			"their charts cannot parse ISO 8601, only Unix seconds",
+		}},
 	},
 	Order: family.Hidden("level", "severity"),
 	Rule:  family.Hidden("unrated", "notice", "routine", "unset", "plain", "default", "ungraded", "other", "baseline"),
 	Scope: family.Knob{
-		{Key: "mask", Alias: "anonymous", Says: "masks user addresses",
-			Asks: []string{"their analysts may learn which company a person is from, but never who it is", "for privacy, nobody's mailbox name may be kept"}},
-		{Key: "retain", Alias: "named", Says: "keeps user addresses",
-			Asks: []string{"their support desk must be able to write to the person concerned", "their auditors need to see exactly who did what, with nothing masked"}},
+		{Key: "mask", Alias: "anonymous", Says: "masks user addresses", Asks: []string{
+			"user addresses must be masked",
+			"their analysts may learn which company a person is from, but never who it is",
+			"we are to mask user addresses rather than keep them",
+		}},
+		{Key: "retain", Alias: "named", Says: "keeps user addresses", Asks: []string{
+			"we are to keep user addresses as they are",
+			"their support desk must be able to write to the person concerned",
+			"their auditors need us not to mask user addresses, but to keep them",
+		}},
 	},
 
 	Describe: "Repair a client's jq event normalising function in intake, so that it times events by {{.command}}, gives times as {{.output}}, and {{.scope}}.",

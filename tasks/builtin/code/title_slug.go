@@ -33,24 +33,42 @@ var slugLimits = []int{24, 27, 30, 33, 36, 39, 42, 45, 48}
 var titleSlug = &family.Family{
 	Name: "title-slug",
 	Command: family.Knob{
-		{Key: "spell", Alias: "voiced", Says: "spells out ampersands", Vars: family.Vars{"ampersand": " and "},
-			Asks: []string{"R&D should come out as three words, just as it is read aloud", "An & must not be discarded like other punctuation, as it stands for a word"}},
-		{Key: "discard", Alias: "silent", Says: "discards ampersands", Vars: family.Vars{"ampersand": " "},
-			Asks: []string{"R&D should come out as just two words, of one letter each", "An & is punctuation like any other to them, and is not to be spelled out"}},
+		{Key: "spell", Alias: "voiced", Says: "spells out ampersands", Vars: family.Vars{"ampersand": " and "}, Asks: []string{
+			"Ampersands are to be spelled out",
+			"R&D should come out as three words, just as it is read aloud",
+			"An & must not be discarded, but spelled out",
+		}},
+		{Key: "discard", Alias: "silent", Says: "discards ampersands", Vars: family.Vars{"ampersand": " "}, Asks: []string{
+			"Ampersands are to be discarded",
+			"R&D should come out as just two words, of one letter each",
+			"An & is to be discarded rather than spelled out",
+		}},
 	},
 	Output: family.Knob{
-		{Key: "hyphen", Alias: "kebab", Says: "joins words with hyphens", Vars: family.Vars{"joint": "-"},
-			Asks: []string{"their addresses are in kebab case", "their search consultant wants dashes, as underscores rank badly"}},
-		{Key: "underscore", Alias: "snake", Says: "joins words with underscores", Vars: family.Vars{"joint": "_"},
-			Asks: []string{"their addresses are in snake case", "their site turns each one into a variable name, where hyphens are illegal"}},
+		{Key: "hyphen", Alias: "kebab", Says: "joins words with hyphens", Vars: family.Vars{"joint": "-"}, Asks: []string{
+			"they want hyphens between words",
+			"their addresses are in kebab case",
+			"their search consultant wants hyphens, as underscores rank badly",
+		}},
+		{Key: "underscore", Alias: "snake", Says: "joins words with underscores", Vars: family.Vars{"joint": "_"}, Asks: []string{
+			"they want underscores between words",
+			"their addresses are in snake case",
+			"hyphens are illegal on their site, which takes underscores",
+		}},
 	},
 	Order: family.Hidden("word", "character"),
 	Rule:  hiddenNumbers(slugLimits),
 	Scope: family.Knob{
-		{Key: "trim", Alias: "lean", Says: "removes stop words",
-			Asks: []string{`fillers such as "the" and "of" only waste room`, `they do not want to keep the likes of "a" or "the"`}},
-		{Key: "whole", Alias: "literal", Says: "keeps stop words",
-			Asks: []string{`even "the" and "of" belong in an address`, `nobody is to remove the likes of "a" or "the", which matter in band names`}},
+		{Key: "trim", Alias: "lean", Says: "removes stop words", Asks: []string{
+			"they want us to remove stop words",
+			`fillers such as "the" and "of" only waste room`,
+			"we are to remove stop words, not keep them",
+		}},
+		{Key: "whole", Alias: "literal", Says: "keeps stop words", Asks: []string{
+			"they want us to keep stop words",
+			`even "the" and "of" belong in an address`,
+			"we are not to remove stop words, but to keep them",
+		}},
 	},
 
 	Describe: "Repair a client's slug function in slugger, which makes page addresses from titles, so that it {{.output}}, {{.command}} and {{.scope}}.",

@@ -41,24 +41,42 @@ var patchCeilings = []int{9, 12, 15, 19, 24, 29, 39, 49, 99}
 var versionBump = &family.Family{
 	Name: "version-bump",
 	Command: family.Knob{
-		{Key: "promote", Alias: "finalise", Says: "promotes a pre-release to its final version",
-			Asks: []string{"After a beta or a candidate comes the real thing, never a second trial build", "Anything ending in the likes of -rc.2 should simply lose that ending"}},
-		{Key: "advance", Alias: "iterate", Says: "advances a pre-release's counter",
-			Asks: []string{"After a beta or a candidate comes another one, never the final version", "Anything ending in the likes of -rc.2 should go on to -rc.3"}},
+		{Key: "promote", Alias: "finalise", Says: "promotes a pre-release to its final version", Asks: []string{
+			"A pre-release is to be promoted to final",
+			"Anything ending in the likes of -rc.2 should simply lose that ending",
+			"A pre-release is promoted to final rather than having its counter advanced",
+		}},
+		{Key: "advance", Alias: "iterate", Says: "advances a pre-release's counter", Asks: []string{
+			"A pre-release is to have its counter advanced",
+			"Anything ending in the likes of -rc.2 should go on to -rc.3",
+			"A pre-release is not promoted to final but has its counter advanced",
+		}},
 	},
 	Output: family.Knob{
-		{Key: "tag", Alias: "lettered", Says: "prints v-prefixed tags", Vars: family.Vars{"prefix": "v"},
-			Asks: []string{"their deploy hook ignores whatever starts with a digit", "bare numbers will not do for them, as they expect the customary letter in front"}},
-		{Key: "bare", Alias: "digits", Says: "prints bare numbers", Vars: family.Vars{"prefix": ""},
-			Asks: []string{"their package index refuses whatever does not start with a digit", "they have no use for tags, and want no letter in front"}},
+		{Key: "tag", Alias: "lettered", Says: "prints v-prefixed tags", Vars: family.Vars{"prefix": "v"}, Asks: []string{
+			"they want v-prefixed tags",
+			"their deploy hook ignores whatever starts with a digit",
+			"bare numbers will not do for them, as they expect v-prefixed tags",
+		}},
+		{Key: "bare", Alias: "digits", Says: "prints bare numbers", Vars: family.Vars{"prefix": ""}, Asks: []string{
+			"they want bare numbers",
+			"their package index refuses whatever does not start with a digit",
+			"they want bare numbers, and have no use for v-prefixed tags",
+		}},
 	},
 	Order: family.Hidden("keep", "drop"),
 	Rule:  hiddenNumbers(patchCeilings),
 	Scope: family.Knob{
-		{Key: "graduate", Alias: "stable", Says: "raises the major number",
-			Asks: []string{"an incompatible change takes 0.6.2 to 1.0.0", "the first incompatible change ends a product's time at zero-point-something"}},
-		{Key: "incubate", Alias: "young", Says: "raises the minor number",
-			Asks: []string{"an incompatible change takes 0.6.2 to 0.7.0", "a product at zero-point-something stays there, even through a major incompatibility"}},
+		{Key: "graduate", Alias: "stable", Says: "raises the major number", Asks: []string{
+			"a breaking change in 0.x raises the major number",
+			"an incompatible change takes 0.6.2 to 1.0.0",
+			"a breaking change in 0.x raises the major number, not the minor",
+		}},
+		{Key: "incubate", Alias: "young", Says: "raises the minor number", Asks: []string{
+			"a breaking change in 0.x raises the minor number",
+			"an incompatible change takes 0.6.2 to 0.7.0",
+			"a breaking change in 0.x leaves the major number alone and raises the minor",
+		}},
 	},
 
 	Describe: "Repair a client's version bumping function in nextver, so that it {{.command}}, {{.scope}} for a breaking change in 0.x, and {{.output}}.",

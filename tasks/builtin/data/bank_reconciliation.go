@@ -14,23 +14,41 @@ var bankReconciliation = &family.Family{
 	Name: "bank-reconciliation",
 	Command: family.Knob{
 		{Key: "reference", Alias: "quoted", Says: "matching on the payment reference", Vars: family.Vars{"column": "1"}, Asks: []string{
-			"Firms sometimes pay for one another, so go by the number that they quote", "Trust what was written on each transfer, whichever account it came from"}},
+			"Match each transfer by its reference",
+			"Firms sometimes pay for one another, so go by the number that they quote",
+			"Go by the reference on each transfer, not the account that it came from",
+		}},
 		{Key: "account", Alias: "sender", Says: "matching on the payer's account", Vars: family.Vars{"column": "3"}, Asks: []string{
-			"Customers mistype their references, so go by where the money came from", "Trust who sent each transfer, whatever they wrote on it"}},
+			"Match each transfer by the payer's account",
+			"Trust who sent each transfer, whatever they wrote on it",
+			"Customers mistype the reference, so ignore it and go by the payer's account",
+		}},
 	},
 	Output: family.Knob{
 		{Key: "register", Alias: "inplace", Says: "updating the invoice register", Asks: []string{
-			"mark the outcome in invoices.csv itself", "nobody reads a separate report, so the findings belong in the list that we already keep"}},
+			"update the register with the outcome",
+			"mark the outcome in invoices.csv itself",
+			"nobody reads a separate report, so the findings belong in the register",
+		}},
 		{Key: "report", Alias: "aside", Says: "writing a separate report", Asks: []string{
-			"the auditors have frozen the register, so the findings go elsewhere", "give me the outcome in a new file, and leave invoices.csv alone"}},
+			"put the outcome in a separate report",
+			"give me the outcome in a new file, and leave invoices.csv alone",
+			"the findings go in a report, not in the register, which the auditors have frozen",
+		}},
 	},
 	Order: family.Hidden("net", "gross"),
 	Rule:  family.Hidden("1", "2", "3", "4", "5", "6", "7", "8", "9"),
 	Scope: family.Knob{
 		{Key: "punctual", Alias: "timely", Says: "payments made by the due date", Asks: []string{
-			"This is about who paid on time, so money that came late does not count", "Disregard anything that arrived after its deadline"}},
+			"Count only what was paid by the due date",
+			"Disregard anything that arrived after its deadline",
+			"Only money that was in by the due date counts, rather than payments of any date",
+		}},
 		{Key: "all", Alias: "whenever", Says: "payments of any date", Asks: []string{
-			"Money that came after it was due is as good as the rest", "I only care whether we have been paid, however late"}},
+			"Payments of any date count",
+			"I only care whether we have been paid, however late",
+			"Do not stop at the due date: count payments of any date",
+		}},
 	},
 
 	Describe: "Reconcile a bank statement with the open invoices, {{.command}}, counting {{.scope}} and {{.output}}. Use for credit control.",

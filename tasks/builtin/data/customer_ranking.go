@@ -14,22 +14,42 @@ import (
 var customerRanking = &family.Family{
 	Name: "customer-ranking",
 	Command: family.Knob{
-		{Key: "revenue", Alias: "spend", Says: "by revenue", Vars: family.Vars{"score": "sum(cents)", "meaning": "the sum of their `cents`"},
-			Asks: []string{"Whoever spent the most with us comes top", "It is the money that counts, not the number of purchases"}},
-		{Key: "frequency", Alias: "often", Says: "by number of orders", Vars: family.Vars{"score": "count(*)", "meaning": "how many there are"},
-			Asks: []string{"Whoever bought most often comes top", "Ten small purchases beat one huge one, whatever revenue it brought"}},
+		{Key: "revenue", Alias: "spend", Says: "by revenue", Vars: family.Vars{"score": "sum(cents)", "meaning": "the sum of their `cents`"}, Asks: []string{
+			"Rank them by revenue",
+			"Whoever spent the most with us comes top",
+			"It is the revenue that counts, not the number of orders",
+		}},
+		{Key: "frequency", Alias: "often", Says: "by number of orders", Vars: family.Vars{"score": "count(*)", "meaning": "how many there are"}, Asks: []string{
+			"Rank them by their number of orders",
+			"Whoever bought most often comes top",
+			"Never mind revenue: the number of orders decides",
+		}},
 	},
 	Output: family.Knob{
 		{Key: "replace", Alias: "overwrite", Says: "replacing the league table's contents", Asks: []string{
-			"the wall display shows every row it finds, so earlier quarters must go", "afterwards only this quarter should be in there"}},
+			"replace all that the table holds",
+			"the wall display shows every row it finds, so earlier quarters must go",
+			"rather than adding to the table's rows, replace them all",
+		}},
 		{Key: "append", Alias: "history", Says: "adding to the league table's contents", Asks: []string{
-			"the analysts chart movement over time, so earlier quarters must stay", "do not replace what is there for other quarters"}},
+			"add this quarter to what the table holds",
+			"the analysts chart movement over time, so earlier quarters must stay",
+			"add to what is there for other quarters, and do not replace it",
+		}},
 	},
 	Order: family.Hidden("fold", "drop"),
 	Rule:  family.Hidden("4", "5", "6", "7", "8", "9", "10", "11", "12"),
 	Scope: family.Knob{
-		{Key: "web", Alias: "online", Says: "web shop sales", Asks: []string{"what they bought online by themselves", "what came through our site's checkout, with no field rep involved"}},
-		{Key: "field", Alias: "visits", Says: "field sales", Asks: []string{"what our travelling reps sold them in person", "the deals closed face to face, leaving the web shop aside"}},
+		{Key: "web", Alias: "online", Says: "web shop sales", Asks: []string{
+			"their web shop purchases",
+			"what they bought online by themselves",
+			"what came through the web shop, with no field rep involved",
+		}},
+		{Key: "field", Alias: "visits", Says: "field sales", Asks: []string{
+			"what they bought through field sales",
+			"what our travelling reps sold them in person",
+			"the deals closed in the field, leaving the web shop aside",
+		}},
 	},
 
 	Describe: "Rank a quarter's best customers on {{.scope}}, {{.command}}, {{.output}}. Use for quarterly sales reviews.",

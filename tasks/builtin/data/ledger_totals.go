@@ -12,26 +12,48 @@ import (
 var ledgerTotals = &family.Family{
 	Name: "ledger-totals",
 	Command: family.Knob{
-		{Key: "settlement", Alias: "cleared", Says: "by settlement date", Vars: family.Vars{"date": "settled", "column": "3"},
-			Asks: []string{"Count an entry in the month when the bank cleared it, not when it was keyed in", "What matters is the day that the money really moved"}},
-		{Key: "booking", Alias: "entered", Says: "by booking date", Vars: family.Vars{"date": "booked", "column": "2"},
-			Asks: []string{"Count an entry in the month when it was keyed in, whenever settlement followed", "What matters is the day that we recorded each entry"}},
+		{Key: "settlement", Alias: "cleared", Says: "by settlement date", Vars: family.Vars{"date": "settled", "column": "3"}, Asks: []string{
+			"Go by each entry's settlement date",
+			"What matters is the day that the money really moved",
+			"Count an entry in the month of its settlement, not of its booking",
+		}},
+		{Key: "booking", Alias: "entered", Says: "by booking date", Vars: family.Vars{"date": "booked", "column": "2"}, Asks: []string{
+			"Go by each entry's booking date",
+			"What matters is the day that we recorded each entry",
+			"It is not settlement but booking that decides an entry's month",
+		}},
 	},
 	Output: family.Knob{
-		{Key: "csv", Alias: "sheet", Says: "as a CSV table", Asks: []string{"she will open it in a spreadsheet", "she wants to pivot it in Excel"}},
-		{Key: "json", Alias: "feed", Says: "as a JSON document", Asks: []string{"her dashboard parses it, and cannot take CSV", "it goes straight into a JavaScript chart"}},
+		{Key: "csv", Alias: "sheet", Says: "as a CSV table", Asks: []string{
+			"she wants it in CSV",
+			"she will open it in a spreadsheet",
+			"she has no use for JSON, so make it CSV",
+		}},
+		{Key: "json", Alias: "feed", Says: "as a JSON document", Asks: []string{
+			"she wants it in JSON",
+			"it goes straight into a JavaScript chart",
+			"her dashboard parses JSON, and cannot take CSV",
+		}},
 	},
 	Order: family.Hidden("first", "last"),
 	Rule:  family.Hidden("10", "15", "20", "25", "30", "35", "40", "45", "50"),
 	Scope: family.Knob{
-		{Key: "refund", Alias: "returned", Says: "refunds", Asks: []string{"what we chose to pay back to customers", "the money that we returned of our own accord, leaving chargebacks aside"}},
-		{Key: "chargeback", Alias: "disputed", Says: "chargebacks", Asks: []string{"what card issuers clawed back in disputes", "the payments that banks reversed on us, leaving refunds aside"}},
+		{Key: "refund", Alias: "returned", Says: "refunds", Asks: []string{
+			"our refunds",
+			"what we chose to pay back to customers",
+			"our refunds, leaving chargebacks aside",
+		}},
+		{Key: "chargeback", Alias: "disputed", Says: "chargebacks", Asks: []string{
+			"our chargebacks",
+			"what card issuers clawed back in disputes",
+			"our chargebacks rather than our refunds",
+		}},
 	},
 
 	Describe: "Total one month's {{.scope}} for each region from the payments ledger, {{.command}}, {{.output}}. Use for month-end finance reports.",
 	Ask: []string{
-		"Our controller needs a month's regional totals of {{.scope}}, from ledger.csv; {{.output}}. {{.command}}. Follow the finance team's conventions.",
-		"Month end again. From ledger.csv, add up {{.scope}}, region by region, the way that finance always does. {{.command}}. It is for the controller: {{.output}}.",
+		"Our controller needs a month's regional totals of {{.scope}}, from the payments ledger; {{.output}}. {{.command}}. Follow the finance team's conventions.",
+		"Month end again. From the payments ledger, add up {{.scope}}, region by region, the way that finance always does. {{.command}}. It is for the controller: {{.output}}.",
 	},
 	Title:  "Monthly {{.scope}} totals",
 	Inputs: []family.Input{{Name: "month", About: "the month to report, as YYYY-MM"}},

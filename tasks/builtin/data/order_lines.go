@@ -14,21 +14,41 @@ var orderLines = &family.Family{
 	Name: "order-lines",
 	Command: family.Knob{
 		{Key: "shipping", Alias: "destination", Says: "with the shipping country", Asks: []string{
-			"Each row should say which country the parcel went to", "Place each sale where the goods ended up, not where the billing went"}},
+			"Each row should have the shipping country",
+			"Each row should say which country the parcel went to",
+			"Place each sale by its shipping address, not its billing address",
+		}},
 		{Key: "billing", Alias: "payer", Says: "with the billing country", Asks: []string{
-			"Each row should say which country the invoice was addressed to", "Place each sale where the payer is based, wherever shipping took it"}},
+			"Each row should have the billing country",
+			"Each row should say which country the invoice was addressed to",
+			"Never mind the shipping address: place each sale by the billing one",
+		}},
 	},
 	Output: family.Knob{
-		{Key: "csv", Alias: "sheet", Says: "into a CSV file", Asks: []string{"the analyst works in a spreadsheet", "the importer takes comma-separated text, and no JSON"}},
-		{Key: "jsonl", Alias: "stream", Says: "into a JSON Lines file", Asks: []string{"the loader reads one object per line", "the importer takes newline-delimited records with named fields, and no CSV"}},
+		{Key: "csv", Alias: "sheet", Says: "into a CSV file", Asks: []string{
+			"the analyst wants CSV",
+			"the analyst works in a spreadsheet",
+			"the importer takes CSV, and no JSON Lines",
+		}},
+		{Key: "jsonl", Alias: "stream", Says: "into a JSON Lines file", Asks: []string{
+			"the analyst wants JSON Lines",
+			"the loader parses each row as an object with named fields",
+			"the importer cannot take CSV, only JSON Lines",
+		}},
 	},
 	Order: family.Hidden("item", "order"),
 	Rule:  family.Hidden("OL", "LN", "ITM", "ROW", "POS", "SL", "DET", "ART", "REC"),
 	Scope: family.Knob{
 		{Key: "expanded", Alias: "parts", Says: "breaking bundles into their components", Asks: []string{
-			"A gift set should appear as the separate things inside it", "We want what was physically picked, so no bundle is kept whole"}},
+			"Break each bundle into its components",
+			"A gift set should appear as the separate things inside it",
+			"No bundle is to be kept whole, as we want its components",
+		}},
 		{Key: "whole", Alias: "sold", Says: "keeping bundles whole", Asks: []string{
-			"A gift set should appear once, under its own code", "We want what customers put in their baskets, not the components inside a set"}},
+			"Keep each bundle whole",
+			"A gift set should appear once, under its own code",
+			"We want each bundle whole, not broken into its components",
+		}},
 	},
 
 	Describe: "Flatten a shop export's nested orders {{.output}} of order lines, {{.command}}, {{.scope}}. Use to prepare orders for analysis.",

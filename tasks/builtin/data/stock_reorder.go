@@ -12,25 +12,41 @@ var stockReorder = &family.Family{
 	Name: "stock-reorder",
 	Command: family.Knob{
 		{Key: "book", Alias: "computed", Says: "from book quantities", Asks: []string{
+			"Go by the book quantities",
 			"Go by the running balance that the system keeps, whatever the last physical check found",
-			"The last stocktake was rushed, so trust what our records say we should have"}},
+			"The last stocktake was rushed, so trust the book figures instead",
+		}},
 		{Key: "counted", Alias: "shelf", Says: "from stocktake quantities", Asks: []string{
+			"Go by the stocktake quantities",
 			"Go by what staff really found on the shelves when they last went round",
-			"The book figures have drifted, so trust the physical check"}},
+			"Trust the stocktake, not the book figures, which have drifted",
+		}},
 	},
 	Output: family.Knob{
 		{Key: "combined", Alias: "single", Says: "as one combined list", Asks: []string{
-			"the buyer wants everything on the same sheet, whichever supplier it comes from",
-			"the buyer will upload it in a single go, so do not split it up"}},
+			"the buyer wants a combined list",
+			"the buyer will upload it in a single go, so do not split it up",
+			"the buyer wants a combined list, not a file for each supplier",
+		}},
 		{Key: "split", Alias: "separate", Says: "as a file for each supplier", Asks: []string{
+			"the buyer wants a file for each supplier",
 			"every vendor gets its own attachment, and must not see the others' lines",
-			"the buyer mails the vendors separately, and has no time to cut up one list"}},
+			"a combined list is no use to the buyer, who needs a file for each supplier",
+		}},
 	},
 	Order: family.Hidden("before", "after"),
 	Rule:  family.Hidden("10", "11", "12", "13", "14", "15", "16", "17", "18"),
 	Scope: family.Knob{
-		{Key: "chilled", Alias: "fridge", Says: "chilled goods", Asks: []string{"whatever has to be kept refrigerated", "the cold room's products, leaving the ambient aisles aside"}},
-		{Key: "ambient", Alias: "pantry", Says: "ambient goods", Asks: []string{"whatever keeps at room temperature", "the products that need no fridge, leaving chilled lines aside"}},
+		{Key: "chilled", Alias: "fridge", Says: "chilled goods", Asks: []string{
+			"the chilled products",
+			"whatever has to be kept refrigerated",
+			"the chilled products, leaving the ambient aisles aside",
+		}},
+		{Key: "ambient", Alias: "pantry", Says: "ambient goods", Asks: []string{
+			"the ambient products",
+			"whatever keeps at room temperature",
+			"the ambient lines rather than the chilled ones",
+		}},
 	},
 
 	Describe: "Work out which {{.scope}} a depot must reorder, {{.command}} in the database, {{.output}}. Use for purchasing runs.",
@@ -170,7 +186,7 @@ func generateStock(r *family.Rand, v family.Variant) family.Case {
 	return family.Case{
 		Files: sandbox.Tree{"rota.md": {Data: rota}}, Setup: db.setup(),
 		Values: map[string]family.Value{
-			"depot":    {Is: depots[0], Clue: "the one that the lorry calls at first this week"},
+			"depot":    {Is: depots[0], Clue: "the depot that the lorry calls at first this week"},
 			"delisted": {Is: idList(delisted), Clue: "all the products that, going by the buyer's notes, we will not be buying again"},
 		},
 		Want: family.Want{Files: reorderLists(lines, depots[0], v), Exact: []string{"reorder"}, Probes: db.probes()},

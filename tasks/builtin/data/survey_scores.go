@@ -15,21 +15,41 @@ var surveyScores = &family.Family{
 	Name: "survey-scores",
 	Command: family.Knob{
 		{Key: "mean", Alias: "average", Says: "mean", Asks: []string{
-			"Add up each group's ratings and divide by how many there are", "Every rating should pull on the figure, extremes too, so no medians"}},
+			"Give each group's mean",
+			"Add up each group's ratings and divide by how many there are",
+			"I want each group's mean, not its median",
+		}},
 		{Key: "median", Alias: "middle", Says: "median", Asks: []string{
-			"Line up each group's ratings and take the one in the middle", "I want the figure with half of the ratings on either side, as a few extremes would skew a mean"}},
+			"Give each group's median",
+			"Line up each group's ratings and take the one in the middle",
+			"A few extremes would skew a mean, so give the median",
+		}},
 	},
 	Output: family.Knob{
-		{Key: "highest", Alias: "happiest", Says: "highest first", Asks: []string{"lead with the happiest people", "the lowest figure belongs at the bottom"}},
-		{Key: "lowest", Alias: "unhappiest", Says: "lowest first", Asks: []string{"lead with the people who are least content", "the highest figure belongs at the bottom"}},
+		{Key: "highest", Alias: "happiest", Says: "highest first", Asks: []string{
+			"the highest figure comes first",
+			"lead with the happiest people",
+			"start with the highest figure, not the lowest",
+		}},
+		{Key: "lowest", Alias: "unhappiest", Says: "lowest first", Asks: []string{
+			"the lowest figure comes first",
+			"lead with the people who are least content",
+			"the highest figure goes last and the lowest first",
+		}},
 	},
 	Order: family.Hidden("clamp", "discard"),
 	Rule:  family.Hidden("20", "25", "30", "35", "40", "45", "50", "55", "60"),
 	Scope: family.Knob{
-		{Key: "department", Alias: "function", Says: "department", Vars: family.Vars{"column": "2"},
-			Asks: []string{"the line of work that people are in", "what people do, such as finance or support, wherever their office is"}},
-		{Key: "office", Alias: "location", Says: "office", Vars: family.Vars{"column": "3"},
-			Asks: []string{"the city that people work in", "where people sit, whichever department they belong to"}},
+		{Key: "department", Alias: "function", Says: "department", Vars: family.Vars{"column": "2"}, Asks: []string{
+			"department",
+			"the line of work that people are in",
+			"department rather than office",
+		}},
+		{Key: "office", Alias: "location", Says: "office", Vars: family.Vars{"column": "3"}, Asks: []string{
+			"office",
+			"the city that people work in",
+			"office, whichever department people belong to",
+		}},
 	},
 
 	Describe: "Clean one wave of the staff survey and report the {{.command}} score for each {{.scope}}, {{.output}}. Use for engagement reviews.",
