@@ -9,15 +9,11 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/tetratelabs/wazero"
-	"github.com/tetratelabs/wazero/experimental"
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 
 	"skillslate/sandbox"
@@ -32,7 +28,7 @@ var (
 	packedData []byte
 )
 
-// An Engine starts sandboxes. It is safe for concurrent use.
+// An Engine starts sandboxes. It is safe for concurrent use, and meant to last as long as the program.
 type Engine struct {
 	runtime  wazero.Runtime
 	module   wazero.CompiledModule
@@ -41,28 +37,15 @@ type Engine struct {
 	programs sandbox.Tree
 }
 
-// CacheDir is the usual place for the compiled guest, or "" for a user who has no cache folder.
-func CacheDir() string {
-	dir, err := os.UserCacheDir()
-	if err != nil {
-		return ""
-	}
-	return filepath.Join(dir, "skillslate")
-}
-
 // NewEngine compiles the guest and starts it. Compiling takes seconds unless cacheDir, which may be empty, has the result.
 func NewEngine(ctx context.Context, cacheDir string) (*Engine, error) {
-	config := wazero.NewRuntimeConfig().WithDebugInfoEnabled(false)
-	if cacheDir != "" {
-		cache, err := wazero.NewCompilationCacheWithDir(cacheDir)
-		if err != nil {
-			return nil, fmt.Errorf("the sandbox's cache: %w", err)
-		}
-		config = config.WithCompilationCache(cache)
+	e := &Engine{}
+	err := e.compile(ctx, cacheDir)
+	if err == nil {
+		err = e.load(ctx)
 	}
-	e := &Engine{runtime: wazero.NewRuntimeWithConfig(ctx, config)}
-	if err := e.load(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("starting the wazero sandbox: %w", err), e.Close())
+	if err != nil {
+		return nil, fmt.Errorf("starting the wazero sandbox: %w", err)
 	}
 	return e, nil
 }
@@ -82,14 +65,6 @@ func (e *Engine) load(ctx context.Context) error {
 		return err
 	}
 	if err := instantiateHost(ctx, e.runtime); err != nil {
-		return err
-	}
-	code, err := unpack(packedCode)
-	if err != nil {
-		return err
-	}
-	e.module, err = e.runtime.CompileModule(experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0)), code)
-	if err != nil {
 		return err
 	}
 	data, err := unpack(packedData)
@@ -152,13 +127,4 @@ func (e *Engine) Start(_ context.Context, spec sandbox.Spec) (sandbox.Sandbox, e
 		return nil, err
 	}
 	return box, nil
-}
-
-// Close frees the compiled guest. Close its sandboxes first.
-func (e *Engine) Close() error {
-	err := e.runtime.Close(context.Background())
-	if e.memory != nil {
-		err = errors.Join(err, e.memory.close())
-	}
-	return err
 }

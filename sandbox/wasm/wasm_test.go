@@ -1,44 +1,42 @@
-package wasm
+package wasm_test
 
 import (
-	"context"
-	"log"
-	"net/http"
-	"os"
 	"strings"
 	"testing"
 
 	"skillslate/sandbox"
-	"skillslate/sandbox/scripts"
+	"skillslate/sandbox/contract"
+	"skillslate/sandbox/wasm/wasmtest"
 )
 
-var engine *Engine
+func TestContract(t *testing.T) { contract.Check(t, wasmtest.Start) }
 
-func TestMain(m *testing.M) {
-	var err error
-	if engine, err = NewEngine(context.Background(), CacheDir()); err != nil {
-		log.Fatal(err)
+func run(t testing.TB, script string) (sandbox.Result, string) {
+	t.Helper()
+	box, err := wasmtest.Start(t.Context(), sandbox.Spec{Workdir: "/work", Limits: sandbox.DefaultLimits})
+	if err != nil {
+		t.Fatal(err)
 	}
-	os.Exit(m.Run())
+	defer box.Close()
+	var out strings.Builder
+	result, err := box.Exec(t.Context(), sandbox.Command{Script: script, Stdout: &out, Stderr: &out})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result, out.String()
 }
 
-func TestScriptsAgreeWithBash(t *testing.T) {
-	scripts.Check(t, func(t *testing.T, script string, files sandbox.Tree, port string) (string, string, int) {
-		box, err := engine.Start(t.Context(), sandbox.Spec{
-			Workdir: scripts.Workdir, Limits: sandbox.DefaultLimits, Services: map[string]http.Handler{port: scripts.Service()},
-		})
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer box.Close()
-		if err := box.Put(t.Context(), scripts.Workdir, files); err != nil {
-			t.Fatal(err)
-		}
-		var stdout, stderr strings.Builder
-		result, err := box.Exec(t.Context(), sandbox.Command{Script: script, Fresh: true, Stdout: &stdout, Stderr: &stderr})
-		if err != nil {
-			t.Fatal(err)
-		}
-		return stdout.String(), stderr.String() + string(result.Limit), result.ExitCode
-	})
+func TestClockAndChanceAreTheSameInEverySandbox(t *testing.T) {
+	const script = `date +%FT%R; seq 20000 | sort -R | md5sum; sleep 1m; date +%FT%T.%N; echo $RANDOM; mktemp; head -c 8 /dev/urandom | xxd -p`
+	_, first := run(t, script)
+	_, second := run(t, script)
+	if first != second || !strings.HasPrefix(first, "2026-03-16T09:00\n") || !strings.Contains(first, "2026-03-16T09:01:0") {
+		t.Errorf("first:\n%s\nsecond:\n%s", first, second)
+	}
+}
+
+func TestForkBombEnds(t *testing.T) {
+	if result, out := run(t, `f() { f | f & }; f; wait; sleep 1; echo alive`); result.Limit == "" && !strings.HasSuffix(out, "alive\n") {
+		t.Errorf("%+v: %.300s", result, out)
+	}
 }

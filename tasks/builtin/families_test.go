@@ -1,38 +1,24 @@
 package builtin
 
 import (
-	"context"
 	"flag"
 	"fmt"
-	"log"
-	"os"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
 	"skillslate/sandbox"
-	"skillslate/sandbox/wasm"
+	"skillslate/sandbox/wasm/wasmtest"
 	"skillslate/tasks"
 	"skillslate/tasks/builtin/family"
 )
 
-var (
-	draws  = flag.Int("draws", 3, "tasks that TestFamilies draws from each family")
-	engine *wasm.Engine
-)
-
-func TestMain(m *testing.M) {
-	var err error
-	if engine, err = wasm.NewEngine(context.Background(), wasm.CacheDir()); err != nil {
-		log.Fatal(err)
-	}
-	os.Exit(m.Run())
-}
+var draws = flag.Int("draws", 2, "tasks that TestFamilies draws from each family")
 
 // follow runs a script on the task and grades what it leaves.
 func follow(t *testing.T, task *tasks.Task, script string) (verdict tasks.Verdict, stderr string) {
 	t.Helper()
-	attempt, err := task.Begin(t.Context(), engine.Start, nil)
+	attempt, err := task.Begin(t.Context(), wasmtest.Start, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

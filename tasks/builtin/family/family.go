@@ -43,7 +43,7 @@ type Option struct {
 	Key   string   // one word; the terse suite's descriptions show it
 	Alias string   // another word for it, which the terse suite's tasks use
 	Says  string   // how a description puts it
-	Asks  []string // how a task puts it: plain to a careful reader, in other words than Says
+	Asks  []string // how a task puts it: in the terms of Says, in a paraphrase, and against another option
 	Vars  Vars     // for Steps, and for Generate
 }
 

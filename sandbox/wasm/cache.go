@@ -1,0 +1,84 @@
+package wasm
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/experimental"
+)
+
+// CacheDir is the usual place for the compiled guest, or "" for a user who has no cache folder.
+func CacheDir() string {
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(dir, "skillslate")
+}
+
+// compile makes the engine's runtime and module. The cache only saves time, so one that fails is emptied and done without.
+func (e *Engine) compile(ctx context.Context, cacheDir string) error {
+	code, err := unpack(packedCode)
+	if err != nil {
+		return err
+	}
+	if cacheDir != "" {
+		dir := filepath.Join(cacheDir, fmt.Sprintf("guest-%.8x", sha256.Sum256(packedCode)))
+		err := e.compileCached(ctx, code, dir)
+		if err == nil || ctx.Err() != nil {
+			return err
+		}
+		_ = os.RemoveAll(dir) // if this fails too, the next run does the same again
+	}
+	return e.compileWith(ctx, code, wazero.NewRuntimeConfig())
+}
+
+// compileCached holds a lock, so that of many processes that start together, one compiles.
+func (e *Engine) compileCached(ctx context.Context, code []byte, dir string) error {
+	_, err := os.Stat(dir)
+	isNew := err != nil
+	cache, err := wazero.NewCompilationCacheWithDir(dir)
+	if err != nil {
+		return err
+	}
+	lock := flock.New(filepath.Join(dir, "lock"))
+	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+		return err
+	}
+	if isNew {
+		evictOld(filepath.Dir(dir))
+		// The compiler leaves much garbage, and the peak would otherwise be far above that of any run.
+		defer debug.FreeOSMemory()
+		defer debug.SetGCPercent(debug.SetGCPercent(10))
+	}
+	return errors.Join(e.compileWith(ctx, code, wazero.NewRuntimeConfig().WithCompilationCache(cache)), lock.Unlock())
+}
+
+// evictOld removes other versions' guests, which are large, once they are old.
+func evictOld(cacheDir string) {
+	const keep = 30 * 24 * time.Hour
+	dirs, _ := filepath.Glob(filepath.Join(cacheDir, "guest-*"))
+	for _, dir := range dirs {
+		if info, err := os.Stat(dir); err == nil && time.Since(info.ModTime()) > keep {
+			_ = os.RemoveAll(dir) // it costs only space
+		}
+	}
+}
+
+// maxCompilers bounds memory, since each keeps room for the largest function that it has met.
+const maxCompilers = 4
+
+func (e *Engine) compileWith(ctx context.Context, code []byte, config wazero.RuntimeConfig) (err error) {
+	e.runtime = wazero.NewRuntimeWithConfig(ctx, config.WithDebugInfoEnabled(false))
+	e.module, err = e.runtime.CompileModule(experimental.WithCompilationWorkers(ctx, min(runtime.GOMAXPROCS(0), maxCompilers)), code)
+	return err
+}
