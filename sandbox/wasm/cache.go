@@ -75,7 +75,7 @@ func evictOld(cacheDir string) {
 }
 
 // maxCompilers bounds memory, since each keeps room for the largest function that it has met.
-const maxCompilers = 4
+const maxCompilers = 2
 
 func (e *Engine) compileWith(ctx context.Context, code []byte, config wazero.RuntimeConfig) (err error) {
 	e.runtime = wazero.NewRuntimeWithConfig(ctx, config.WithDebugInfoEnabled(false))
