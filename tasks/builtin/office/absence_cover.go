@@ -14,23 +14,41 @@ var absenceCover = &family.Family{
 	Name: "absence-cover",
 	Command: family.Knob{
 		{Key: "cancel", Alias: "scrap", Says: "cancelling those that they organise", Asks: []string{
-			"Whatever they were to chair is off", "Nobody else can run their own sessions, so those will not take place"}},
+			"Whatever they were to chair needs cancelling",
+			"Nobody else can run their own sessions, so those will not take place",
+			"For the sessions that they chair, I want cancelling, not handing to a deputy",
+		}},
 		{Key: "transfer", Alias: "delegate", Says: "handing those that they organise to a deputy", Asks: []string{
-			"Whatever they were to chair goes ahead under their stand-in", "Cancel nothing: their own sessions still take place, with someone else in charge"}},
+			"Whatever they were to chair goes to their deputy",
+			"Whatever they were to chair goes ahead under their stand-in",
+			"Rather than cancelling the sessions that they chair, put a deputy in charge",
+		}},
 	},
 	Output: family.Knob{
 		{Key: "meeting", Alias: "grouped", Says: "one notice for each meeting", Asks: []string{
-			"Write to each session's guests together, even if some person then hears from us several times", "Every affected event gets a mail of its own"}},
+			"Put out a notice per meeting",
+			"Every affected event gets a mail of its own",
+			"Send a notice per meeting, not a summary per attendee",
+		}},
 		{Key: "person", Alias: "summary", Says: "one summary for each attendee", Asks: []string{
-			"Nobody should get more than a single mail, however many of their meetings are hit", "Write to the guests individually, listing all that changes for them"}},
+			"Every attendee should get a summary",
+			"Nobody should get more than a single mail, however many of their sessions are hit",
+			"Instead of a notice per meeting, send a summary per attendee",
+		}},
 	},
 	Order: family.Hidden("withdraw", "substitute"),
 	Rule:  family.Hidden("AB-11", "AB-24", "AB-37", "LV-12", "LV-45", "LV-58", "OO-16", "OO-63", "OO-79"),
 	Scope: family.Knob{
 		{Key: "internal", Alias: "staff", Says: "internal meetings", Asks: []string{
-			"what involves only our own people", "appointments among colleagues, as sales will see to anything with external guests"}},
+			"the internal appointments",
+			"what involves only our own people",
+			"the internal appointments, as sales will see to the external ones",
+		}},
 		{Key: "external", Alias: "visitors", Says: "meetings with external guests", Asks: []string{
-			"what involves someone from another company", "appointments that outsiders come to, as the team will see to the internal ones"}},
+			"the appointments that have external guests",
+			"what involves someone from another company",
+			"the external appointments, as the team will see to the internal ones",
+		}},
 	},
 
 	Describe: "Clear a colleague's calendar of {{.scope}} during an absence, {{.command}}, and send {{.output}}. Use when someone will be away.",

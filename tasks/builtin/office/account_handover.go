@@ -14,28 +14,40 @@ var accountHandover = &family.Family{
 	Name: "account-handover",
 	Command: family.Knob{
 		{Key: "swap", Alias: "instead", Says: "replacing the old owner in its meetings", Asks: []string{
-			"The outgoing rep will not be attending any more; the incoming one goes instead", "Only the incoming rep should see the customer from then on, not both",
+			"The incoming rep is replacing the outgoing one at customer visits",
+			"The outgoing rep will not be attending any more; the incoming one goes instead",
+			"For appointments, we are replacing one rep with the other, not seating both",
 		}},
 		{Key: "join", Alias: "together", Says: "seating both owners in its meetings", Asks: []string{
-			"The two reps will see the customer together for now", "We are not replacing anyone in the calendar: the incoming rep just comes along too",
+			"Both reps should attend the appointments",
+			"The two reps will see the client together for now",
+			"We are not replacing anyone in the calendar: both reps attend",
 		}},
 	},
 	Output: family.Knob{
 		{Key: "introduce", Alias: "outward", Says: "mail an introduction to the customer", Asks: []string{
-			"Our main people at that company should hear who looks after them", "The successor needs no briefing; it is the client who must be told",
+			"The customer should get an introduction",
+			"Our main people at that company should hear who looks after them",
+			"The successor needs no briefing, but the customer does need an introduction",
 		}},
 		{Key: "brief", Alias: "inward", Says: "mail a briefing to the successor", Asks: []string{
-			"Write to the incoming rep with a list of what they inherit", "No introduction to the customer yet; only our own colleague should be told",
+			"The successor should get a briefing",
+			"Write to the incoming rep with a list of what they inherit",
+			"Send the successor a briefing; an introduction to the customer can wait",
 		}},
 	},
 	Order: family.Hidden("confirmed", "tentative"),
 	Rule:  family.Hidden("handover", "transferred", "new-owner", "in-transition", "reassigned", "handed-over", "owner-change", "inherited", "moved", "watch"),
 	Scope: family.Knob{
 		{Key: "deals", Alias: "sales", Says: "its open deals", Asks: []string{
-			"Sales still in play go with it, while to-dos stay where they are", "The pending follow-ups do not move, but whatever we may yet sell them does",
+			"The open deals go with it",
+			"Sales still in play go with it, while to-dos stay where they are",
+			"The pending follow-ups do not move, but the open deals do",
 		}},
 		{Key: "follow-ups", Alias: "todos", Says: "its pending follow-ups", Asks: []string{
-			"Unfinished to-dos go with it, while sales in play stay where they are", "The open deals do not move, but the calls and chores that we still owe them do",
+			"The pending follow-ups go with it",
+			"Unfinished to-dos go with it, while sales in play stay where they are",
+			"Move the pending follow-ups, not the open deals",
 		}},
 	},
 

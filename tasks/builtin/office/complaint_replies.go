@@ -11,24 +11,45 @@ var complaintReplies = &family.Family{
 	Name: "complaint-replies",
 	Command: family.Knob{
 		{Key: "owner", Alias: "rep", Says: "copying the account's owner", Asks: []string{
+			"Put the account owner in cc",
 			"Whoever looks after that client in sales should see each answer",
-			"Keep the salesperson responsible for the firm in the loop, and spare the support lead"}},
+			"Keep the account owner in the loop, and spare the support lead",
+		}},
 		{Key: "lead", Alias: "supervisor", Says: "copying the support team's lead", Asks: []string{
-			"Whoever runs our helpdesk should see each answer", "Keep the head of customer service in the loop, and spare the account owners"}},
+			"Put the support lead in cc",
+			"Whoever runs our helpdesk should see each answer",
+			"It is not the account owner who goes in cc but the support lead",
+		}},
 	},
 	Output: family.Knob{
 		{Key: "send", Alias: "deliver", Says: "Sends the replies at once", Vars: family.Vars{"box": "/mail/outbox"},
-			Asks: []string{"They should hear from us straight away; nobody needs to check your wording", "No drafts, please: get the answers out"}},
+			Asks: []string{
+				"Send the answers at once",
+				"They should hear from us straight away; nobody needs to check your wording",
+				"No drafts, please: send the answers at once",
+			}},
 		{Key: "draft", Alias: "prepare", Says: "Saves the replies as drafts", Vars: family.Vars{"box": "/mail/drafts"},
-			Asks: []string{"Nothing may leave the building until I have read it over", "Have the answers ready, and I will press send myself"}},
+			Asks: []string{
+				"Leave the answers as drafts",
+				"Nothing may leave the building until I have read it over",
+				"Save the answers as drafts rather than send them at once",
+			}},
 	},
 	Order: family.Hidden("earliest", "latest"),
 	Rule:  family.Hidden("4", "6", "8", "12", "18", "24", "36", "48", "72"),
 	Scope: family.Knob{
 		{Key: "premium", Alias: "top", Says: "premium-tier customers",
-			Asks: []string{"clients on the dearer of our two plans", "clients who pay extra for better service than the standard"}},
+			Asks: []string{
+				"clients on the premium plan",
+				"clients on the dearer of our two plans",
+				"premium clients, not standard ones",
+			}},
 		{Key: "standard", Alias: "basic", Says: "standard-tier customers",
-			Asks: []string{"clients on the cheaper of our two plans", "ordinary clients, as the premium ones get a phone call instead"}},
+			Asks: []string{
+				"clients on the standard plan",
+				"clients on the cheaper of our two plans",
+				"standard clients, as the premium ones get a phone call instead",
+			}},
 	},
 
 	Describe: "Acknowledge complaints that {{.scope}} have mailed to support, {{.command}}. {{.output}}. Use when unhappy mail has piled up.",

@@ -15,26 +15,38 @@ var contactMerge = &family.Family{
 	Name: "contact-merge",
 	Command: family.Knob{
 		{Key: "email", Alias: "mailbox", Says: "email address", Asks: []string{
-			"Two entries are one person if writing to either reaches the same inbox", "Pay no heed to phone numbers: a shared mailbox is what makes a match",
+			"Match them on email",
+			"Two entries are one person if writing to either reaches the same inbox",
+			"Pay no heed to phone numbers: the email address is what makes a match",
 		}},
 		{Key: "phone", Alias: "dialled", Says: "phone number", Asks: []string{
-			"Two entries are one person if ringing either reaches the same line", "Pay no heed to email addresses: what you would dial is what makes a match",
+			"Match them on phone number",
+			"Two entries are one person if ringing either reaches the same line",
+			"Match on phone number, not on email address",
 		}},
 	},
 	Output: family.Knob{
 		{Key: "delete", Alias: "gone", Says: "deleting the rest", Asks: []string{
-			"The spare ones should be gone for good", "We want no archive of the spare ones, nor any trace of them",
+			"The spare ones need deleting",
+			"The spare ones should be gone for good",
+			"The spare ones are for deleting, not archiving",
 		}},
 		{Key: "archive", Alias: "retained", Says: "archiving the rest", Asks: []string{
-			"The auditors forbid deleting anything, so just mark the spare ones", "The spare ones must still be there to look up afterwards",
+			"The spare ones need archiving",
+			"The spare ones must still be there to look up afterwards",
+			"The auditors forbid deleting anything, so it is archiving for the spare ones",
 		}},
 	},
 	Order: family.Knob{
 		{Key: "original", Alias: "first", Says: "the original record", Asks: []string{
-			"Other systems link to whichever was entered first, so that one lives on", "The one that we have had longest stays, even if another was updated more recently",
+			"The original lives on",
+			"Other systems link to whichever was entered first, so that one lives on",
+			"The original stays, even if another was updated more recently",
 		}},
 		{Key: "latest", Alias: "freshest", Says: "the most recently updated record", Asks: []string{
-			"Whichever was edited last lives on", "The one with the freshest details stays, be it the original or not",
+			"The most recently updated one lives on",
+			"Whichever was edited last lives on",
+			"Never mind which is the original: the most recently updated one stays",
 		}},
 	},
 	Rule:  family.Hidden("golden", "master", "merged", "deduped", "canonical", "survivor", "reconciled", "unified", "consolidated", "cleaned"),

@@ -12,25 +12,43 @@ var inboxTriage = &family.Family{
 	Name: "inbox-triage",
 	Command: family.Knob{
 		{Key: "domain", Alias: "company", Says: "recognising customers by their account's domain", Asks: []string{
-			"Anyone who writes from a client firm counts as a client, whether or not we have a contact card for them",
-			"To spot a client, look only at what follows the @ sign"}},
+			"Tell who is a client by the sender's domain",
+			"To spot a client, look only at what follows the @ sign",
+			"The domain is what makes someone a client, whether or not we have a contact record for them",
+		}},
 		{Key: "contact", Alias: "person", Says: "recognising customers by their CRM contact record", Asks: []string{
-			"Only individuals whom we have on file count as clients, whatever domain they write from",
-			"To spot a client, match the whole address against the people we know; working at the right firm is not enough"}},
+			"A client is someone who has a contact record",
+			"To spot a client, match the whole address against the people we know; working at the right firm is not enough",
+			"Never mind the domain: only those with a contact record count as clients",
+		}},
 	},
 	Output: family.Knob{
 		{Key: "folder", Alias: "move", Says: "moving each message to a folder", Asks: []string{
-			"Whatever you sort should be out of the inbox afterwards", "I never look at labels, so put things away where they belong"}},
+			"File things in folders",
+			"Whatever you sort should be out of the inbox afterwards",
+			"I never look at labels, so put things away in folders",
+		}},
 		{Key: "label", Alias: "tag", Says: "giving each message a label", Asks: []string{
-			"Everything has to stay in the inbox, only tagged", "Nobody here opens folders, so mark things where they lie"}},
+			"Mark things with labels",
+			"Everything has to stay in the inbox, only tagged",
+			"Use labels, as nobody here opens folders",
+		}},
 	},
 	Order: family.Hidden("sender", "content"),
 	Rule:  family.Hidden("action", "todo", "respond", "pending", "owed", "follow-up", "answer", "open-loop", "our-turn"),
 	Scope: family.Knob{
 		{Key: "unread", Alias: "fresh", Says: "unread mail", Vars: family.Vars{"read": "false"},
-			Asks: []string{"what nobody has opened yet", "the new arrivals, leaving alone what someone has already read"}},
+			Asks: []string{
+				"what is unread",
+				"what nobody has opened yet",
+				"the unread items, leaving alone those already read",
+			}},
 		{Key: "read", Alias: "seen", Says: "mail that has been read", Vars: family.Vars{"read": "true"},
-			Asks: []string{"what people have opened and left lying", "the things that someone has looked at already, leaving the unread alone"}},
+			Asks: []string{
+				"what is already read",
+				"what people have opened and left lying",
+				"the items already read, leaving the unread alone",
+			}},
 	},
 
 	Describe: "Triage the {{.scope}} in a shared mailbox by sender and content, {{.command}} and {{.output}}. Use to sort a team inbox.",

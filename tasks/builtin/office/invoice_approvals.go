@@ -12,26 +12,46 @@ var invoiceApprovals = &family.Family{
 	Name: "invoice-approvals",
 	Command: family.Knob{
 		{Key: "requester", Alias: "buyer", Says: "the purchase order's requester", Asks: []string{
-			"Normally the colleague who asked for the thing signs it off", "As a rule it is for whoever wanted it bought to say yes, not for a team lead"}},
+			"Normally the requester signs it off",
+			"Normally the colleague who asked for the thing signs it off",
+			"As a rule it is for the requester to say yes, not for the team lead",
+		}},
 		{Key: "lead", Alias: "budget", Says: "the lead of the team that pays", Asks: []string{
-			"Normally the head of the department whose budget is charged signs it off", "As a rule it is for the budget holder to say yes, not for the requester"}},
+			"Normally the lead of the paying team signs it off",
+			"Normally the head of the department whose budget is charged signs it off",
+			"As a rule it is not for the requester to say yes, but for the lead of the paying team",
+		}},
 	},
 	Output: family.Knob{
 		{Key: "mail", Alias: "forward", Says: "by forwarding the mail", Asks: []string{
-			"Approvers never look at tickets, so it has to land in their inboxes", "Each one should reach its approver as a message"}},
+			"Forwarding each by mail is the way to do it",
+			"Each one should land in its approver's inbox",
+			"Approvers never look at tickets, so it has to go by mail",
+		}},
 		{Key: "ticket", Alias: "helpdesk", Says: "by opening a ticket", Asks: []string{
-			"Forwarded mail gets lost, so put each in the helpdesk", "Each one should become an assigned item whose status we can track"}},
+			"Raise a ticket for each",
+			"Each one should become an assigned item whose status we can track",
+			"Use tickets for this, since mail gets lost",
+		}},
 	},
 	Order: family.Hidden("amount", "delivery"),
 	Rule:  family.Hidden("1000", "1500", "2000", "2500", "3000", "3500", "4000", "4500", "5000"),
 	Scope: family.Knob{
-		{Key: "goods", Alias: "wares", Says: "goods", Asks: []string{"physical things that we bought", "anything that comes in a box or on a pallet, leaving services aside"}},
-		{Key: "services", Alias: "labour", Says: "services", Asks: []string{"work that others did for us", "people's time and effort, leaving goods aside"}},
+		{Key: "goods", Alias: "wares", Says: "goods", Asks: []string{
+			"goods",
+			"physical things that we bought",
+			"goods, leaving services aside",
+		}},
+		{Key: "services", Alias: "labour", Says: "services", Asks: []string{
+			"services",
+			"work that others did for us",
+			"services rather than goods",
+		}},
 	},
 
 	Describe: "Ask {{.command}} for approval of suppliers' invoices for {{.scope}}, {{.output}}. Use to clear the accounts payable inbox.",
 	Ask: []string{
-		"Invoices are waiting in the mail. Get approval under way for those that cover {{.scope}}, with finance's usual checks and limits. {{.command}}. {{.output}}.",
+		"Invoices have come in. Get approval under way for those that cover {{.scope}}, with finance's usual checks and limits. {{.command}}. {{.output}}.",
 		"Please pass on for approval the suppliers' invoices for {{.scope}}. {{.output}}. {{.command}}. Finance's own rules apply.",
 	},
 	Title:  "Approval of invoices for {{.scope}}",

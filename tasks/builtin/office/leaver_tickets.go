@@ -14,28 +14,40 @@ var leaverTickets = &family.Family{
 	Name: "leaver-tickets",
 	Command: family.Knob{
 		{Key: "load", Alias: "lightest", Says: "by current workload", Asks: []string{
-			"Each should go to whoever has least on their plate", "Do not simply go round in rotation: spare those who are already busy",
+			"Share them out according to workload",
+			"Each should go to whoever has least on their plate",
+			"Do not simply go round in rotation: go by workload",
 		}},
 		{Key: "rotation", Alias: "turns", Says: "in strict rotation", Asks: []string{
-			"Deal them out like cards, one each and round again", "Everyone takes a turn, whatever their current workload",
+			"Share them out in rotation",
+			"Deal them out like cards, one each and round again",
+			"Keep to a rotation, whatever anyone's workload",
 		}},
 	},
 	Output: family.Knob{
 		{Key: "comment", Alias: "customers", Says: "tell the reporters by comment", Asks: []string{
-			"Each customer should be able to see who looks after them now", "The new assignees need no mail; it is the people waiting for help who must know",
+			"Let the reporters know in a comment",
+			"Each customer should be able to see who looks after them now",
+			"The assignees need no mail, but the reporters should get a comment",
 		}},
 		{Key: "mail", Alias: "agents", Says: "tell the new assignees by mail", Asks: []string{
-			"Whoever inherits work should find a list of it in their inbox", "The reporters need not hear of it, only the people who take the work on",
+			"Let the assignees know by mail",
+			"Whoever inherits work should find a list of it in their inbox",
+			"Send mail to the assignees rather than a comment to the reporters",
 		}},
 	},
 	Order: family.Hidden("oldest", "newest"),
 	Rule:  family.Hidden("4", "5", "6", "7", "8", "9", "10", "11", "12"),
 	Scope: family.Knob{
 		{Key: "team", Alias: "unit", Says: "the same team", Asks: []string{
-			"those who answer to the same lead, wherever they sit", "the leaver's own unit, at whatever site",
+			"the people in the leaver's team",
+			"those who answer to the leaver's lead, wherever they sit",
+			"the leaver's own team, at whatever site",
 		}},
 		{Key: "site", Alias: "building", Says: "the same site", Asks: []string{
-			"those who work in the leaver's building, whoever they answer to", "people based in the leaver's city, in whatever team",
+			"the people at the leaver's site",
+			"those who work in the leaver's building, whoever they answer to",
+			"people at the leaver's site, in whatever team",
 		}},
 	},
 
@@ -45,7 +57,7 @@ var leaverTickets = &family.Family{
 		"Some tickets are still in a leaver's name. Please reassign them by the house procedure. They are for {{.scope}}. {{.output}}. {{.command}}.",
 	},
 	Title:  "Sharing out a leaver's tickets",
-	Inputs: []family.Input{{Name: "leaver", About: "the mail address of the agent who has left"}},
+	Inputs: []family.Input{{Name: "leaver", About: "the address of the agent who has left"}},
 	Steps: []family.Step{
 		{
 			Text: "The takers are the people in the directory with the same `{{.scope}}` as the leaver, other than the leaver, " +
@@ -122,7 +134,7 @@ func generateLeaver(r *family.Rand, v family.Variant) family.Case {
 
 	return family.Case{
 		Office: office,
-		Values: map[string]family.Value{"leaver": {Is: leaver.Text("email"), Clue: "the one who has now gone for good, going by the mail from HR"}},
+		Values: map[string]family.Value{"leaver": {Is: leaver.Text("email"), Clue: "the one who has now gone for good, going by what HR has written"}},
 		Want:   family.Want{Office: leaverReassigned(office, office.Get(service.People, leaver.ID()), v)},
 	}
 }

@@ -14,23 +14,43 @@ var meetingBooking = &family.Family{
 	Name: "meeting-booking",
 	Command: family.Knob{
 		{Key: "respect", Alias: "cautious", Says: "treating tentative events as busy", Asks: []string{
-			"Steer clear even of things that are only pencilled in", "A maybe in someone's diary blocks the time just as a firm commitment does"}},
+			"Someone with a tentative entry counts as busy",
+			"Steer clear even of things that are only pencilled in",
+			"A tentative entry means busy, not available",
+		}},
 		{Key: "override", Alias: "bold", Says: "treating tentative events as available time", Asks: []string{
-			"Things that are only pencilled in can give way", "A maybe in someone's diary does not make them busy; only firm commitments do"}},
+			"Someone with a tentative entry counts as available",
+			"Things that are only pencilled in can give way",
+			"A tentative entry does not make anyone busy: they are still available",
+		}},
 	},
 	Output: family.Knob{
 		{Key: "event", Alias: "book", Says: "put it in the calendar", Asks: []string{
-			"Go ahead and book it; there is no need to propose it by mail", "They have agreed to take whatever you find, so make it official"}},
+			"Enter it straight in the calendar",
+			"They have agreed to take whatever you find, so make it official",
+			"Enter it in the calendar; there is no need to propose it by mail",
+		}},
 		{Key: "proposal", Alias: "suggest", Says: "propose it by mail", Asks: []string{
-			"Leave the calendar alone for now, and write to ask whether the time suits", "They want to be asked before anything is booked"}},
+			"Just propose the slot by mail",
+			"They want to be asked before anything is booked",
+			"Leave the calendar alone for now, and propose the slot by mail",
+		}},
 	},
 	Order: family.Hidden("before", "after"),
 	Rule:  family.Hidden("20", "25", "30", "35", "40", "45", "50", "55", "60"),
 	Scope: family.Knob{
 		{Key: "morning", Alias: "early", Says: "morning", Vars: family.Vars{"opens": "9", "closes": "12"},
-			Asks: []string{"It has to be over by lunch", "Afternoons are no good for this group"}},
+			Asks: []string{
+				"It has to be in the morning",
+				"It has to be over by lunch",
+				"Afternoons are no good for this group, so make it a morning",
+			}},
 		{Key: "afternoon", Alias: "late", Says: "afternoon", Vars: family.Vars{"opens": "14", "closes": "17"},
-			Asks: []string{"It has to come after lunch", "Mornings are no good for this group"}},
+			Asks: []string{
+				"It has to be in the afternoon",
+				"It has to come after lunch",
+				"Make it an afternoon, as mornings are no good for this group",
+			}},
 	},
 
 	Describe: "Find a week's first {{.scope}} slot that is free for everyone in a meeting, {{.command}}, and {{.output}}. Use to schedule a group.",
@@ -125,8 +145,8 @@ func generateBooking(r *family.Rand, v family.Variant) family.Case {
 	}
 	return family.Case{Office: office, Want: family.Want{Office: want}, Values: map[string]family.Value{
 		"topic":  {Is: topic},
-		"people": {Is: strings.Join(diary.group, " "), Clue: staff[0].Name + ", who organises it, and those who are to come, as the mail on the topic now stands"},
-		"monday": {Is: dayOf(monday), Clue: "that of the week which the same mail settles on"},
+		"people": {Is: strings.Join(diary.group, " "), Clue: staff[0].Name + ", who organises it, and those who are to come, as the correspondence on the topic now stands"},
+		"monday": {Is: dayOf(monday), Clue: "that of the week which the same correspondence settles on"},
 	}}
 }
 

@@ -12,28 +12,40 @@ var outageDuplicates = &family.Family{
 	Name: "outage-duplicates",
 	Command: family.Knob{
 		{Key: "earliest", Alias: "first", Says: "the earliest one", Asks: []string{
-			"Whoever spoke up first keeps the live ticket", "Carry on in the one that came in before the rest, however few comments it has",
+			"The earliest is the main ticket",
+			"Whoever spoke up first keeps the live ticket",
+			"Carry on in the earliest, not in whichever has the most comments",
 		}},
 		{Key: "busiest", Alias: "discussed", Says: "the one with the most comments", Asks: []string{
-			"Carry on wherever the conversation is longest", "The live ticket should be where there has been most back and forth, even if it was not the earliest",
+			"The main ticket is whichever has the most comments",
+			"Carry on wherever the conversation is longest",
+			"The live ticket is not the earliest but whichever has the most comments",
 		}},
 	},
 	Output: family.Knob{
 		{Key: "public", Alias: "visible", Says: "a public pointer", Vars: family.Vars{"internal": "false"}, Asks: []string{
-			"Those who wrote in should be able to see where the work goes on", "The cross-reference is for the reporters' eyes, not an internal matter",
+			"Make the cross-reference public",
+			"Those who wrote in should be able to see where the work goes on",
+			"The cross-reference should be public, not internal",
 		}},
 		{Key: "internal", Alias: "private", Says: "an internal pointer", Vars: family.Vars{"internal": "true"}, Asks: []string{
-			"Only helpdesk staff should be able to see the cross-reference", "Nothing public, please: those who wrote in are not to see our notes",
+			"Make the cross-reference internal",
+			"Only helpdesk staff should be able to see the cross-reference",
+			"Nothing public, please: keep the cross-reference internal",
 		}},
 	},
 	Order: family.Hidden("labels", "priority"),
 	Rule:  family.Hidden("dup", "duplicate", "merged", "folded", "linked", "same-cause", "child", "rolled-up", "repeat", "see-main"),
 	Scope: family.Knob{
 		{Key: "close", Alias: "finish", Says: "closing the others", Vars: family.Vars{"state": "closed"}, Asks: []string{
-			"The rest are over and done with, and nobody will come back to them", "Do not keep the rest on hold: end them for good",
+			"The duplicates need closing",
+			"The duplicates are over and done with, and nobody will come back to them",
+			"Do not keep the duplicates on hold: they need closing",
 		}},
 		{Key: "hold", Alias: "park", Says: "putting the others on hold", Vars: family.Vars{"state": "on-hold"}, Asks: []string{
-			"Park the rest, as we shall come back to each once the fix is in", "No closing yet: the rest should just be paused",
+			"The duplicates go on hold",
+			"Park the duplicates, as we shall come back to each once the fix is in",
+			"The duplicates go on hold, with no closing yet",
 		}},
 	},
 

@@ -15,27 +15,51 @@ var roomClashes = &family.Family{
 	Command: family.Knob{
 		{Key: "size", Alias: "crowd", Says: "the larger meeting",
 			Vars: family.Vars{"keeper": "with more attendees", "loser": "min_by(.attendees | length)"},
-			Asks: []string{"Uproot as few people as you can", "The group with fewer heads gives way, no matter who booked first"}},
+			Asks: []string{
+				"The larger group stays put",
+				"Uproot as few people as you can",
+				"The larger group stays put, no matter whose reservation was made first",
+			}},
 		{Key: "seniority", Alias: "reserved", Says: "the booking that was made first",
 			Vars: family.Vars{"keeper": "with the lower id, which was booked first,", "loser": "max_by(.id)"},
-			Asks: []string{"Whoever reserved more recently gives way, however large their meeting", "The newer entry in the system has to go elsewhere"}},
+			Asks: []string{
+				"The reservation made first stands",
+				"The newer entry in the system has to go elsewhere",
+				"Never mind which starts earlier: the reservation made first stands",
+			}},
 		{Key: "start", Alias: "sitting", Says: "the meeting that starts earlier",
 			Vars: family.Vars{"keeper": "that starts earlier", "loser": "max_by(.start)"},
-			Asks: []string{"Whoever would already be sitting there on the day stays put", "The group that would walk in second goes elsewhere, no matter who booked first"}},
+			Asks: []string{
+				"Whichever starts earlier stays put",
+				"Whoever would already be sitting there on the day stays put",
+				"It is not the larger group that stays put but whichever starts earlier",
+			}},
 	},
 	Output: family.Knob{
 		{Key: "mail", Alias: "write", Says: "mail the organiser of each moved meeting", Asks: []string{
-			"Whoever called a displaced session should get a message about it", "Facilities need no ticket, but do tell the hosts who are affected"}},
+			"Let the organisers who lose a room know by mail",
+			"Whoever called a displaced session should get a message about it",
+			"Facilities need no ticket, but do mail the organisers who are affected",
+		}},
 		{Key: "ticket", Alias: "helpdesk", Says: "open a facilities ticket for each move", Asks: []string{
-			"Spare the organisers any mail; it is the building staff who need each change in their queue", "Log every change with the helpdesk, so that the door signs get redone"}},
+			"Raise a facilities ticket per change",
+			"Log every change with the helpdesk, so that the door signs get redone",
+			"Raise a facilities ticket per change, and spare the organisers any mail",
+		}},
 	},
 	Order: family.Hidden("fewest", "most"),
 	Rule:  family.Hidden("5", "10", "15", "20", "25", "30", "35", "40", "45"),
 	Scope: family.Knob{
 		{Key: "confirmed", Alias: "firm", Says: "confirmed bookings only", Asks: []string{
-			"Pay no heed to anything that is merely pencilled in", "Tentative holds do not count"}},
+			"Only confirmed entries count",
+			"Pay no heed to anything that is merely pencilled in",
+			"Count only confirmed entries, not tentative ones",
+		}},
 		{Key: "all", Alias: "provisional", Says: "confirmed and tentative bookings alike", Asks: []string{
-			"Something that is merely pencilled in counts as much as the rest", "Provisional holds are to be taken seriously too"}},
+			"Tentative entries count too",
+			"Something that is merely pencilled in counts as much as the rest",
+			"Do not count only confirmed entries: tentative ones matter as well",
+		}},
 	},
 
 	Describe: "Resolve a week's double-booked rooms, for {{.scope}}: {{.command}} keeps the room and the other is moved. Then {{.output}}.",
@@ -132,7 +156,7 @@ func generateClashes(r *family.Rand, v family.Variant) family.Case {
 	}
 	return family.Case{Office: office, Want: family.Want{Office: want}, Values: map[string]family.Value{
 		"monday": {Is: dayOf(monday), Clue: "that of the week in which the decorators come"},
-		"closed": {Is: spacedList(closed), Clue: "the rooms that cannot be used in that week, going by the mail from " + staff[0].Name},
+		"closed": {Is: spacedList(closed), Clue: "the rooms that cannot be used in that week, going by what " + staff[0].Name + " has written"},
 	}}
 }
 

@@ -15,28 +15,40 @@ var staleDeals = &family.Family{
 	Name: "stale-deals",
 	Command: family.Knob{
 		{Key: "quiet", Alias: "silent", Says: "with no recent activity", Asks: []string{
-			"I mean those where nobody has spoken to the customer for weeks", "Never mind the close date: it is the long silences that worry me",
+			"I mean those that lack recent activity",
+			"I mean those where nobody has spoken to the customer for weeks",
+			"Never mind the close date: it is the lack of recent activity that worries me",
 		}},
 		{Key: "slipped", Alias: "late", Says: "that are past their close date", Asks: []string{
-			"I mean those that should have been signed by now", "Never mind recent activity: it is the missed forecasts that worry me",
+			"I mean those whose close date has gone by",
+			"I mean those that should have been signed by now",
+			"Go by a missed close date, not by a lack of recent activity",
 		}},
 	},
 	Output: family.Knob{
 		{Key: "task", Alias: "todo", Says: "a follow-up task on each deal", Asks: []string{
-			"Nobody wants a digest by mail, so put a to-do against every one", "The reps work from their to-do lists in the CRM, so it should show up there",
+			"Give every one a follow-up task",
+			"The reps work from their to-do lists in the CRM, so it should show up there",
+			"Nobody wants a digest by mail, so put a follow-up task against every one",
 		}},
 		{Key: "digest", Alias: "inbox", Says: "one mail digest for each owner", Asks: []string{
-			"The reps ignore tasks on a deal, so write to them, once apiece", "Every rep concerned should find a single list in their inbox",
+			"Send the owners a digest by mail",
+			"Every rep concerned should find a single list in their inbox",
+			"Mail the owners a digest, as they ignore follow-up tasks",
 		}},
 	},
 	Order: family.Hidden("manager", "account"),
 	Rule:  family.Hidden("5000", "10000", "15000", "20000", "25000", "30000", "35000", "40000", "45000"),
 	Scope: family.Knob{
 		{Key: "early", Alias: "unquoted", Says: "early-stage", Vars: family.Vars{"first": "lead", "second": "qualified"}, Asks: []string{
-			"the top of the funnel, before any proposal", "prospects that we are still sounding out, not the late-stage ones",
+			"the early-stage ones",
+			"the top of the funnel, before any proposal",
+			"the early-stage prospects, not the late-stage ones",
 		}},
 		{Key: "advanced", Alias: "quoted", Says: "late-stage", Vars: family.Vars{"first": "proposal", "second": "negotiation"}, Asks: []string{
-			"the bottom of the funnel, where an offer is on the table", "prospects who already have our terms, not the early-stage ones",
+			"the late-stage ones",
+			"the bottom of the funnel, where an offer is on the table",
+			"the late-stage prospects, leaving the early-stage ones aside",
 		}},
 	},
 

@@ -11,34 +11,40 @@ var ticketEscalation = &family.Family{
 	Name: "ticket-escalation",
 	Command: family.Knob{
 		{Key: "age", Alias: "raised", Says: "by their age since opening", Vars: family.Vars{"clock": "opened"}, Asks: []string{
-			"The clock starts when the customer first writes in, and no update resets it",
+			"Go by a ticket's age",
 			"What counts is how long ago the trouble was reported, however lately somebody worked on it",
-			"Go by the customer's total wait, not by the last activity",
+			"Go by age since opening, not by the last update",
 		}},
 		{Key: "idle", Alias: "untouched", Says: "by the time since their last update", Vars: family.Vars{"clock": "updated"}, Asks: []string{
+			"Count from the last update",
 			"The clock starts afresh whenever somebody works on one",
-			"What counts is how long one has lain untouched, whatever its age",
-			"Go by the length of the silence, not by the day of opening",
+			"Never mind age since opening: count from the last update",
 		}},
 	},
 	Output: family.Knob{
 		{Key: "mail", Alias: "boss", Says: "mail each assignee's manager", Asks: []string{
+			"Let the managers know by mail",
 			"The boss of whoever holds one should find it in their inbox",
-			"Team leads never read internal comments, so write to them directly",
+			"Nobody reads internal comments, so mail the managers",
 		}},
 		{Key: "comment", Alias: "note", Says: "leave an internal comment on each", Asks: []string{
-			"The managers want no more mail: a staff-only note in the history will do",
+			"Record it in an internal comment",
 			"Record it in the helpdesk itself, where the customer cannot see it",
+			"An internal comment will do, as the managers want no more mail",
 		}},
 	},
 	Order: family.Hidden("pending", "vendor"),
 	Rule:  family.Hidden("3", "4", "5", "6", "7", "8", "9", "10", "11"),
 	Scope: family.Knob{
 		{Key: "billing", Alias: "money", Says: "billing", Vars: family.Vars{"other": "technical"}, Asks: []string{
-			"about invoices and payments", "about money, not the technical ones",
+			"in the billing queue",
+			"about invoices and payments",
+			"about billing matters, not technical ones",
 		}},
 		{Key: "technical", Alias: "product", Says: "technical", Vars: family.Vars{"other": "billing"}, Asks: []string{
-			"about the product misbehaving", "about bugs and errors, not the billing ones",
+			"in the technical queue",
+			"about the product misbehaving",
+			"not in the billing queue but in the technical one",
 		}},
 	},
 

@@ -12,18 +12,26 @@ var ticketIntake = &family.Family{
 	Name: "ticket-intake",
 	Command: family.Knob{
 		{Key: "contact", Alias: "person", Says: "the sender's contact record", Asks: []string{
-			"Consultants write on behalf of other firms, so go by where we have each person filed", "Look up the individual who wrote; the domain of an address proves nothing",
+			"Tell which company it is by the contact record",
+			"Consultants write on behalf of other firms, so go by where we have each person filed",
+			"Go by the contact record; the domain of an address proves nothing",
 		}},
 		{Key: "domain", Alias: "suffix", Says: "the sender's mail domain", Asks: []string{
-			"Tell which company it is by what follows the @", "Our contact records are unreliable, so go by the company's part of the address",
+			"Tell which company it is by the domain",
+			"Tell which company it is by what follows the @",
+			"Our contact records are unreliable, so go by the domain",
 		}},
 	},
 	Output: family.Knob{
 		{Key: "sent", Alias: "immediately", Says: "send acknowledgements", Vars: family.Vars{"box": "outbox"}, Asks: []string{
-			"They should hear back from us straight away", "No drafts, please: our answers can go out unchecked",
+			"Send the replies as you go",
+			"They should hear back from us straight away",
+			"No drafts, please: send our answers unchecked",
 		}},
 		{Key: "draft", Alias: "review", Says: "draft acknowledgements", Vars: family.Vars{"box": "drafts"}, Asks: []string{
-			"Get our answers ready, but I want to read them before they go", "Write the replies and send nothing yet",
+			"Leave the replies as drafts",
+			"Get our answers ready, but I want to read them before they go",
+			"Draft the replies, and send nothing yet",
 		}},
 	},
 	Order: family.Hidden("flag", "unverified"),
@@ -33,10 +41,14 @@ var ticketIntake = &family.Family{
 	),
 	Scope: family.Knob{
 		{Key: "faults", Alias: "broken", Says: "product faults", Vars: family.Vars{"queue": "technical"}, Asks: []string{
-			"say that something in our software is not working", "need an engineer because our software is misbehaving (billing disputes are for another day)",
+			"report a fault in the product",
+			"say that something in our software is not working",
+			"report a product fault (billing disputes are for another day)",
 		}},
 		{Key: "disputes", Alias: "overcharged", Says: "billing disputes", Vars: family.Vars{"queue": "billing"}, Asks: []string{
-			"say that we have charged them wrongly", "contest a sum that we took or asked for (product faults are for another day)",
+			"dispute our billing",
+			"say that we have charged them wrongly",
+			"write not about a product fault but about a billing dispute",
 		}},
 	},
 

@@ -14,23 +14,41 @@ var weeklyDigest = &family.Family{
 	Name: "weekly-digest",
 	Command: family.Knob{
 		{Key: "messages", Alias: "volume", Says: "ranked by number of messages", Asks: []string{
-			"Put first whatever drew the most posts, even if only two people wrote them", "Sheer traffic decides what goes on top"}},
+			"Put first whatever has the most messages",
+			"Sheer traffic decides what goes on top",
+			"Order them by how many messages they have, not how many participants",
+		}},
 		{Key: "participants", Alias: "breadth", Says: "ranked by number of participants", Asks: []string{
-			"Put first whatever drew in the most people, however many messages each wrote", "How many different colleagues spoke up decides what goes on top"}},
+			"Put first whatever has the most participants",
+			"How many different colleagues spoke up decides what goes on top",
+			"It is not the count of messages that decides the order, but that of participants",
+		}},
 	},
 	Output: family.Knob{
 		{Key: "joint", Alias: "together", Says: "in one mail to the whole team", Asks: []string{
-			"They should all be on the same message, so that they can reply to all", "Send it just once, with everybody as a recipient"}},
+			"Write one mail for the whole group",
+			"Send it just once, with everybody as a recipient",
+			"Write one mail for the whole group, not a separate copy per member",
+		}},
 		{Key: "separate", Alias: "individually", Says: "in a separate mail to each member", Asks: []string{
-			"Nobody should be able to set off a reply-all to the whole team", "Everybody gets a copy with only their own address on it"}},
+			"Every member gets a separate copy",
+			"Everybody gets a copy with only their own address on it",
+			"Rather than one mail for the whole group, send a separate copy per member",
+		}},
 	},
 	Order: family.Hidden("message", "thread"),
 	Rule:  family.Hidden("Roundup", "Recap", "Lookback", "Bulletin", "Rewind", "Dispatch", "Wrap-up", "Chronicle", "Gazette"),
 	Scope: family.Knob{
 		{Key: "new", Alias: "begun", Says: "newly started threads", Asks: []string{
-			"the topics that were first raised in those seven days", "the conversations that did not exist before that Monday"}},
+			"the newly started topics",
+			"the conversations that did not exist before that Monday",
+			"the newly started topics, not the continuing ones",
+		}},
 		{Key: "continuing", Alias: "older", Says: "threads continuing from earlier weeks", Asks: []string{
-			"the topics that were already under way and rumbled on", "the conversations that had started before that Monday and were still alive"}},
+			"the topics continuing from earlier",
+			"the topics that were already under way and rumbled on",
+			"the continuing topics, leaving out the newly started ones",
+		}},
 	},
 
 	Describe: "Send a weekly digest of a team's mailing list: {{.scope}}, {{.command}}, {{.output}}. Use to catch people up on a week's discussion.",
