@@ -13,30 +13,34 @@ var backupPruning = &family.Family{
 	Name: "backup-pruning",
 	Command: family.Knob{
 		{Key: "week", Alias: "sevenday", Says: "one a week", Vars: family.Vars{"format": "%G-%V"}, Asks: []string{
-			"Further back, we need a restore point for each Monday-to-Sunday stretch", "For the more distant past, a rate of twelve a year is too sparse: we want about fifty",
-			"Beyond the recent ones, a single copy from every week is enough"}},
+			"Beyond the recent ones, a single copy from every week is enough",
+			"Further back, we need a restore point for each Monday-to-Sunday stretch",
+			"Older restore points should be a week apart, not a month"}},
 		{Key: "month", Alias: "calendar", Says: "one a month", Vars: family.Vars{"format": "%Y-%m"}, Asks: []string{
-			"Further back, we need just a restore point for January, another for February, and so on", "For the more distant past, a rate of fifty a year is too dense: twelve will do",
-			"Beyond the recent ones, a single copy from every month is enough"}},
+			"Beyond the recent ones, a single copy from every month is enough",
+			"Further back, we need just a restore point for January, another for February, and so on",
+			"A restore point per week is too many for the distant past: make it per month"}},
 	},
 	Output: family.Knob{
 		{Key: "delete", Alias: "erase", Says: "deleting the rest", Asks: []string{
-			"The surplus should be gone for good", "Cold storage is full, so what we do not keep must be destroyed",
-			"Free the space by deleting what is not needed"}},
+			"Free the space by deleting what is not needed",
+			"The surplus should be gone for good",
+			"Cold storage is full, so we are deleting the surplus instead"}},
 		{Key: "move", Alias: "shelve", Says: "moving the rest to cold storage", Asks: []string{
-			"The surplus belongs on the slow, cheap tier", "We are not allowed to delete anything, so set the surplus aside",
-			"What is not needed here goes to the cold tier"}},
+			"What is not needed here goes to cold storage",
+			"The surplus belongs on the slow, cheap tier",
+			"Rather than deleting the surplus, put it in cold storage"}},
 	},
 	Order: family.Hidden("earliest", "latest"),
 	// Three apart: of three days in a row, at most two stand for a period, so each count keeps a different set.
 	Rule: family.Hidden("4", "7", "10", "13", "16", "19", "22", "25", "28"),
 	Scope: family.Knob{
 		{Key: "database", Alias: "sql", Says: "database dumps", Asks: []string{
-			"the copies of our SQL tables", "what we save from Postgres, leaving the uploads alone",
-			"the ones taken of the database"}},
+			"the database dumps", "the copies of our SQL tables", "the database dumps, leaving the uploads alone"}},
 		{Key: "uploads", Alias: "media", Says: "snapshots of uploads", Asks: []string{
-			"the copies of the pictures and documents that customers send in", "what we save of users' attachments, leaving the database alone",
-			"the ones taken of customers' uploads"}},
+			"the snapshots of customers' uploads",
+			"the copies of the pictures and documents that customers send in",
+			"the snapshots of uploads, leaving the database alone"}},
 	},
 
 	Describe: "Prune nightly backups by the retention policy: of the {{.scope}}, keep the newest and then {{.command}}, {{.output}}. Honours holds.",

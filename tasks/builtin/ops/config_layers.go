@@ -13,31 +13,33 @@ var configLayers = &family.Family{
 	Name: "config-layers",
 	Command: family.Knob{
 		{Key: "region", Alias: "site", Says: "region overriding environment", Asks: []string{
+			"The region takes precedence",
 			"Where the two overlays disagree, the data centre's own value stands",
-			"In a clash, geography has the last word, not the stage of the pipeline",
-			"The environment's file must give way whenever the other overlay sets the same thing"}},
+			"In a clash, the region has the last word, not the environment"}},
 		{Key: "environment", Alias: "stage", Says: "environment overriding region", Asks: []string{
+			"The environment takes precedence",
 			"Where the two overlays disagree, the data centre's own value gives way",
-			"In a clash, the stage of the pipeline has the last word, not geography",
-			"The region's file must give way whenever the other overlay sets the same thing"}},
+			"In a clash, it is not the region that wins but the environment"}},
 	},
 	Output: family.Knob{
 		{Key: "json", Alias: "tree", Says: "a nested JSON document", Asks: []string{
-			"the loader wants the same shape as the sources, not flat variables", "we will query the result with jq",
-			"the application expects its settings nested"}},
+			"the application expects its settings as nested JSON", "we will query the result with jq", "the loader wants nested JSON, not flat variables"}},
 		{Key: "dotenv", Alias: "variables", Says: "a flat dotenv file", Asks: []string{
-			"the launcher reads NAME=value lines and cannot parse JSON", "systemd will export the result, line by line, to the process",
-			"the application expects its settings flat"}},
+			"the application expects a flat dotenv file",
+			"systemd will export the result, line by line, to the process",
+			"the launcher cannot parse JSON, and needs dotenv"}},
 	},
 	Order: family.Hidden("unset", "inherit"),
 	Rule:  family.Hidden("vault", "sealed", "kms", "keyring", "locker", "safe", "strongbox", "escrow", "secretref"),
 	Scope: family.Knob{
 		{Key: "append", Alias: "union", Says: "appending lists", Asks: []string{
-			"An overlay's array adds to what is beneath it", "No allowed origin or feature flag from any layer may get lost",
-			"Arrays are combined by appending"}},
+			"Arrays are combined by appending",
+			"An overlay's array adds to what is beneath it",
+			"Instead of replacing an array, an overlay should be appending to it"}},
 		{Key: "replace", Alias: "swap", Says: "replacing lists", Asks: []string{
-			"An overlay's array is the whole of it, with nothing carried up from beneath", "Allowed origins and feature flags must not pile up from layer to layer",
-			"Arrays are combined by replacing"}},
+			"Arrays are combined by replacing",
+			"An overlay's array is the whole of it, with nothing carried up from beneath",
+			"Arrays are combined by replacing, never by appending"}},
 	},
 
 	Describe: "Merge layered configuration into the effective settings of one deployment, with {{.command}} and {{.scope}}, and write {{.output}}.",

@@ -13,29 +13,33 @@ var hostConfigs = &family.Family{
 	Name: "host-configs",
 	Command: family.Knob{
 		{Key: "private", Alias: "internal", Says: "private", Vars: family.Vars{"column": "3"}, Asks: []string{
-			"The process must be reachable from inside our own network only", "The process should listen on the 10.x side, never on the public one",
-			"Use each host's private interface"}},
+			"Use each host's private interface",
+			"The process must be reachable from inside our own network only",
+			"The process should listen on the private side, never on the public one"}},
 		{Key: "public", Alias: "external", Says: "public", Vars: family.Vars{"column": "4"}, Asks: []string{
-			"The process must be reachable from the open internet", "Outside partners connect straight to the process, so the private side will not do",
-			"Use each host's public interface"}},
+			"Use each host's public interface",
+			"The process must be reachable from the open internet",
+			"The private side will not do: the process has to listen on the public one"}},
 	},
 	Output: family.Knob{
 		{Key: "folders", Alias: "loose", Says: "as a folder for each machine", Asks: []string{
-			"leave the results unpacked, so that I can browse them", "rsync will pick up the loose files, so no tarball",
-			"I want to find each machine's file in a folder of its own"}},
+			"I want to find each machine's file in a folder of its own",
+			"leave the results unpacked, so that I can browse them",
+			"rsync will pick up a folder per machine, so no tarball"}},
 		{Key: "tarball", Alias: "packed", Says: "as one compressed tarball", Asks: []string{
-			"the deploy tool takes a single upload", "pack the results into an archive, rather than a folder for each",
-			"hand it over compressed, in a single file"}},
+			"hand it over as a compressed tarball",
+			"the deploy tool takes a single upload",
+			"rather than a folder for each, pack the results into a tarball"}},
 	},
 	Order: family.Hidden("skip", "default"),
 	Rule:  family.Hidden("2", "3", "4", "5", "6", "8", "10", "12", "16"),
 	Scope: family.Knob{
 		{Key: "proxy", Alias: "frontend", Says: "reverse proxy", Asks: []string{
-			"the daemon that forwards web requests to our applications", "the HTTP front end (the metrics side is done)",
-			"the proxy in front of our applications"}},
+			"the reverse proxy in front of our applications",
+			"the daemon that forwards web requests to our applications",
+			"the reverse proxy (the exporter is done)"}},
 		{Key: "exporter", Alias: "monitoring", Says: "metrics exporter", Asks: []string{
-			"the daemon that our monitoring scrapes", "the agent that reports load and disk use (the proxy is done)",
-			"the process that publishes their metrics"}},
+			"the exporter that publishes their metrics", "the daemon that our monitoring scrapes", "the metrics exporter rather than the proxy"}},
 	},
 
 	Describe: "Render hosts' {{.scope}} configuration from a template and the inventory, bound to their {{.command}} addresses, {{.output}}.",

@@ -16,20 +16,28 @@ import (
 var incidentArchive = &family.Family{
 	Name: "incident-archive",
 	Command: family.Knob{
-		{Key: "sha256", Alias: "short", Says: "SHA-256", Asks: []string{"Their intake takes only digests of 64 hex digits", "Their checker wants 32-byte hashes, and rejects SHA-512"}},
-		{Key: "sha512", Alias: "long", Says: "SHA-512", Asks: []string{"Their intake takes only digests of 128 hex digits", "Their checker wants 64-byte hashes, and rejects SHA-256"}},
+		{Key: "sha256", Alias: "short", Says: "SHA-256", Asks: []string{
+			"Their intake expects SHA-256", "Their intake takes only digests of 64 hex digits", "Their checker wants SHA-256, and rejects SHA-512"}},
+		{Key: "sha512", Alias: "long", Says: "SHA-512", Asks: []string{
+			"Their intake expects SHA-512", "Their intake takes only digests of 128 hex digits", "Their checker cannot handle SHA-256, so use SHA-512"}},
 	},
 	Output: family.Knob{
 		{Key: "inside", Alias: "enclosed", Says: "stored inside the tarball", Asks: []string{
-			"only one file can be handed over, so everything has to travel in it", "they expect the list of sums to appear when they unpack, with nothing lying beside the archive"}},
+			"the list of sums goes inside the archive",
+			"we can hand over only one attachment, so everything has to travel in it",
+			"the list of sums belongs inside the archive, not beside it"}},
 		{Key: "beside", Alias: "detached", Says: "stored beside the tarball", Asks: []string{
-			"they want to read the list of sums without unpacking anything", "the list of sums travels by another channel, so it must not be inside"}},
+			"the list of sums goes beside the archive",
+			"they want to read the list of sums without unpacking anything",
+			"the list of sums must not be inside the archive, but beside it"}},
 	},
 	Order: family.Hidden("expand", "keep"),
 	Rule:  family.Hidden("MANIFEST", "CHECKSUMS", "DIGESTS", "INVENTORY", "CONTENTS", "HASHES", "FILELIST", "INTEGRITY", "RECEIPT"),
 	Scope: family.Knob{
-		{Key: "logs", Alias: "messages", Says: "log files", Asks: []string{"the messages that the software wrote as it ran", "the line-by-line record of events (not the metrics)"}},
-		{Key: "metrics", Alias: "readings", Says: "metric samples", Asks: []string{"the CPU and memory readings", "the numbers behind our graphs (not the log files)"}},
+		{Key: "logs", Alias: "messages", Says: "log files", Asks: []string{
+			"the log files", "the messages that the software wrote as it ran", "the log files (not the metrics)"}},
+		{Key: "metrics", Alias: "readings", Says: "metric samples", Asks: []string{
+			"the metric samples", "the CPU and memory readings", "the metric samples rather than the log files"}},
 	},
 
 	Describe: "Pack the {{.scope}} of the hosts in an incident into an archive, with a manifest of {{.command}} checksums {{.output}}. Use to hand evidence to investigators.",

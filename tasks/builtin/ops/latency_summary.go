@@ -16,19 +16,29 @@ var latencySummary = &family.Family{
 	Name: "latency-summary",
 	Command: family.Knob{
 		{Key: "total", Alias: "felt", Says: "total request time", Vars: family.Vars{"timer": "total_ms", "field": "7"},
-			Asks: []string{"Go by how long the customer waited from start to finish", "Measure the whole wait, proxy and transfer included, not just the upstream's part"}},
+			Asks: []string{
+				"Go by the total time of each request",
+				"Go by how long the customer waited from start to finish",
+				"Measure the total time, not just the upstream's part"}},
 		{Key: "upstream", Alias: "inner", Says: "upstream response time", Vars: family.Vars{"timer": "upstream_ms", "field": "8"},
-			Asks: []string{"Go by how long our application took to answer the proxy", "Measure only our own code's share of the total, as slow phones are not our fault"}},
+			Asks: []string{
+				"Go by the upstream's response time",
+				"Go by how long our application took to answer the proxy",
+				"Slow phones are not our fault, so ignore the total and measure the upstream's part"}},
 	},
 	Output: family.Knob{
-		{Key: "csv", Alias: "sheet", Says: "as a CSV table", Asks: []string{"The reviewers will sort it in a spreadsheet", "It is going into Excel, so no JSON"}},
-		{Key: "json", Alias: "feed", Says: "as a JSON document", Asks: []string{"A bot will pick the result apart with jq", "The status page's script loads the result, and cannot read CSV"}},
+		{Key: "csv", Alias: "sheet", Says: "as a CSV table", Asks: []string{
+			"The reviewers want it as CSV", "The reviewers will sort it in a spreadsheet", "It is going into Excel, so CSV and no JSON"}},
+		{Key: "json", Alias: "feed", Says: "as a JSON document", Asks: []string{
+			"The reviewers want it as JSON", "A bot will pick the result apart with jq", "The status page's script cannot read CSV, and needs JSON"}},
 	},
 	Order: family.Hidden("drop", "error"),
 	Rule:  family.Hidden("200", "300", "400", "500", "600", "700", "800", "900", "1000"),
 	Scope: family.Knob{
-		{Key: "route", Alias: "endpoint", Says: "for each route", Asks: []string{"which API endpoints suffered", "how each kind of URL fared (whichever backend served it)"}},
-		{Key: "backend", Alias: "machine", Says: "for each backend", Asks: []string{"which machines in the pool suffered", "how each server behind the proxy fared (whatever the route)"}},
+		{Key: "route", Alias: "endpoint", Says: "for each route", Asks: []string{
+			"how each route fared", "which API endpoints suffered", "how each route fared (whichever backend served it)"}},
+		{Key: "backend", Alias: "machine", Says: "for each backend", Asks: []string{
+			"how each backend fared", "which machines in the pool suffered", "how, regardless of route, each backend fared"}},
 	},
 
 	Describe: "Summarise errors and latency during one release from the proxy's access logs, {{.scope}}, by {{.command}}, {{.output}}. Use for release reviews.",

@@ -14,23 +14,33 @@ var logRedaction = &family.Family{
 	Name: "log-redaction",
 	Command: family.Knob{
 		{Key: "mask", Alias: "uniform", Says: "one fixed mask", Asks: []string{
-			"They must not even be able to tell whether two blanked-out values were the same", "Every hidden value should look alike, since numbered stand-ins would give too much away"}},
+			"Use the same fixed mask for every hidden value",
+			"They must not even be able to tell whether two blanked-out values were the same",
+			"Numbered pseudonyms would give too much away, so use a fixed mask"}},
 		{Key: "pseudonym", Alias: "traceable", Says: "numbered pseudonyms", Asks: []string{
-			"They must still be able to see when a blanked-out value comes up again", "A fixed blot will not do, as they have to tell one hidden value from another"}},
+			"Give the hidden values numbered pseudonyms",
+			"They must still be able to see when a blanked-out value comes up again",
+			"Use pseudonyms for the hidden values, as a fixed mask will not do"}},
 	},
 	Output: family.Knob{
-		{Key: "merged", Alias: "timeline", Says: "merged into a single file", Asks: []string{"they want to read everything as one timeline", "their upload form takes one attachment, not one per service"}},
-		{Key: "separate", Alias: "apart", Says: "in a separate file per service", Asks: []string{"each log goes to a different team of theirs, so keep them apart", "their parser cannot cope with several sources merged together"}},
+		{Key: "merged", Alias: "timeline", Says: "merged into a single file", Asks: []string{
+			"they want the logs merged", "they want to read everything as one timeline", "they want the logs merged, not separate"}},
+		{Key: "separate", Alias: "apart", Says: "in a separate file per service", Asks: []string{
+			"they want each service's log kept separate",
+			"each log goes to a different team of theirs, so keep them apart",
+			"their parser cannot cope with merged logs, so keep them separate"}},
 	},
 	Order: family.Hidden("DEBUG", "AUDIT"),
 	Rule:  family.Hidden("REDACTED", "MASKED", "HIDDEN", "WITHHELD", "PRIVATE", "SCRUBBED", "OMITTED", "ELIDED", "REMOVED"),
 	Scope: family.Knob{
 		{Key: "email", Alias: "mailbox", Says: "email addresses",
 			Vars: family.Vars{"what": "email address", "kept": "IP addresses", "pattern": `[a-z0-9._+-]+@[a-z0-9.-]+[a-z]`},
-			Asks: []string{"how to write to our customers, though IPs may stay", "any customer's mailbox, though they do need to see where connections came from"}},
+			Asks: []string{
+				"our customers' email addresses", "how to write to our customers", "our customers' email addresses, though IPs may stay"}},
 		{Key: "ip", Alias: "network", Says: "IP addresses",
 			Vars: family.Vars{"what": "IPv4 address", "kept": "Email addresses", "pattern": `[0-9]+\.[0-9]+\.[0-9]+\.[0-9]+`},
-			Asks: []string{"where on the network our customers connect from, though email may stay", "the dotted quads of our customers' machines, though they do need the mailboxes"}},
+			Asks: []string{
+				"our customers' IP addresses", "where on the network our customers connect from", "our customers' IP addresses, though email may stay"}},
 	},
 
 	Describe: "Redact logs for a vendor's support case: strip secrets, replace {{.scope}} with {{.command}}, and deliver the lines {{.output}}.",

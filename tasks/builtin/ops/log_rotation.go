@@ -13,23 +13,33 @@ var logRotation = &family.Family{
 	Name: "log-rotation",
 	Command: family.Knob{
 		{Key: "truncate", Alias: "blank", Says: "emptying each live file in place", Asks: []string{
-			"The daemons hold their logs open and never reopen them, so those must not be removed",
-			"The daemons cannot create a log, so each must find its old one still there, at zero bytes"}},
+			"Finish by emptying the current logs in place",
+			"The daemons cannot create a log, so each must find its old one still there, at zero bytes",
+			"Removing the current logs would upset the daemons, so finish by emptying them instead"}},
 		{Key: "remove", Alias: "vanish", Says: "removing each live file", Asks: []string{
+			"Finish by removing the current logs",
 			"The daemons are stopped, and will only start a fresh log if nothing at all is at its path",
-			"Emptying a log is not enough, as its daemon insists on creating the next one itself"}},
+			"Finish by removing the current logs, as emptying them is not enough"}},
 	},
 	Output: family.Knob{
 		{Key: "gzip", Alias: "packed", Says: "gzip-compressed copies", Vars: family.Vars{"suffix": ".log.gz", "filter": "gzip -c"},
-			Asks: []string{"what is set aside should take as little disk as it can", "the collector runs zcat on the new copies, and chokes on plain text"}},
+			Asks: []string{
+				"the new copies should be compressed with gzip",
+				"what is set aside should take as little disk as it can",
+				"the collector needs the new copies in gzip, and chokes on plain text"}},
 		{Key: "plain", Alias: "readable", Says: "plain-text copies", Vars: family.Vars{"suffix": ".log", "filter": "cat"},
-			Asks: []string{"support must be able to open what is set aside without unpacking it", "the collector that picks up the new copies cannot read gzip"}},
+			Asks: []string{
+				"the new copies should be plain text",
+				"support must be able to open what is set aside without unpacking it",
+				"the collector cannot read gzip, so the new copies must be plain text"}},
 	},
 	Order: family.Hidden("skip", "rotate"),
 	Rule:  rotationRetentions,
 	Scope: family.Knob{
-		{Key: "access", Alias: "traffic", Says: "access logs", Asks: []string{"the logs with a line for every request served", "the logs of who fetched what (not the error ones)"}},
-		{Key: "error", Alias: "faults", Says: "error logs", Asks: []string{"the logs where failures and warnings land", "the logs of what went wrong (not the access ones)"}},
+		{Key: "access", Alias: "traffic", Says: "access logs", Asks: []string{
+			"the access logs", "the logs with a line for every request served", "the access logs (not the error ones)"}},
+		{Key: "error", Alias: "faults", Says: "error logs", Asks: []string{
+			"the error logs", "the logs where failures and warnings land", "the error logs rather than the access ones"}},
 	},
 
 	Describe: "Rotate the {{.scope}} of chosen services into dated, {{.output}}, {{.command}}, and prune expired copies. Use for log housekeeping.",

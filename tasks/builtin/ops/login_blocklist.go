@@ -14,20 +14,28 @@ import (
 var loginBlocklist = &family.Family{
 	Name: "login-blocklist",
 	Command: family.Knob{
-		{Key: "ssh", Alias: "shell", Says: "the SSH daemon's log", Asks: []string{"the bastion, where engineers get a remote shell", "terminal sessions on port 22, not the web portal"}},
-		{Key: "portal", Alias: "browser", Says: "the web portal's log", Asks: []string{"the sign-in page that people open in a browser", "the sign-in form on our site, not SSH"}},
+		{Key: "ssh", Alias: "shell", Says: "the SSH daemon's log", Asks: []string{
+			"the SSH logins", "the bastion, where engineers get a remote shell", "SSH, not the web portal"}},
+		{Key: "portal", Alias: "browser", Says: "the web portal's log", Asks: []string{
+			"the web portal", "the sign-in page that people open in a browser", "the web portal rather than SSH"}},
 	},
 	Output: family.Knob{
-		{Key: "rules", Alias: "enforce", Says: "as firewall rules", Asks: []string{"The list will be fed to iptables just as it is", "The packet filter loads it directly, and takes no CSV"}},
-		{Key: "csv", Alias: "sheet", Says: "as a CSV table", Asks: []string{"Security will go through it in a spreadsheet", "It goes into Excel for review, so no firewall syntax yet"}},
+		{Key: "rules", Alias: "enforce", Says: "as firewall rules", Asks: []string{
+			"We want it as firewall rules", "The list will be fed to iptables just as it is", "The packet filter takes no CSV, only firewall rules"}},
+		{Key: "csv", Alias: "sheet", Says: "as a CSV table", Asks: []string{
+			"We want it as a CSV table", "Security will go through it in a spreadsheet", "It is for review, so CSV and no firewall rules yet"}},
 	},
 	Order: family.Hidden("reset", "exempt"),
 	Rule:  family.Hidden("3", "4", "5", "6", "7", "8", "9", "10", "11"),
 	Scope: family.Knob{
 		{Key: "attempts", Alias: "volume", Says: "the number of failed attempts", Asks: []string{
-			"every wrong password counts, even if all were for the same user", "sheer volume is what matters, however few distinct accounts were hit"}},
+			"count its failed attempts",
+			"every wrong password counts, even if all were for the same user",
+			"count its failed attempts, however few distinct accounts were hit"}},
 		{Key: "accounts", Alias: "spraying", Says: "the number of distinct accounts tried", Asks: []string{
-			"we are after password spraying, so hammering a single user counts just once", "what matters is how many different people it posed as, not how many attempts failed"}},
+			"count the distinct accounts that it tried",
+			"we are after password spraying, so hammering a single user counts just once",
+			"what matters is not how many attempts failed, but how many distinct accounts were hit"}},
 	},
 
 	Describe: "Build a block list from one day's bad logins in {{.command}}, scoring each address by {{.scope}}, {{.output}}. Use after a password-guessing alert.",

@@ -17,29 +17,31 @@ var releasePermissions = &family.Family{
 	Name: "release-permissions",
 	Command: family.Knob{
 		{Key: "shebang", Alias: "content", Says: "by their shebang line", Asks: []string{
-			"Whatever starts with #! should be runnable, and nothing else", "Do not trust the manifest about what is a program: look at how each file begins",
-			"A file is a program if it opens with a shebang"}},
+			"A file is a program if it opens with a shebang",
+			"Whatever starts with #! should be runnable, and nothing else",
+			"Do not trust the manifest about what is a program: go by the shebang"}},
 		{Key: "manifest", Alias: "declared", Says: "from the manifest", Asks: []string{
-			"Only what the packager listed as a program should be runnable", "A shebang proves nothing: go by the package's own list of programs",
-			"A file is a program if the manifest says so"}},
+			"A file is a program if the manifest says so",
+			"Only what the packager listed as a program should be runnable",
+			"The manifest decides what is a program, and a shebang proves nothing"}},
 	},
 	Output: family.Knob{
 		{Key: "csv", Alias: "sheet", Says: "a CSV audit table", Asks: []string{
-			"a before-and-after record that opens in a spreadsheet", "rows and columns for the compliance people, not something to run",
-			"a CSV of the modes"}},
+			"a CSV of the modes", "a before-and-after record that opens in a spreadsheet", "a CSV of the modes, not an undo script"}},
 		{Key: "undo", Alias: "revert", Says: "a shell script to undo it", Asks: []string{
-			"something that I can run to put the files back as they were", "a way to roll back with one command, rather than a table",
-			"a script that restores the files' old modes"}},
+			"a script to undo the change", "something that I can run to put the files back as they were", "an undo script rather than a CSV table"}},
 	},
 	Order: family.Hidden("changed", "all"),
 	Rule:  permissionRules(),
 	Scope: family.Knob{
 		{Key: "everyone", Alias: "world", Says: "readable by everyone", Vars: family.Vars{"plain": "644", "runnable": "755"}, Asks: []string{
-			"Any account on the machine may look at the ordinary files", "The web server is neither the owner nor in the group, and must still get at the code",
-			"Everyone with a login needs to see the code"}},
+			"Everyone with a login needs to see the code",
+			"Any account on the machine may look at the ordinary files",
+			"The code should be open to everyone, not just to owner and group"}},
 		{Key: "group", Alias: "team", Says: "readable by owner and group only", Vars: family.Vars{"plain": "640", "runnable": "750"}, Asks: []string{
-			"The machine is shared, and unrelated accounts must be shut out", "Not everyone with a login should see the code, just the service's own team",
-			"Nobody outside the owning group has any business there"}},
+			"Only the owner and the group should see the code",
+			"The machine is shared, and unrelated accounts must be shut out",
+			"Not everyone should see the code, just its owner and group"}},
 	},
 
 	Describe: "Fix the permissions in a deployed release: make it {{.scope}}, tell executables {{.command}}, lock down secrets, and write {{.output}}.",

@@ -12,31 +12,27 @@ var settingMigration = &family.Family{
 	Name: "setting-migration",
 	Command: family.Knob{
 		{Key: "database", Alias: "sql", Says: "database", Asks: []string{
-			"how long they wait for Postgres", "the limit on SQL queries, not the one on cache look-ups",
-			"the one that cuts off slow database calls"}},
+			"the one that cuts off slow database calls", "how long they wait for Postgres", "the limit on database queries, not the one on cache look-ups"}},
 		{Key: "cache", Alias: "redis", Says: "cache", Asks: []string{
-			"how long they wait for Redis", "the limit on key-value look-ups, not the one on database queries",
-			"the one that cuts off slow cache calls"}},
+			"the one that cuts off slow cache calls", "how long they wait for Redis", "the limit on cache look-ups rather than that on database queries"}},
 	},
 	Output: family.Knob{
 		{Key: "beside", Alias: "adjacent", Says: "beside each edited file", Asks: []string{
+			"Put a copy of the original beside whatever you touch",
 			"Whoever opens a service's directory should find the previous version right there",
-			"Leave the originals with their services, rather than gathered in a central place",
-			"Put a copy of the original beside whatever you touch"}},
+			"Leave the originals beside the new versions, rather than in a central place"}},
 		{Key: "central", Alias: "gathered", Says: "in one central folder", Asks: []string{
+			"All the originals should end up in a central folder",
 			"Save the previous versions, but do not clutter the services' own directories",
-			"Gather the originals together, away from the services, rather than beside each file",
-			"All the originals should end up in the same folder"}},
+			"Do not leave the originals beside the new versions: gather them in a central place"}},
 	},
 	Order: family.Hidden("keep", "overwrite"),
 	Rule:  family.Hidden("12000", "15000", "18000", "20000", "25000", "30000", "35000", "40000", "45000"),
 	Scope: family.Knob{
 		{Key: "production", Alias: "live", Says: "production", Asks: []string{
-			"the instances that real customers use", "the live instances; staging is for another day",
-			"what runs in production"}},
+			"what runs in production", "the instances that real customers use", "the production instances; staging is for another day"}},
 		{Key: "staging", Alias: "rehearsal", Says: "staging", Asks: []string{
-			"the instances where we rehearse releases", "the test instances; production is for another day",
-			"what runs in staging"}},
+			"what runs in staging", "the instances where we rehearse releases", "the staging instances, not the production ones"}},
 	},
 
 	Describe: "Migrate the {{.command}} timeout in services' {{.scope}} INI files to its new setting in milliseconds, with backups kept {{.output}}.",

@@ -6,28 +6,40 @@ var databaseRecovery = &family.Family{
 	Name: "database-recovery",
 	Command: family.Knob{
 		{Key: "onsite", Alias: "local", Says: "an on-site backup", Asks: []string{
-			"Start from a copy kept in our own machine room", "Fetching from the off-site vault is billed by the byte, so start from what we hold in the building"}},
+			"Start from an on-site backup",
+			"Start from a backup kept in our own machine room",
+			"Fetching from the off-site vault is billed by the byte, so start from an on-site backup"}},
 		{Key: "offsite", Alias: "remote", Says: "an off-site backup", Asks: []string{
-			"Start from a copy kept in the other city", "The on-site shelf shares a disk controller with the failed server, so trust no backup that is stored in this building"}},
+			"Start from an off-site backup",
+			"Start from a backup kept in the other city",
+			"Start from an off-site backup, as the on-site shelf shares a disk controller with the failed server"}},
 	},
 	Output: family.Knob{
 		{Key: "live", Alias: "swap", Says: "in place of the live file", Vars: family.Vars{"target": "data/wallets.db"}, Asks: []string{
-			"the service should find the result at its usual path when it restarts", "there is no time for a separate copy to be inspected: it goes straight into production"}},
+			"the result takes the place of the live file",
+			"the service should find the result at its usual path when it restarts",
+			"there is no time for a separate copy: the result replaces the live file"}},
 		{Key: "separate", Alias: "aside", Says: "as a separate copy for inspection", Vars: family.Vars{"target": "recovery/wallets.db"}, Asks: []string{
-			"the live file must stay just as it is until the auditors have seen the result", "nothing goes into production yet, since finance will look the result over first"}},
+			"we want the result as a separate copy, for inspection",
+			"nothing goes into production yet, since finance will look the result over first",
+			"the result must be a separate copy, with the live file left just as it is"}},
 	},
 	Order: family.Hidden("seq", "time"),
 	Rule:  family.Hidden("100", "200", "250", "400", "500", "750", "1000", "2500", "5000"),
 	Scope: family.Knob{
 		{Key: "rewind", Alias: "before", Says: "stopping at a bad transaction", Asks: []string{
-			"Whatever happened after the mistake was built on wrong balances, and has to go as well", "We want things as they stood the moment before the mistake, rather than merely skipping it"}},
+			"Replay the journal, stopping where the mistake begins",
+			"Whatever happened after the mistake was built on wrong balances, and has to go as well",
+			"We are stopping the replay at the mistake, rather than merely skipping it"}},
 		{Key: "skip", Alias: "around", Says: "skipping only a bad transaction", Asks: []string{
-			"Customers must keep all that they did after the mistake; only the mistake itself goes", "Do not stop at the point of the mistake, because the later activity is good"}},
+			"Replay the journal, skipping only the mistake",
+			"Customers must keep all that they did after the mistake; just the mistake itself goes",
+			"Instead of stopping the replay at the mistake, we are skipping it and carrying on"}},
 	},
 
 	Describe: "Recover a service's SQLite database from {{.command}} and its journal, {{.scope}}, and deliver the result {{.output}}. Use for restores after data loss.",
 	Ask: []string{
-		"A batch job was run in error on the wallets database, and then a crash ruined the file. Recover it from backup and journal by our runbook; {{.output}}. {{.command}}. {{.scope}}.",
+		"A batch job was run in error against the wallets database, which a crash then ruined. Recover it from backup and journal by our runbook; {{.output}}. {{.command}}. {{.scope}}.",
 		"The wallets database is unreadable, and its journal includes a batch that should never have run. Please restore it as the operations team does. {{.scope}}. {{.command}}. Note that {{.output}}.",
 	},
 	Title:  "Recovering the wallets database",

@@ -6,15 +6,23 @@ var incidentBundle = &family.Family{
 	Name: "incident-bundle",
 	Command: family.Knob{
 		{Key: "ntp", Alias: "survey", Says: "the NTP survey", Asks: []string{
-			"For how far off each machine's time is, believe the table that the time service measured", "The beacon was delayed that day, so take each machine's error from the time server's own measurements"}},
+			"Take each machine's clock error from the NTP survey",
+			"For how far off each machine's time is, believe the table that the time service measured",
+			"The beacon was delayed that day, so take each machine's clock error from the NTP survey"}},
 		{Key: "beacon", Alias: "marker", Says: "the beacon line in each log", Asks: []string{
-			"For how far off each machine's time is, see when it recorded the broadcast that all of them received", "The NTP figures are stale, so work out each machine's error from the reference signal that it wrote down"}},
+			"Take each machine's clock error from its beacon line",
+			"For how far off each machine's time is, see when it recorded the broadcast that all of them received",
+			"Work out each machine's clock error from the beacon, as the NTP figures are stale"}},
 	},
 	Output: family.Knob{
 		{Key: "redacted", Alias: "external", Says: "with personal data redacted", Asks: []string{
-			"an outside contractor, who must not learn who our customers are", "a public bug report, where addresses cannot be left intact"}},
+			"a partner, who is to get it with personal details redacted",
+			"an outside contractor, who must not learn who our customers are",
+			"a public bug report, where addresses must be redacted, not left intact"}},
 		{Key: "verbatim", Alias: "internal", Says: "with messages left intact", Asks: []string{
-			"our support staff, who need to see which customers were hit", "our own engineers, who cannot trace users if anything is redacted"}},
+			"our own analysts, who want the messages intact",
+			"our support staff, who need to see which customers were hit",
+			"our own engineers, who need nothing redacted and every message intact"}},
 	},
 	Order: family.Knob{
 		{Key: "info", Vars: family.Vars{"levels": "`INFO`, `WARN` or `ERROR`", "pattern": "INFO|WARN|ERROR"}},
@@ -23,9 +31,13 @@ var incidentBundle = &family.Family{
 	Rule: family.Hidden("10", "15", "20", "25", "30", "35", "40", "45", "50"),
 	Scope: family.Knob{
 		{Key: "tier", Alias: "role", Says: "service tier", Vars: family.Vars{"column": "2"}, Asks: []string{
-			"every machine that does the same job as the one that raised it, in whichever data centre", "the machine that raised it and any other in the same role"}},
+			"every machine in the same tier as the one that raised it",
+			"the machine that raised it and any other in the same role",
+			"every machine in the same tier as the one that raised it, in whichever data centre"}},
 		{Key: "site", Alias: "building", Says: "data centre", Vars: family.Vars{"column": "3"}, Asks: []string{
-			"every machine in the same building as the one that raised it, whatever its tier", "the machine that raised it and all that stand at the same location"}},
+			"every machine in the same data centre as the one that raised it",
+			"the machine that raised it and all that stand at the same location",
+			"every machine, whatever its tier, in the same data centre as the one that raised it"}},
 	},
 
 	Describe: "Build an incident bundle for an alert from all hosts of its {{.scope}}: merge their logs into a timeline, correcting clocks by {{.command}}, list config drift, and pack it {{.output}}. Use for post-incident evidence.",

@@ -6,25 +6,31 @@ var releaseCut = &family.Family{
 	Name: "release-cut",
 	Command: family.Knob{
 		{Key: "fragments", Alias: "notes", Says: "from news fragments", Asks: []string{
-			"Tell users what changed in the words of the little files that developers left with their work, not those of the issue tracker",
-			"Each author dropped a short text file describing their change, and those are what users should read"}},
+			"Tell users what changed from the news fragments",
+			"Each author dropped a short text file describing their change, and those are what users should read",
+			"Tell users what changed in the words of the news fragments, not those of the issue tracker"}},
 		{Key: "tracker", Alias: "tickets", Says: "from the issue tracker's export", Asks: []string{
-			"Tell users what changed by the titles of the merged tickets, not by the news fragments",
-			"The spreadsheet of tickets has the wording that users should read about each change"}},
+			"Tell users what changed from the issue tracker's export",
+			"The spreadsheet of tickets has the wording that users should read about each change",
+			"Ignore the news fragments, and tell users what changed from the issue tracker"}},
 	},
 	Output: family.Knob{
 		{Key: "source", Alias: "whole", Says: "a full source tarball", Asks: []string{
-			"distribution maintainers, who run our tests and rebuild the manual from it", "auditors, who need more than the runtime files: tests and docs too"}},
+			"packagers, who want the full source",
+			"distribution maintainers, who run our tests and rebuild the manual from it",
+			"auditors, who need not just the runtime files but the full source"}},
 		{Key: "runtime", Alias: "slim", Says: "a runtime-only tarball", Asks: []string{
-			"small appliances, with no room for tests or manuals", "production hosts, which need just what executes rather than the full source"}},
+			"operators, who want only the runtime files",
+			"small appliances, with no room for tests or manuals",
+			"production hosts, which need just the runtime files rather than the full source"}},
 	},
 	Order: family.Hidden("ascending", "descending"),
 	Rule:  family.Hidden("cache", "cli", "config", "export", "locale", "logging", "network", "parser", "plugins"),
 	Scope: family.Knob{
 		{Key: "minor", Alias: "series", Says: "minor release", Asks: []string{
-			"it opens a new x.y series", "the middle number goes up, as this is more than maintenance", "people who pinned the present x.y must not get it automatically"}},
+			"it is a minor release", "it opens a new x.y series", "it is a minor release, not a maintenance one"}},
 		{Key: "maintenance", Alias: "point", Says: "maintenance release", Asks: []string{
-			"it stays within the present x.y series", "only the last number goes up, not the minor one", "people who pinned the present x.y must get it automatically"}},
+			"it is a maintenance release", "it stays within the present x.y series", "it is not a minor release but a maintenance one"}},
 	},
 
 	Describe: "Cut a {{.scope}} of a project: apply queued patches, bump the version, write the changelog {{.command}}, and publish {{.output}} with its checksum. Use for shipping a new version.",

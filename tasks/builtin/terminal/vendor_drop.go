@@ -6,21 +6,31 @@ var vendorDrop = &family.Family{
 	Name: "vendor-drop",
 	Command: family.Knob{
 		{Key: "manifest", Alias: "enclosed", Says: "the enclosed manifest", Vars: family.Vars{"sums": "incoming/DROP/MANIFEST", "file": "incoming/$drop/MANIFEST"}, Asks: []string{
-			"Trust the hashes that travelled in the same folder as the data", "Their portal is unreliable this week, so go by the hashes that came along with the files"}},
+			"Trust the hashes in the enclosed manifest",
+			"Trust the hashes that travelled in the same folder as the data",
+			"Their portal is unreliable this week, so go by the enclosed manifest"}},
 		{Key: "portal", Alias: "published", Says: "the checksums on the vendor's portal", Vars: family.Vars{"sums": "portal/DROP.sha256", "file": "portal/$drop.sha256"}, Asks: []string{
-			"Trust the hashes that we fetched separately from their website", "A manifest that travels with the data could be altered with it, so go by the hashes that reached us another way"}},
+			"Trust the checksums from their portal",
+			"Trust the hashes that we fetched separately from their website",
+			"Go by the checksums from their portal, since the enclosed manifest could have been altered in transit"}},
 	},
 	Output: family.Knob{
-		{Key: "json", Alias: "machine", Says: "a JSON receipt", Asks: []string{"is parsed by a program at their end", "goes to their API, and nobody there reads email"}},
-		{Key: "email", Alias: "letter", Says: "an email receipt", Asks: []string{"is read by their account manager in her inbox", "goes to a person's mailbox, as they cannot process JSON"}},
+		{Key: "json", Alias: "machine", Says: "a JSON receipt", Asks: []string{
+			"should be in JSON", "is parsed by a program at their end", "must be JSON, as nobody there reads email"}},
+		{Key: "email", Alias: "letter", Says: "an email receipt", Asks: []string{
+			"should be an email", "is read by their account manager in her inbox", "cannot be JSON, and has to be an email"}},
 	},
 	Order: family.Hidden("before", "after"),
 	Rule:  family.Hidden("10", "15", "20", "25", "30", "35", "40", "45", "50"),
 	Scope: family.Knob{
 		{Key: "existing", Alias: "frozen", Says: "updating existing products only", Asks: []string{
-			"Our range is frozen: nothing that we do not already sell may get in", "Buying has not agreed to adding new lines, so just reprice what we carry"}},
+			"We are updating existing products only",
+			"Our range is frozen: nothing that we do not already sell may get in",
+			"Buying has not agreed to adding new lines, so just reprice the existing ones"}},
 		{Key: "all", Alias: "growing", Says: "adding new products as well", Asks: []string{
-			"Our range is growing: items that we have never sold should get in too", "Do not stop at the existing lines, since buying wants whatever else they now offer"}},
+			"We are adding their new products as well",
+			"Our range is growing: items that we have never sold should get in too",
+			"We are adding the new lines too, not just repricing the existing ones"}},
 	},
 
 	Describe: "Take in a vendor's drop of prices: verify it against {{.command}}, quarantine rejects, load the catalogue database ({{.scope}}) and write {{.output}}. Use for supplier deliveries.",
