@@ -22,6 +22,7 @@ import (
 var Programs = map[string]proc.Program{
 	"tar": tarMain, "zip": zipMain, "unzip": unzip,
 	"gzip": gzipWith(), "gunzip": gzipWith("d"), "zcat": gzipWith("d", "c"),
+	"bunzip2": bunzip2, "bzcat": bunzip2,
 }
 
 const levelSpec = " 1|fast 2 3 4 5 6 7 8 9|best"

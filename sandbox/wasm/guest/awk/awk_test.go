@@ -1,7 +1,6 @@
 package awk
 
 import (
-	"flag"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,12 +42,9 @@ func TestEndlessLoopCanBeKilled(t *testing.T) {
 
 // An array must behave as a list of distinct strings, wherever it stores each key.
 func TestArrayAgreesWithAList(t *testing.T) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		t.Fatal(err)
-	}
 	subscripts := rapid.SampledFrom([]string{"-1", "0", "1", "2", "3", "4", "5", "10", "01", "-0", "", "x"})
 	isWord := func(s string) bool { n, _ := strconv.Atoi(s); return strconv.Itoa(n) != s }
-	rapid.Check(t, func(t *rapid.T) {
+	guesttest.Property(t, func(t *rapid.T) {
 		var a array
 		var list []string
 		for _, s := range rapid.SliceOf(subscripts).Draw(t, "toggled") {

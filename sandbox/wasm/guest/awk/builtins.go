@@ -255,13 +255,17 @@ func now() float64 { return float64(time.Now().Unix()) }
 // zone compiles the argument that asks for UTC rather than the zone of TZ.
 func (c *call) zone(i int) func() *time.Location {
 	utc := c.expr(c.argOr(i, syntax.Number(0))).truth
+	name, zone := "", time.UTC // the last one loaded
 	return func() *time.Location {
 		tz := c.globalArray("ENVIRON").find(stringKey("TZ"))
 		if utc() || tz == nil {
 			return time.UTC
 		}
-		zone, err := calendar.Zone(tz.s)
-		c.check(err)
+		if tz.s != name {
+			loaded, err := calendar.Zone(tz.s)
+			c.check(err)
+			name, zone = tz.s, loaded
+		}
 		return zone
 	}
 }

@@ -1,7 +1,6 @@
 package calc
 
 import (
-	"flag"
 	"math"
 	"math/big"
 	"strconv"
@@ -16,11 +15,8 @@ import (
 )
 
 func TestLibraryAgreesWithPackageMath(t *testing.T) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		t.Fatal(err)
-	}
 	references := map[string]func(float64) float64{"a": math.Atan, "c": math.Cos, "e": math.Exp, "l": math.Log, "s": math.Sin}
-	rapid.Check(t, func(t *rapid.T) {
+	guesttest.Property(t, func(t *rapid.T) {
 		thousandths := rapid.Int64Range(-200_000, 200_000).Draw(t, "thousandths")
 		for name, reference := range references {
 			if name == "l" && thousandths <= 0 {

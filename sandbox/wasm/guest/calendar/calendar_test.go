@@ -35,8 +35,8 @@ func TestParseRelativeToNow(t *testing.T) {
 	}
 }
 
-func TestZoneRefusesWhatNeedsADatabase(t *testing.T) {
-	for _, tz := range []string{"America/New_York", "EST5EDT", "CET", "Etc/GMT+5", "X1"} {
+func TestZoneRefusesWhatItDoesNotKnow(t *testing.T) {
+	for _, tz := range []string{"America/Nowhere", "EST5EDT", "CET", "X1"} {
 		if zone, err := Zone(tz); err == nil {
 			t.Errorf("%s: got %v", tz, zone)
 		}

@@ -7,7 +7,22 @@ import (
 )
 
 // Parse reads a date as `date -d` does. What text leaves out comes from now, in whose zone the result is.
+// A start such as TZ="Asia/Tokyo" names the zone that the rest is written in.
 func Parse(text string, now time.Time) (time.Time, error) {
+	quoted, hasZone := strings.CutPrefix(text, `TZ="`)
+	if !hasZone {
+		return parseItems(text, now)
+	}
+	name, items, _ := strings.Cut(quoted, `"`)
+	zone, err := Zone(name)
+	if err != nil {
+		return time.Time{}, err
+	}
+	t, err := parseItems(items, now.In(zone))
+	return t.In(now.Location()), err
+}
+
+func parseItems(text string, now time.Time) (time.Time, error) {
 	tokens, kinds, ok := tokenize(text)
 	p := parser{tokens: tokens, kinds: kinds, zone: now.Location()}
 	if len(kinds) == 2 && (p.at("@n") || p.at("@s") || p.at("@d")) {
@@ -255,10 +270,11 @@ func (p *parser) bareNumber() bool {
 
 func (p *parser) valid() bool {
 	const maxYears = 1 << 30
-	date := time.Date(p.year, time.Month(p.month), p.day, 0, 0, 0, 0, time.UTC)
+	// A time that does not exist, such as 30 February or the hour that summer time skips, comes back as another.
+	date := time.Date(p.year, time.Month(p.month), p.day, p.hour, p.minute, 0, 0, p.zone)
 	return !p.malformed && max(p.dates, p.clocks, p.zones, p.weekdays) <= 1 &&
 		int(date.Month()) == p.month && date.Day() == p.day &&
-		p.hour < 24 && p.minute < 60 && 0 <= p.second && p.second < 60 &&
+		date.Hour() == p.hour && date.Minute() == p.minute && 0 <= p.second && p.second < 60 &&
 		max(p.year, p.shift.months/12, -p.shift.months/12) < maxYears
 }
 

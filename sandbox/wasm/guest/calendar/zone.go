@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	_ "time/tzdata" // the machine has no zone files
 	"unicode"
 )
 
@@ -22,13 +23,19 @@ var zoneOffsets = map[string]int{
 	"mst": -7 * hour, "mdt": -6 * hour, "pst": -8 * hour, "pdt": -7 * hour, "hst": -10 * hour,
 }
 
-// Zone returns the zone that a value of TZ means: UTC, or a POSIX fixed offset such as JST-9 or <+0530>-5:30.
+// Zone returns the zone that a value of TZ means: a place such as Asia/Tokyo, or a POSIX fixed offset such as
+// JST-9 or <+0530>-5:30.
 func Zone(tz string) (*time.Location, error) {
 	switch strings.TrimPrefix(strings.TrimPrefix(tz, ":"), "Etc/") {
 	case "", "UTC", "Universal", "Zulu":
 		return time.UTC, nil
 	case "GMT":
 		return time.FixedZone("GMT", 0), nil
+	}
+	if strings.Contains(tz, "/") {
+		if zone, err := time.LoadLocation(strings.TrimPrefix(tz, ":")); err == nil {
+			return zone, nil
+		}
 	}
 	offset := strings.TrimLeftFunc(tz, unicode.IsLetter)
 	name := strings.TrimSuffix(tz, offset)
@@ -40,7 +47,7 @@ func Zone(tz string) (*time.Location, error) {
 	hours, hoursErr := strconv.ParseUint(hh, 10, 8)
 	minutes, minutesErr := strconv.ParseUint("0"+mm, 10, 8)
 	if len(name) < 3 || hoursErr != nil || minutesErr != nil || hours > 24 || minutes > 59 {
-		return nil, fmt.Errorf("unsupported time zone '%s': there is no zone database, so use UTC or a fixed offset such as EST5", tz)
+		return nil, fmt.Errorf("unsupported time zone '%s': use a place such as America/New_York or a fixed offset such as EST5", tz)
 	}
 	seconds := int(hours*hour + minutes*minute)
 	if !east {

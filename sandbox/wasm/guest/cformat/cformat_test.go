@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"skillslate/sandbox/wasm/guest/guesttest"
 )
 
 func mustParse(t rapid.TB, format string) Spec {
@@ -44,7 +46,7 @@ func TestConversionsWhereCDiffersFromGo(t *testing.T) {
 }
 
 func TestConversionsWhereCAgreesWithGo(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	guesttest.Property(t, func(t *rapid.T) {
 		format := rapid.StringMatching(`%[-+ 0]{0,2}([1-9][0-9]?)?(\.[1-9])?[dfeE]`).Draw(t, "format")
 		spec := mustParse(t, format)
 		n, x := rapid.Int64().Draw(t, "n"), rapid.Float64Range(-1e20, 1e20).Draw(t, "x")

@@ -23,31 +23,42 @@ func AppendEscape(dst []byte, text string, dialect Dialect) (result []byte, leng
 		return append(dst, '\\'), 1
 	}
 	c := text[1]
-	if i := strings.IndexByte(`abeEfnrtv\`, c); i >= 0 {
-		return append(dst, "\a\b\x1b\x1b\f\n\r\t\v\\"[i]), 2
+	if control, ok := Control(c); ok {
+		return append(dst, control), 2
 	}
 	switch {
-	case dialect == Format && strings.IndexByte(`"'?`, c) >= 0:
+	case c == 'e' || c == 'E':
+		return append(dst, '\x1b'), 2
+	case c == '\\', dialect == Format && strings.IndexByte(`"'?`, c) >= 0:
 		return append(dst, c), 2
 	case c == '0' && dialect != Format:
-		value, n := leadingNumber(text[2:], 8, 3)
+		value, n := LeadingNumber(text[2:], 8, 3)
 		return append(dst, byte(value)), 2 + n
 	case '0' <= c && c <= '7' && dialect != Echo:
-		value, n := leadingNumber(text[1:], 8, 3)
+		value, n := LeadingNumber(text[1:], 8, 3)
 		return append(dst, byte(value)), 1 + n
 	case c == 'x':
-		if value, n := leadingNumber(text[2:], 16, 2); n > 0 {
+		if value, n := LeadingNumber(text[2:], 16, 2); n > 0 {
 			return append(dst, byte(value)), 2 + n
 		}
 	case c == 'u' || c == 'U':
-		if value, n := leadingNumber(text[2:], 16, 4<<strings.IndexByte("uU", c)); n > 0 {
+		if value, n := LeadingNumber(text[2:], 16, 4<<strings.IndexByte("uU", c)); n > 0 {
 			return utf8.AppendRune(dst, rune(value)), 2 + n
 		}
 	}
 	return append(dst, '\\'), 1
 }
 
-func leadingNumber(text string, base, maxDigits int) (value uint64, length int) {
+// Control returns the byte that C writes as a backslash and letter, if there is one.
+func Control(letter byte) (c byte, ok bool) {
+	if i := strings.IndexByte("abfnrtv", letter); i >= 0 {
+		return "\a\b\f\n\r\t\v"[i], true
+	}
+	return 0, false
+}
+
+// LeadingNumber reads up to maxDigits digits from the start of text, and returns how many there were.
+func LeadingNumber(text string, base, maxDigits int) (value uint64, length int) {
 	for ; length < min(len(text), maxDigits); length++ {
 		longer, err := strconv.ParseUint(text[:length+1], base, 32)
 		if err != nil {

@@ -12,12 +12,13 @@ import (
 	"strconv"
 
 	"skillslate/sandbox/wasm/guest/proc"
-	"skillslate/sandbox/wasm/guest/text"
+	"skillslate/sandbox/wasm/guest/units"
 )
 
 // Programs are this package's commands.
 var Programs = map[string]proc.Program{
 	"base64": base64Command, "cksum": cksum, "iconv": iconv, "od": od, "strings": printableStrings, "xxd": xxd,
+	"hexdump":   hexdump,
 	"md5sum":    digest{"MD5", md5.New}.run,
 	"sha1sum":   digest{"SHA1", sha1.New}.run,
 	"sha256sum": digest{"SHA256", sha256.New}.run,
@@ -34,10 +35,7 @@ func sizeOption(opts proc.Options, name string, fallback int64) (int64, error) {
 		return fallback, nil
 	}
 	value := opts.Value(name, "")
-	if n, err := strconv.ParseInt(value, 0, 64); err == nil && n >= 0 {
-		return n, nil
-	}
-	if n, ok := text.ParseSize(value); ok {
+	if n, ok := units.ParseOffset(value); ok {
 		return n, nil
 	}
 	return 0, fmt.Errorf("invalid -%s argument '%s'", name, value)

@@ -1,7 +1,6 @@
 package codec
 
 import (
-	"flag"
 	"strings"
 	"testing"
 
@@ -11,14 +10,11 @@ import (
 )
 
 func TestEncodingsRoundTrip(t *testing.T) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		t.Fatal(err)
-	}
 	run := func(input, command string) string {
 		stdout, _, _ := guesttest.Setup{Programs: Programs, Stdin: input}.Run(t, strings.Fields(command)...)
 		return stdout
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	guesttest.Property(t, func(t *rapid.T) {
 		// The repeats carry the data across the edges of buffers.
 		data := strings.Repeat(string(rapid.SliceOf(rapid.Byte()).Draw(t, "data")), rapid.IntRange(1, 900).Draw(t, "repeats"))
 		for _, pair := range [][2]string{

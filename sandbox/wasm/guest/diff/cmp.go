@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"skillslate/sandbox/wasm/guest/proc"
+	"skillslate/sandbox/wasm/guest/units"
 )
 
 // A comparison is one run of cmp.
@@ -28,13 +29,13 @@ func compareBytes(p *proc.Proc) error {
 	if err != nil {
 		return err
 	}
-	c := &comparison{p: p, names: opts.Operands, silent: opts.Has("s"), list: opts.Has("l"), showBytes: opts.Has("b")}
-	if len(c.names) == 1 {
-		c.names = append(c.names, "-")
+	if len(opts.Operands) == 1 {
+		opts.Operands = append(opts.Operands, "-")
 	}
-	if err := checkOperands(c.names); err != nil {
+	if err := opts.CheckOperands(2, 2); err != nil {
 		return err
 	}
+	c := &comparison{p: p, names: opts.Operands, silent: opts.Has("s"), list: opts.Has("l"), showBytes: opts.Has("b")}
 	if c.limit, err = byteCount(opts.Value("n", strconv.Itoa(math.MaxInt))); err != nil {
 		return err
 	}
@@ -59,8 +60,8 @@ func compareBytes(p *proc.Proc) error {
 }
 
 func byteCount(text string) (int64, error) {
-	n, err := strconv.ParseInt(text, 0, 64)
-	if err != nil || n < 0 {
+	n, ok := units.ParseOffset(text)
+	if !ok {
 		return 0, fmt.Errorf("invalid byte count '%s'", text)
 	}
 	return n, nil

@@ -2,15 +2,11 @@ package diff
 
 import (
 	"strings"
-	"unicode"
 
-	"golang.org/x/text/width"
+	"skillslate/sandbox/wasm/guest/screen"
 )
 
-const (
-	tabSize = 8
-	gutter  = 3
-)
+const gutter = 3
 
 func (p *printer) sideBySide(changes []change) {
 	var done change
@@ -45,7 +41,7 @@ func (p *printer) rows(left, right []string, marks string) {
 }
 
 func (p *printer) row(left string, mark byte, right string) {
-	offset := (p.width + tabSize + gutter) / (2 * tabSize) * tabSize
+	offset := (p.width + screen.TabSize + gutter) / (2 * screen.TabSize) * screen.TabSize
 	half := max(0, min(offset-gutter, p.width-offset))
 	if half == 0 {
 		offset = p.width
@@ -74,14 +70,9 @@ func (p *printer) row(left string, mark byte, right string) {
 // cell prints as much of text as fits in limit columns, and returns how many that took.
 func (p *printer) cell(text string, limit int) (column int) {
 	for i, r := range text {
-		next := column + 1
-		switch kind := width.LookupRune(r).Kind(); {
-		case r == '\t':
-			next = nextTab(column)
-		case unicode.In(r, unicode.Cc, unicode.Mn):
-			next = column
-		case kind == width.EastAsianWide, kind == width.EastAsianFullwidth:
-			next++
+		next := column + screen.RuneWidth(r)
+		if r == '\t' {
+			next = screen.NextTab(column)
 		}
 		if next > limit || r == '\t' && next == limit {
 			text = text[:i]
@@ -93,10 +84,8 @@ func (p *printer) cell(text string, limit int) (column int) {
 	return column
 }
 
-func nextTab(column int) int { return column + tabSize - column%tabSize }
-
 func (p *printer) pad(from, to int) int {
-	for ; nextTab(from) <= to; from = nextTab(from) {
+	for ; screen.NextTab(from) <= to; from = screen.NextTab(from) {
 		p.Byte('\t')
 	}
 	p.Print(strings.Repeat(" ", max(to-from, 0)))

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"skillslate/sandbox/posix"
+	"skillslate/sandbox/wasm/guest/cformat"
 	"skillslate/sandbox/wasm/guest/glob"
 	"skillslate/sandbox/wasm/guest/proc"
 	"skillslate/sandbox/wasm/guest/regex"
@@ -28,7 +29,7 @@ const statusTrouble = 2
 const spec = "u U: unified:: c C: context:: q|brief s|report-identical-files r|recursive N|new-file a|text " +
 	"w|ignore-all-space b|ignore-space-change Z|ignore-trailing-space B|ignore-blank-lines i|ignore-case " +
 	"I|ignore-matching-lines: strip-trailing-cr x|exclude: L|label: y|side-by-side W|width: " +
-	"suppress-common-lines normal d|minimal color::"
+	"suppress-common-lines normal d|minimal color:: old-line-format: new-line-format: unchanged-line-format:"
 
 // A differ is one run of diff.
 type differ struct {
@@ -47,7 +48,7 @@ func diff(p *proc.Proc) error {
 	if err != nil {
 		return err
 	}
-	if err := checkOperands(opts.Operands); err != nil {
+	if err := opts.CheckOperands(2, 2); err != nil {
 		return err
 	}
 	d := &differ{p: p, opts: opts, format: (*printer).normal, width: 130, excluded: glob.Any(opts.Values("x"))}
@@ -66,16 +67,6 @@ func diff(p *proc.Proc) error {
 	return nil
 }
 
-func checkOperands(names []string) error {
-	switch {
-	case len(names) < 2:
-		return errors.New("missing operand")
-	case len(names) > 2:
-		return fmt.Errorf("extra operand '%s'", names[2])
-	}
-	return nil
-}
-
 func (d *differ) configure() (err error) {
 	d.context = -1
 	for _, option := range d.opts.List {
@@ -87,6 +78,8 @@ func (d *differ) configure() (err error) {
 			d.format, valid = (*printer).copied, d.setContext(option.Value)
 		case "y":
 			d.format = (*printer).sideBySide
+		case oldFormat, newFormat, unchangedFormat:
+			d.format, valid = (*printer).merged, isLineFormat(option.Value)
 		case "W":
 			d.width, err = strconv.Atoi(option.Value)
 			valid = err == nil && d.width > 0 && d.width < 1<<16
@@ -243,13 +236,10 @@ func (f file) kind() string {
 func (d *differ) banner(nameA, nameB string) string {
 	words, operands := []string{"diff"}, d.opts.Operands
 	for _, arg := range d.p.Args[1:] {
-		switch {
-		case len(operands) > 0 && arg == operands[0]:
+		if len(operands) > 0 && arg == operands[0] {
 			operands = operands[1:]
-		case strings.ContainsAny(arg, " \t!\"$&()*;<=>?[\\^`|"):
-			words = append(words, "'"+arg+"'")
-		default:
-			words = append(words, arg)
+		} else {
+			words = append(words, cformat.ShellWord(arg))
 		}
 	}
 	return strings.Join(append(words, quoteName(nameA), quoteName(nameB)), " ") + "\n"

@@ -1,12 +1,13 @@
 package diff
 
 import (
-	"flag"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"skillslate/sandbox/wasm/guest/guesttest"
 )
 
 // edit applies the changes from a to b, and counts the lines that they keep.
@@ -33,12 +34,9 @@ func longestCommon(a, b []int) int {
 }
 
 func TestChangesAreShortest(t *testing.T) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		t.Fatal(err)
-	}
 	const classes = 5
 	lines := rapid.SliceOfN(rapid.IntRange(0, classes-1), 0, 300)
-	rapid.Check(t, func(t *rapid.T) {
+	guesttest.Property(t, func(t *rapid.T) {
 		a, b := lines.Draw(t, "a"), lines.Draw(t, "b")
 		got, kept := edit(a, b, classes, rapid.IntRange(0, 3).Draw(t, "horizon"))
 		if want := longestCommon(a, b); !slices.Equal(got, b) || kept != want {

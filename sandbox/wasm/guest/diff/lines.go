@@ -55,7 +55,7 @@ func (d *differ) files(fileA, fileB file, banner string) error {
 	brief, binary := d.opts.Has("q"), !d.opts.Has("a") && (a.binary() || b.binary())
 	differ := a.data != b.data
 	exact := d.ignored == nil && !d.opts.Has("w", "b", "Z", "i", "strip-trailing-cr")
-	if showsAll := d.opts.Has("y") && !brief; !binary && (showsAll || differ && (!brief || !exact)) {
+	if showsAll := d.opts.Has("y", oldFormat, newFormat, unchangedFormat) && !brief; !binary && (showsAll || differ && (!brief || !exact)) {
 		out := &printer{Output: d.p.Stdout, differ: d, a: a, b: b}
 		changes := d.changes(a, b)
 		differ = slices.ContainsFunc(changes, out.counts)

@@ -11,7 +11,7 @@ import (
 
 	"skillslate/sandbox/wasm/guest/attr"
 	"skillslate/sandbox/wasm/guest/proc"
-	"skillslate/sandbox/wasm/guest/text"
+	"skillslate/sandbox/wasm/guest/units"
 )
 
 // Programs are this package's commands.
@@ -84,19 +84,17 @@ func pour(p *proc.Proc, to io.Writer, from io.Reader, limit int64) (int64, error
 // parseSize reads a count of bytes such as 512, 4K, 1MiB or 2GB.
 func parseSize(size string) (int64, error) {
 	const limit = 1 << 60 // leaves room for sums
-	if n, ok := text.ParseSize(size); ok && n < limit {
+	if n, ok := units.ParseSize(size); ok && n < limit {
 		return n, nil
 	}
 	return 0, fmt.Errorf("invalid number: ‘%s’", size)
 }
 
-const sizePrefixes = "KMGTPE"
-
 // humanSize rounds up, as option -h does.
 func humanSize(size int64) string {
 	unit, prefix := int64(1), ""
 	for i := 0; attr.CeilDiv(size, unit) >= 1024; i++ {
-		unit, prefix = unit*1024, sizePrefixes[i:i+1]
+		unit, prefix = unit*1024, units.Letters[i:i+1]
 	}
 	if tenths := attr.CeilDiv(size*10, unit); unit > 1 && tenths < 100 {
 		return fmt.Sprintf("%d.%d%s", tenths/10, tenths%10, prefix)

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"skillslate/sandbox/posix"
 	"skillslate/sandbox/wasm/guest/attr"
+	"skillslate/sandbox/wasm/guest/screen"
 )
 
 // gutter is the room between two names on a line.
@@ -51,11 +51,11 @@ func (l *lister) show(files, others []listed) {
 
 func (l *lister) showWithCommas(items []string) {
 	l.Stdout.Print(items[0])
-	column := utf8.RuneCountInString(items[0])
+	column := screen.Width(items[0])
 	for _, item := range items[1:] {
 		separator := ", "
-		if column += gutter + utf8.RuneCountInString(item); column >= l.width {
-			separator, column = ",\n", utf8.RuneCountInString(item)
+		if column += gutter + screen.Width(item); column >= l.width {
+			separator, column = ",\n", screen.Width(item)
 		}
 		l.Stdout.Print(separator, item)
 	}
@@ -77,7 +77,7 @@ func (l *lister) showGrid(items []string, across bool) {
 			start := 0
 			for i, item := range row[:len(row)-1] {
 				end := start + widths[i] + gutter
-				l.Stdout.Print(item, padding(start+utf8.RuneCountInString(item), end))
+				l.Stdout.Print(item, padding(start+screen.Width(item), end))
 				start = end
 			}
 			l.Stdout.Print(row[len(row)-1], "\n")
@@ -93,17 +93,16 @@ func arrange(items []string, columns int, across bool) (grid [][]string, widths 
 		if across {
 			row, column = i/columns, i%columns
 		}
-		grid[row], widths[column] = append(grid[row], item), max(widths[column], utf8.RuneCountInString(item))
+		grid[row], widths[column] = append(grid[row], item), max(widths[column], screen.Width(item))
 	}
 	return grid, widths
 }
 
 // padding leads from one column of the screen to another, with tabs where they save something.
 func padding(from, to int) (blanks string) {
-	const tab = 8
 	for from < to {
-		if to/tab > (from+1)/tab {
-			blanks, from = blanks+"\t", from+tab-from%tab
+		if to/screen.TabSize > (from+1)/screen.TabSize {
+			blanks, from = blanks+"\t", screen.NextTab(from)
 		} else {
 			blanks, from = blanks+" ", from+1
 		}

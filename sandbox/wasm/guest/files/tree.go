@@ -13,6 +13,7 @@ import (
 	"skillslate/sandbox/wasm/guest/attr"
 	"skillslate/sandbox/wasm/guest/glob"
 	"skillslate/sandbox/wasm/guest/proc"
+	"skillslate/sandbox/wasm/guest/units"
 	"skillslate/sandbox/wasm/guest/walk"
 )
 
@@ -179,7 +180,7 @@ func roundedSize(size int64) string {
 	if size < 1024 {
 		return fmt.Sprintf("%4d", size)
 	}
-	scaled, prefixes := float64(size)/1024, sizePrefixes
+	scaled, prefixes := float64(size)/1024, units.Letters
 	for ; scaled >= 1024; prefixes = prefixes[1:] {
 		scaled /= 1024
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // Programs are this package's commands.
-var Programs = map[string]proc.Program{"grep": with(), "egrep": with("-E"), "fgrep": with("-F")}
+var Programs = map[string]proc.Program{"grep": with(), "egrep": with("-E"), "fgrep": with("-F"), "zgrep": with()}
 
 func with(presets ...string) proc.Program {
 	return func(p *proc.Proc) error {
@@ -29,6 +29,7 @@ type grep struct {
 	output *posix.Info // of standard output, if that is a file
 	buf    []byte
 
+	unpacks         bool // files may be in gzip's format
 	matched, failed bool
 	printed         bool // some group of lines has been
 }
@@ -41,6 +42,9 @@ func run(p *proc.Proc) error {
 	g := &grep{p: p, naming: opts.Last("H", "h")}
 	if g.settings, err = newSettings(opts); err != nil {
 		return err
+	}
+	if g.unpacks = p.Name() == "zgrep"; g.unpacks && g.directories == "recurse" {
+		return errors.New("-r: option not supported")
 	}
 	if err := g.compile(&opts); err != nil {
 		return err
@@ -114,16 +118,11 @@ func (g *grep) operand(name string, several bool) {
 			g.file(name, info, several)
 		}
 	case g.directories == "read":
-		g.search(proc.NewFile(folder{}, nil, nil), name, several)
+		g.search(proc.NewFolder(), name, several) // so that -c and -L still report it
 	case g.directories == "recurse" && !matchesTail(g.excludeDir, name):
 		g.walk(name, strings.TrimRight(name, "/")+"/", []uint64{info.Inode})
 	}
 }
-
-// A folder fails when read, not when opened, so that -c and -L still report it.
-type folder struct{}
-
-func (folder) Read([]byte) (int, error) { return 0, posix.ErrIsDir }
 
 func (g *grep) walk(dir, prefix string, ancestors []uint64) {
 	entries, err := g.p.ReadDir(dir)

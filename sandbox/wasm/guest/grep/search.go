@@ -2,10 +2,13 @@ package grep
 
 import (
 	"bytes"
+	"compress/gzip"
 	"io"
 	"slices"
 	"strconv"
 	"unicode/utf8"
+
+	"skillslate/sandbox/wasm/guest/proc"
 )
 
 // blockSize is how much is read at once, and so how far ahead a NUL makes a file binary.
@@ -31,9 +34,24 @@ type search struct {
 	over           bool
 }
 
-func (g *grep) search(file io.Reader, name string, several bool) {
+// content returns the text of file, which zgrep may have to unpack.
+func (g *grep) content(file *proc.File) (io.Reader, error) {
+	if !g.unpacks {
+		return file, nil
+	}
+	if magic, _ := file.Reader().Peek(2); string(magic) != "\x1f\x8b" { // a failure comes again with the next read
+		return file, nil
+	}
+	return gzip.NewReader(file.Reader())
+}
+
+func (g *grep) search(file *proc.File, name string, several bool) {
 	s := search{grep: g, name: name, named: g.naming == "H" || g.naming == "" && several, over: g.limit == 0}
-	if err := s.read(file); err != nil {
+	text, err := g.content(file)
+	if err == nil {
+		err = s.read(text)
+	}
+	if err != nil {
 		g.fail(name, err)
 	}
 	g.matched = g.matched || s.count > 0

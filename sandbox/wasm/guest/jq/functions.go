@@ -33,6 +33,7 @@ func (s *session) functions(literals [][]string) []gojq.CompilerOption {
 		define("_merged_deeply", 2, func(v any, args []any) any { return merged(v, args, maxDepth) }),
 		define("_summed", 1, func(v any, args []any) any { return merged(v, args[0].([]any), 1) }),
 		define("_edited", 2, s.edited),
+		define("_reject_string", 1, rejectString),
 		define("_test", 2, s.test),
 		define("_matches", 2, s.matches),
 		filter("_is_object", func(v any) any { return isObject(v) }),

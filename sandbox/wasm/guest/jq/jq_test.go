@@ -55,7 +55,7 @@ func TestEndlessQueryCanBeKilled(t *testing.T) {
 }
 
 func TestKeysStayInOrderOfInsertion(t *testing.T) {
-	rapid.Check(t, func(rt *rapid.T) {
+	guesttest.Property(t, func(rt *rapid.T) {
 		query, keys := "{o: {}}", []string{}
 		for range rapid.IntRange(1, 12).Draw(rt, "steps") {
 			key := rapid.StringMatching("[a-f]").Draw(rt, "key")

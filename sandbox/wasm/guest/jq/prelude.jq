@@ -1,8 +1,9 @@
 # Builtins that gojq lacks, or has with another behaviour than jq's. A query gets only those that it calls.
 # A definition takes one line. One whose name starts with _ is not rewritten and sees gojq's own builtins.
 
-# What the syntax that makes or walks objects is rewritten to.
+# What the syntax that indexes, or makes or walks objects, is rewritten to.
 def _each: if _is_object then .[_keys[]] else .[] end;
+def _at(key): _reject_string(key) | .[key];
 def _sum(l; r): r as $r | l as $l | $l + $r | _merged($l; $r);
 def _product(l; r): r as $r | l as $l | $l * $r | _merged_deeply($l; $r);
 def _extend(l; r): l as $l | r as $r | $l + $r | _merged($l; $r);
@@ -76,8 +77,13 @@ def ltrimstr($s): if type == "string" and ($s | type) == "string" and startswith
 def rtrimstr($s): if type == "string" and ($s | type) == "string" and endswith($s) then .[:length - ($s | length)] end;
 def limit($n; f): if $n < 0 then f else _gojq_limit($n; f) end;
 def last(f): reduce f as $item (null; $item);
-def reverse: if . == null then [] elif type == "string" then explode | _gojq_reverse | implode else _gojq_reverse end;
+def reverse: if . == null then [] else _gojq_reverse end;
 def scalars_or_empty: select(type != "array" and type != "object" or length == 0);
+
+# Builtins that forgive less in jq.
+def first: .[0];
+def last: .[-1];
+def nth($n): .[$n];
 
 def input: _input;
 def inputs: _inputs;

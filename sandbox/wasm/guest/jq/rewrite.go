@@ -131,6 +131,11 @@ func (r *rewriter) term(t *gojq.Term) {
 	suffixes := t.SuffixList
 	t.SuffixList = nil
 	switch t.Type {
+	case gojq.TermTypeIndex:
+		if mayBeNumber(t.Index) {
+			suffixes = slices.Insert(suffixes, 0, &gojq.Suffix{Index: t.Index})
+			*t = gojq.Term{Type: gojq.TermTypeIdentity}
+		}
 	case gojq.TermTypeFunc:
 		r.load(t.Func.Name)
 	case gojq.TermTypeRecurse:
@@ -142,17 +147,36 @@ func (r *rewriter) term(t *gojq.Term) {
 			*t = parenthesize(r.object(t.Object.KeyVals))
 		}
 	}
+	r.applySuffixes(t, suffixes)
+}
+
+// applySuffixes puts suffixes on t, with calls in place of those that iterate or may pick an element.
+func (r *rewriter) applySuffixes(t *gojq.Term, suffixes []*gojq.Suffix) {
+	const key = "$%key" // no query can spell it
 	for i := 0; i < len(suffixes); i++ {
-		if !suffixes[i].Iter {
-			t.SuffixList = append(t.SuffixList, suffixes[i])
+		suffix := suffixes[i]
+		var step *gojq.Query
+		switch {
+		case suffix.Iter:
+			step = r.call("_each")
+		case mayBeNumber(suffix.Index):
+			step = r.call("_at", r.call(key))
+		default:
+			t.SuffixList = append(t.SuffixList, suffix)
 			continue
 		}
-		each, subject := r.call("_each"), *t
 		if i+1 < len(suffixes) && suffixes[i+1].Optional {
 			i++
-			each.Term.SuffixList = suffixes[i : i+1]
+			step.Term.SuffixList = suffixes[i : i+1]
 		}
-		*t = parenthesize(pipe(&gojq.Query{Term: &subject}, each))
+		subject := *t
+		step = pipe(&gojq.Query{Term: &subject}, step)
+		if !suffix.Iter {
+			value := parenthesize(suffix.Index.Start)
+			step = pipe(&gojq.Query{Term: &value}, step)
+			step.Patterns = []*gojq.Pattern{{Name: key}}
+		}
+		*t = parenthesize(step)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"skillslate/sandbox/posix"
+	"skillslate/sandbox/wasm/guest/cformat"
 )
 
 // A job is the patching of one file.
@@ -87,7 +88,7 @@ func (j *job) checkExistence() {
 	if j.reversed {
 		when = ", when reversed,"
 	}
-	j.suspect("The next patch" + when + " would " + fmt.Sprintf(problem, quote(j.from)))
+	j.suspect("The next patch" + when + " would " + fmt.Sprintf(problem, cformat.ShellWord(j.from)))
 }
 
 // suspect decides what to do with a patch that seems to be applied already.
@@ -121,7 +122,7 @@ func (j *job) announce() {
 	if name != j.from {
 		origin = " (" + cmp.Or(j.moved, "read") + " from " + j.from + ")"
 	}
-	j.say("%s file %s%s\n", verb, quote(name), origin)
+	j.say("%s file %s%s\n", verb, cformat.ShellWord(name), origin)
 }
 
 // find tries ever more fuzz. If the first hunk fits only in reverse, it may turn the patch round or skip it.
@@ -199,7 +200,7 @@ func (j *job) save() error {
 	}
 	if j.new.absent {
 		j.failed = true
-		j.say("Not deleting file %s as content differs from patch\n", quote(j.to))
+		j.say("Not deleting file %s as content differs from patch\n", cformat.ShellWord(j.to))
 	}
 	mode := j.new.mode
 	if info, err := j.p.Stat(j.from); err == nil && mode == 0 {

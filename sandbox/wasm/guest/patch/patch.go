@@ -4,11 +4,12 @@ package patch
 import (
 	"errors"
 	"fmt"
+	"math"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
+	"skillslate/sandbox/wasm/guest/cformat"
 	"skillslate/sandbox/wasm/guest/proc"
 )
 
@@ -55,10 +56,10 @@ func (r *patcher) configure() (err error) {
 	if len(r.opts.Operands) > 2 {
 		return errors.New(r.opts.Operands[2] + ": extra operand")
 	}
-	if r.strip, err = r.number("p", -1); err != nil {
+	if r.strip, err = r.opts.Int("p", -1, 0, math.MaxInt32); err != nil {
 		return err
 	}
-	if r.fuzz, err = r.number("F", 2); err != nil {
+	if r.fuzz, err = r.opts.Int("F", 2, 0, math.MaxInt32); err != nil {
 		return err
 	}
 	for _, dir := range r.opts.Values("d") {
@@ -71,18 +72,6 @@ func (r *patcher) configure() (err error) {
 		r.messages = r.p.NewOutput(r.p.File(2))
 	}
 	return nil
-}
-
-func (r *patcher) number(option string, fallback int) (int, error) {
-	if !r.opts.Has(option) {
-		return fallback, nil
-	}
-	value := r.opts.Value(option, "")
-	n, err := strconv.ParseUint(value, 10, 30)
-	if err != nil {
-		return 0, fmt.Errorf("-%s argument %s is not a number", option, value)
-	}
-	return int(n), nil
 }
 
 func (r *patcher) run() error {
@@ -140,7 +129,7 @@ func (r *patcher) confine(names ...*string) {
 			continue
 		}
 		if *name != warned {
-			r.messages.Printf("Ignoring potentially dangerous file name %s\n", quote(*name))
+			r.messages.Printf("Ignoring potentially dangerous file name %s\n", cformat.ShellWord(*name))
 		}
 		warned, *name = *name, ""
 	}
@@ -204,7 +193,7 @@ func (r *patcher) summarize(rejected, total int, verdict, rejectFile string) {
 	}
 	r.messages.Printf("%d out of %d hunk%s %s", rejected, total, plural(total), verdict)
 	if rejectFile != "" {
-		r.messages.Print(" -- saving rejects to file ", quote(rejectFile))
+		r.messages.Print(" -- saving rejects to file ", cformat.ShellWord(rejectFile))
 	}
 	r.messages.Byte('\n')
 }
@@ -214,11 +203,4 @@ func plural(n int) string {
 		return ""
 	}
 	return "s"
-}
-
-func quote(name string) string {
-	if strings.ContainsAny(name, " \t!\"$&()*;<=>?[\\^`|") {
-		return "'" + name + "'"
-	}
-	return name
 }

@@ -1,7 +1,6 @@
 package patch
 
 import (
-	"flag"
 	"strings"
 	"testing"
 
@@ -13,11 +12,8 @@ import (
 )
 
 func TestUndoesWhatDiffFinds(t *testing.T) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		t.Fatal(err)
-	}
 	texts := rapid.StringOfN(rapid.RuneFrom([]rune("ab-\n\n\n")), 0, 60, -1)
-	rapid.Check(t, func(r *rapid.T) {
+	guesttest.Property(t, func(r *rapid.T) {
 		a, b := texts.Draw(r, "a"), texts.Draw(r, "b")
 		if a == b {
 			r.Skip("no patch")

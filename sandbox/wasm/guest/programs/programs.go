@@ -27,27 +27,12 @@ import (
 func All() map[string]proc.Program {
 	all := map[string]proc.Program{}
 	for _, group := range []map[string]proc.Program{
-		// shell
-		shell.Programs,
-
-		// files
-		archive.Programs, files.Programs, find.Programs, system.Programs,
-
-		// text
-		calc.Programs,
-		codec.Programs,
-		text.Programs,
-
-		// search
-		grep.Programs, sed.Programs, diff.Programs, patch.Programs,
-
-		// awk
-		awk.Programs,
-
-		// data
-		curl.Programs, jq.Programs, sqlite.Programs,
+		archive.Programs, awk.Programs, calc.Programs, codec.Programs, curl.Programs, diff.Programs, files.Programs,
+		find.Programs, grep.Programs, jq.Programs, patch.Programs, sed.Programs, shell.Programs, sqlite.Programs,
+		system.Programs, text.Programs,
 	} {
 		maps.Copy(all, group)
 	}
+	answerVersion(all)
 	return all
 }

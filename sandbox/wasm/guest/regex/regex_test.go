@@ -1,7 +1,6 @@
 package regex
 
 import (
-	"flag"
 	"regexp/syntax"
 	"slices"
 	"strconv"
@@ -9,6 +8,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"skillslate/sandbox/wasm/guest/guesttest"
 )
 
 func TestAll(t *testing.T) {
@@ -68,11 +69,8 @@ func TestBadPatterns(t *testing.T) {
 
 // Each engine must find the start that plain backtracking finds, and a match that is no shorter.
 func TestEnginesAgree(t *testing.T) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		t.Fatal(err)
-	}
 	tokens := rapid.SampledFrom([]string{"a", "ab", "B", "é", " ", ".", "a*", "b+", "|", "^", "$", `\b`, `\B`, "(a|bb)", "[^a]"})
-	rapid.Check(t, func(t *rapid.T) {
+	guesttest.Property(t, func(t *rapid.T) {
 		pattern := strings.Join(rapid.SliceOfN(tokens, 1, 5).Draw(t, "pattern"), "")
 		flags := Extended | rapid.SampledFrom([]Flags{0, IgnoreCase, WholeWord, WholeText, Multiline}).Draw(t, "flags")
 		texts := rapid.StringOfN(rapid.RuneFrom([]rune("aabB é\n")), 0, 8, -1)

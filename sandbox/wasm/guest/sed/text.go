@@ -2,10 +2,10 @@ package sed
 
 import (
 	"errors"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"skillslate/sandbox/wasm/guest/cformat"
 	"skillslate/sandbox/wasm/guest/regex"
 )
 
@@ -54,11 +54,13 @@ func cutEscape(text string) (c byte, rest string, ok bool) {
 	if text == "" {
 		return 0, text, false
 	}
-	if i := strings.IndexByte("afnrtv\n", text[0]); i >= 0 {
-		return "\a\f\n\r\t\v\n"[i], text[1:], true
+	if control, ok := cformat.Control(text[0]); ok && text[0] != 'b' { // \b is a word boundary
+		return control, text[1:], true
 	}
 	base, digits := 0, 3
 	switch text[0] {
+	case '\n':
+		return '\n', text[1:], true
 	case 'c':
 		if len(text) > 1 {
 			return text[1] & 0x1f, text[2:], true
@@ -70,9 +72,9 @@ func cutEscape(text string) (c byte, rest string, ok bool) {
 	case 'x':
 		base, digits = 16, 2
 	}
-	for end := min(1+digits, len(text)); base > 0 && end > 1; end-- {
-		if n, err := strconv.ParseUint(text[1:end], base, 16); err == nil {
-			return byte(n), text[end:], true
+	if base > 0 {
+		if n, length := cformat.LeadingNumber(text[1:], base, digits); length > 0 {
+			return byte(n), text[1+length:], true
 		}
 	}
 	return 0, text, false

@@ -63,7 +63,7 @@ func TestLocksAllowOneWriter(t *testing.T) {
 }
 
 func TestExactRealsReadBack(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	guesttest.Property(t, func(t *rapid.T) {
 		f := rapid.Float64().Draw(t, "f")
 		text := string(appendReal(nil, f, exactDigits))
 		if back, err := strconv.ParseFloat(text, 64); err != nil || back != f || !strings.Contains(text, ".") {

@@ -17,7 +17,7 @@ const (
 
 // Programs are this package's commands.
 var Programs = map[string]proc.Program{
-	"date": date, "id": id, "uname": uname,
+	"date": date, "id": id, "tty": tty, "uname": uname,
 	"arch":     constant(machine, ""),
 	"groups":   constant(attr.Owner, ""),
 	"hostname": constant(hostName, "s|short f|fqdn|long"),
@@ -38,10 +38,22 @@ func constant(answer, spec string) proc.Program {
 
 func parse(p *proc.Proc, spec string, maxOperands int) (proc.Options, error) {
 	opts, err := p.Parse(spec)
-	if len(opts.Operands) > maxOperands {
-		err = fmt.Errorf("extra operand ‘%s’", opts.Operands[maxOperands])
+	if err == nil {
+		err = opts.CheckOperands(0, maxOperands)
 	}
 	return opts, err
+}
+
+// tty always fails, as the machine has no terminal.
+func tty(p *proc.Proc) error {
+	opts, err := parse(p, "s|silent|quiet", 0)
+	if err != nil {
+		return proc.WithStatus(2, err)
+	}
+	if !opts.Has("s") {
+		p.Stdout.Print("not a tty\n")
+	}
+	return proc.Exit(1)
 }
 
 func id(p *proc.Proc) error {

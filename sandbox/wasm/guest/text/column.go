@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"skillslate/sandbox/wasm/guest/proc"
+	"skillslate/sandbox/wasm/guest/screen"
 )
 
 func column(p *proc.Proc) error {
@@ -35,13 +36,6 @@ func column(p *proc.Proc) error {
 	return nil
 }
 
-func textWidth(text string) (width int) {
-	for _, r := range text {
-		width += runeWidth(r)
-	}
-	return width
-}
-
 func splitCells(line, separators string) []string {
 	if separators == "" {
 		return strings.FieldsFunc(line, func(r rune) bool { return r == ' ' || r == '\t' })
@@ -69,7 +63,7 @@ func writeTable(out *proc.Output, lines []string, opts proc.Options) error {
 	for _, row := range rows {
 		widths = append(widths, make([]int, max(len(row)-len(widths), 0))...)
 		for i, cell := range row {
-			widths[i] = max(widths[i], textWidth(cell))
+			widths[i] = max(widths[i], screen.Width(cell))
 		}
 	}
 	var right []span
@@ -82,7 +76,7 @@ func writeTable(out *proc.Output, lines []string, opts proc.Options) error {
 	for _, row := range rows {
 		row = append(row, make([]string, len(widths)-len(row))...)
 		for i, cell := range row {
-			padding := widths[i] - textWidth(cell)
+			padding := widths[i] - screen.Width(cell)
 			if covers(right, i) {
 				writeRepeated(out, ' ', padding)
 				padding = 0
@@ -101,7 +95,7 @@ func writeTable(out *proc.Output, lines []string, opts proc.Options) error {
 func writeGrid(out *proc.Output, cells []string, pageWidth int, across bool) {
 	cellWidth := 0
 	for _, cell := range cells {
-		cellWidth = max(cellWidth, nextTabStop(textWidth(cell)))
+		cellWidth = max(cellWidth, screen.NextTab(screen.Width(cell)))
 	}
 	columns := max(pageWidth/cellWidth, 1)
 	rows := (len(cells) + columns - 1) / columns
@@ -112,7 +106,7 @@ func writeGrid(out *proc.Output, cells []string, pageWidth int, across bool) {
 		}
 		for ; at < end; at += step {
 			if out.Print(cells[at]); at+step < end {
-				writeRepeated(out, '\t', cellWidth/8-textWidth(cells[at])/8)
+				writeRepeated(out, '\t', cellWidth/8-screen.Width(cells[at])/8)
 			}
 		}
 		out.Byte('\n')

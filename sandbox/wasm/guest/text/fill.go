@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"skillslate/sandbox/wasm/guest/proc"
+	"skillslate/sandbox/wasm/guest/screen"
 )
 
 // What a choice of line breaks is charged. With these weights the cheapest choice is the one that GNU fmt makes.
@@ -69,7 +70,7 @@ func fill(p *proc.Proc) error {
 func (f *filler) passBlanks(line []byte, column int) ([]byte, int) {
 	for ; len(line) > 0 && isBlank(line[0]); line = line[1:] {
 		if line[0] == '\t' {
-			column, f.tabs = nextTabStop(column), true
+			column, f.tabs = screen.NextTab(column), true
 		} else {
 			column++
 		}
@@ -126,7 +127,7 @@ func (f *filler) flush() {
 
 func (f *filler) writeSpace(from, to int) {
 	if lastStop := to - to%8; f.tabs && from+1 < lastStop {
-		for ; from < lastStop; from = nextTabStop(from) {
+		for ; from < lastStop; from = screen.NextTab(from) {
 			f.out.Byte('\t')
 		}
 	}

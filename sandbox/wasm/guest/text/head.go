@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"skillslate/sandbox/wasm/guest/proc"
+	"skillslate/sandbox/wasm/guest/units"
 )
 
 const extentOptions = "n|lines: c|bytes: q|quiet|silent v|verbose z|zero-terminated"
@@ -31,7 +32,7 @@ func parseExtent(opts proc.Options) (extent, error) {
 		e.sign, text = text[0], text[1:]
 	}
 	var ok bool
-	if e.count, ok = ParseSize(text); !ok {
+	if e.count, ok = units.ParseSize(text); !ok {
 		return e, fmt.Errorf("invalid number of %s: ‘%s’", unit, text)
 	}
 	return e, nil

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"skillslate/sandbox/wasm/guest/cformat"
 	"skillslate/sandbox/wasm/guest/proc"
 	"skillslate/sandbox/wasm/guest/regex"
+	"skillslate/sandbox/wasm/guest/screen"
 )
 
 // rewriteLines has rewrite write each line of the inputs, and ends it as it was ended.
@@ -120,7 +120,7 @@ func fitting(line []byte, width int, inBytes bool) int {
 	for at, c := range line {
 		switch c {
 		case '\t':
-			column = nextTabStop(column)
+			column = screen.NextTab(column)
 		case '\b':
 			column = max(column-1, 0)
 		case '\r':
@@ -133,52 +133,4 @@ func fitting(line []byte, width int, inBytes bool) int {
 		}
 	}
 	return len(line)
-}
-
-// tabStops are columns in ascending order. One alone is the distance between stops.
-type tabStops []int
-
-func (t tabStops) after(column int) int {
-	if len(t) == 1 {
-		return column + t[0] - column%t[0]
-	}
-	if i, _ := slices.BinarySearch(t, column+1); i < len(t) {
-		return t[i]
-	}
-	return column + 1
-}
-
-func expand(p *proc.Proc) error {
-	expandNumberFlag(p, "-t")
-	opts, err := p.Parse("i|initial t|tabs:")
-	if err != nil {
-		return err
-	}
-	var stops tabStops
-	for item := range strings.SplitSeq(strings.ReplaceAll(opts.Value("t", "8"), " ", ","), ",") {
-		stop, err := strconv.ParseUint(item, 10, 16)
-		if err != nil || stop == 0 || stops != nil && int(stop) <= stops[len(stops)-1] {
-			return fmt.Errorf("tab sizes must be ascending positive numbers: ‘%s’", item)
-		}
-		stops = append(stops, int(stop))
-	}
-	onlyIndent := opts.Has("i")
-	rewriteLines(p, opts.Operands, func(line []byte) {
-		limit := len(line)
-		if onlyIndent {
-			limit = skipBlanks(line, 0)
-		}
-		for column := 0; ; {
-			tab := bytes.IndexByte(line[:limit], '\t')
-			if tab < 0 {
-				break
-			}
-			stop := stops.after(column + tab)
-			p.Stdout.Bytes(line[:tab])
-			writeRepeated(p.Stdout, ' ', stop-column-tab)
-			line, limit, column = line[tab+1:], limit-tab-1, stop
-		}
-		p.Stdout.Bytes(line)
-	})
-	return nil
 }

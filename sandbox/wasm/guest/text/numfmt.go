@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"skillslate/sandbox/wasm/guest/proc"
+	"skillslate/sandbox/wasm/guest/units"
 )
 
 // A numberFormatter converts between plain numbers and those with units. It is exact, so that 1.1K rounds up to itself.
@@ -28,7 +29,7 @@ func numfmt(p *proc.Proc) error {
 	}
 	f, formatErr := newNumberFormatter(opts)
 	fields, fieldsErr := parseSpans(opts.Value("field", "1"))
-	headers, ok := ParseSize(cmp.Or(opts.Value("header", "0"), "1"))
+	headers, ok := units.ParseSize(cmp.Or(opts.Value("header", "0"), "1"))
 	if !ok {
 		err = errors.New("invalid header value")
 	}
@@ -73,8 +74,8 @@ func newNumberFormatter(opts proc.Options) (*numberFormatter, error) {
 		rounding: choice("round", "from-zero", "towards-zero", "up", "down", "nearest"),
 		suffix:   opts.Value("suffix", ""),
 	}
-	fromUnit, _ := ParseSize(decimalUnit(opts.Value("from-unit", "1")))
-	toUnit, _ := ParseSize(decimalUnit(opts.Value("to-unit", "1")))
+	fromUnit, _ := units.ParseSize(decimalUnit(opts.Value("from-unit", "1")))
+	toUnit, _ := units.ParseSize(decimalUnit(opts.Value("to-unit", "1")))
 	if fromUnit == 0 || toUnit == 0 {
 		return nil, errors.New("invalid unit size")
 	}
@@ -149,7 +150,7 @@ func (f *numberFormatter) parse(text string) (value *big.Rat, places int, err er
 	if system == "auto" && unit[1:] == "i" {
 		system = "iec-i"
 	}
-	power := strings.IndexByte(unitLetters, unit[0]) + 1
+	power := strings.IndexByte(units.Letters, unit[0]) + 1
 	if power == 0 || unit[1:] != binaryMark(system) {
 		return nil, 0, fmt.Errorf("invalid suffix in input: ‘%s’", text)
 	}
@@ -199,7 +200,7 @@ func (f *numberFormatter) reduce(value *big.Rat) (places int, unit string) {
 	base, ten, power := unitBase(f.to), big.NewRat(10, 1), 0
 	reaches := func(limit *big.Rat) bool { return new(big.Rat).Abs(value).Cmp(limit) >= 0 }
 	carry := func() {
-		for ; reaches(base) && power < len(unitLetters); power++ {
+		for ; reaches(base) && power < len(units.Letters); power++ {
 			value.Quo(value, base)
 		}
 	}
@@ -212,7 +213,7 @@ func (f *numberFormatter) reduce(value *big.Rat) (places int, unit string) {
 	f.round(value, places)
 	carry()
 	if places = 0; power > 0 {
-		unit = unitLetters[power-1:power] + binaryMark(f.to)
+		unit = units.Letters[power-1:power] + binaryMark(f.to)
 		if !reaches(ten) {
 			places = 1
 		}

@@ -8,6 +8,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"skillslate/sandbox/wasm/guest/units"
 )
 
 // A sortKey is one -k option. Each key of a line is encoded once, as bytes that compare the way the
@@ -182,7 +184,7 @@ func appendNumberKey(dst, text []byte, withUnit bool) []byte {
 	}
 	magnitude := byte(zero + 1)
 	if withUnit && len(rest) > 0 {
-		magnitude += byte(max(strings.IndexByte(unitLetters, rest[0]), strings.IndexByte("k", rest[0])) + 1)
+		magnitude += byte(max(strings.IndexByte(units.Letters, rest[0]), strings.IndexByte("k", rest[0])) + 1)
 	}
 	start := len(dst)
 	dst = append(append(appendIntegerKey(append(dst, magnitude), whole), fraction...), 0)

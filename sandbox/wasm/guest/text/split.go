@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"skillslate/sandbox/wasm/guest/proc"
+	"skillslate/sandbox/wasm/guest/units"
 )
 
 // A pieceCutter returns the length of the next piece, which starts rest, or false after the last one.
@@ -65,7 +66,7 @@ func newPieceCutter(opts proc.Options, total int) (cutter pieceCutter, count int
 		}
 	}
 	text, wholeLines := strings.CutPrefix(opts.Value(mode, "1000"), "l/")
-	amount, ok := ParseSize(text)
+	amount, ok := units.ParseSize(text)
 	if !ok || amount == 0 || wholeLines && mode != "n" {
 		return nil, 0, fmt.Errorf("invalid or unsupported amount: ‘%s’", opts.Value(mode, ""))
 	}

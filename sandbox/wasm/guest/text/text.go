@@ -4,9 +4,7 @@ package text
 import (
 	"errors"
 	"fmt"
-	"math"
 	"strconv"
-	"strings"
 
 	"skillslate/sandbox/posix"
 	"skillslate/sandbox/wasm/guest/proc"
@@ -14,10 +12,10 @@ import (
 
 // Programs are this package's commands.
 var Programs = map[string]proc.Program{
-	"cat": cat, "column": column, "comm": comm, "cut": cut, "envsubst": envsubst, "expand": expand, "fmt": fill,
-	"fold": fold, "head": head, "join": join, "nl": nl, "numfmt": numfmt, "paste": paste, "rev": rev, "seq": seq,
-	"shuf": shuf, "sort": sort, "split": split, "tac": tac, "tail": tail, "tee": tee, "tr": tr, "uniq": uniq,
-	"wc": wc, "yes": yes,
+	"cat": cat, "column": column, "comm": comm, "csplit": csplit, "cut": cut, "envsubst": envsubst, "expand": expand,
+	"fmt": fill, "fold": fold, "head": head, "join": join, "less": less, "more": more, "nl": nl, "numfmt": numfmt,
+	"paste": paste, "rev": rev, "seq": seq, "shuf": shuf, "sort": sort, "split": split, "tac": tac, "tail": tail,
+	"tee": tee, "tr": tr, "tsort": tsort, "unexpand": unexpand, "uniq": uniq, "wc": wc, "yes": yes,
 }
 
 // maxWidth bounds the widths that a command pads to.
@@ -96,36 +94,6 @@ func writeNumber(out *proc.Output, n int64, width int) {
 	out.Bytes(digits)
 }
 
-// ParseSize reads a count with an optional unit, such as 512, 4K, 1MiB or 2MB. One too large is the largest there is.
-func ParseSize(text string) (int64, bool) {
-	digits, unit := cutDigits(strings.TrimLeft(text, " \t"))
-	n, err := strconv.ParseInt(digits, 10, 64)
-	if err != nil && !errors.Is(err, strconv.ErrRange) {
-		return 0, false
-	}
-	if unit == "" {
-		return n, true
-	}
-	base, known := map[string]int64{"": 1024, "iB": 1024, "B": 1000}[unit[1:]]
-	power := strings.IndexByte(unitLetters, toUpper(unit[0])) + 1
-	if unit == "b" {
-		base, power = 512, 1
-	}
-	if !known || power == 0 {
-		return 0, false
-	}
-	for range power {
-		if n > math.MaxInt64/base {
-			return math.MaxInt64, true
-		}
-		n *= base
-	}
-	return n, true
-}
-
-// unitLetters name the powers of 1000 or 1024, from the first.
-const unitLetters = "KMGTPEZY"
-
 // expandNumberFlag rewrites a first argument such as -5 to use the option that it is short for.
 func expandNumberFlag(p *proc.Proc, option string) {
 	if len(p.Args) > 1 && len(p.Args[1]) > 1 && p.Args[1][0] == '-' && isDigit(p.Args[1][1]) {
@@ -133,15 +101,11 @@ func expandNumberFlag(p *proc.Proc, option string) {
 	}
 }
 
-type folder struct{}
-
-func (folder) Read([]byte) (int, error) { return 0, posix.ErrIsDir }
-
 // openAnyInput opens a folder too, as Linux does, for the commands that print something before its read fails.
 func openAnyInput(p *proc.Proc, name string) (*proc.File, error) {
 	file, err := p.OpenInput(name)
 	if errors.Is(err, posix.ErrIsDir) {
-		return proc.NewFile(folder{}, nil, nil), nil
+		return proc.NewFolder(), nil
 	}
 	return file, err
 }

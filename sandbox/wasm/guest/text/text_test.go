@@ -2,7 +2,6 @@ package text
 
 import (
 	"bytes"
-	"flag"
 	"fmt"
 	"math/big"
 	"slices"
@@ -18,14 +17,6 @@ import (
 	"skillslate/sandbox/wasm/guest/proc"
 )
 
-func checkProperty(t *testing.T, property func(*rapid.T)) {
-	t.Helper()
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		t.Fatal(err)
-	}
-	rapid.Check(t, property)
-}
-
 func filter(t *testing.T, input string, args ...string) string {
 	t.Helper()
 	stdout, stderr, status := guesttest.Setup{Programs: Programs, Stdin: input}.Run(t, args...)
@@ -40,7 +31,7 @@ func asText(lines []string) string { return strings.Join(append(slices.Clone(lin
 func TestSortAgreesWithAPlainComparison(t *testing.T) {
 	// Shared starts of these lengths reach the second word and the comparison of whole rows.
 	start := rapid.SampledFrom([]string{"", "aaaaaa", strings.Repeat("a", maxWordDepth+10)})
-	checkProperty(t, func(rt *rapid.T) {
+	guesttest.Property(t, func(rt *rapid.T) {
 		lines := rapid.SliceOfN(rapid.StringMatching("[ab\x00]{0,3},[ab\x00]{0,3}"), 0, 400).Draw(rt, "lines")
 		for i := range lines {
 			lines[i] = start.Draw(rt, "start") + lines[i]
@@ -61,7 +52,7 @@ func TestSortAgreesWithAPlainComparison(t *testing.T) {
 
 func TestNumberKeysCompareAsTheirValues(t *testing.T) {
 	decimal := rapid.StringMatching(`-?[019]{1,3}(\.[019]{0,3})?`)
-	checkProperty(t, func(t *rapid.T) {
+	guesttest.Property(t, func(t *rapid.T) {
 		a, b := decimal.Draw(t, "a"), decimal.Draw(t, "b")
 		x, _ := new(big.Rat).SetString(a)
 		y, _ := new(big.Rat).SetString(b)
@@ -74,7 +65,7 @@ func TestNumberKeysCompareAsTheirValues(t *testing.T) {
 }
 
 func TestHeadAndTailPartitionTheirInput(t *testing.T) {
-	checkProperty(t, func(rt *rapid.T) {
+	guesttest.Property(t, func(rt *rapid.T) {
 		input := rapid.StringMatching("[a\n]{0,12}").Draw(rt, "input")
 		unit, n := rapid.SampledFrom([]string{"-n", "-c"}).Draw(rt, "unit"), rapid.IntRange(0, 8).Draw(rt, "n")
 		fromStart := filter(t, input, "head", unit, strconv.Itoa(n)) + filter(t, input, "tail", unit, fmt.Sprint("+", n+1))

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
+	"skillslate/sandbox/wasm/guest/cformat"
 	"skillslate/sandbox/wasm/guest/proc"
 )
 
@@ -169,13 +171,13 @@ func cutEscaped(spec string) (c byte, rest string) {
 	if spec[0] != '\\' || len(spec) == 1 {
 		return spec[0], spec[1:]
 	}
-	for end := min(len(spec), 4); end > 1; end-- {
-		if n, err := strconv.ParseUint(spec[1:end], 8, 8); err == nil {
-			return byte(n), spec[end:]
-		}
+	if n, length := cformat.LeadingNumber(spec[1:], 8, 3); n > math.MaxUint8 {
+		return byte(n >> 3), spec[length:] // the third digit stands for itself
+	} else if length > 0 {
+		return byte(n), spec[1+length:]
 	}
-	if i := strings.IndexByte("abfnrtv", spec[1]); i >= 0 {
-		return "\a\b\f\n\r\t\v"[i], spec[2:]
+	if control, ok := cformat.Control(spec[1]); ok {
+		return control, spec[2:]
 	}
 	return spec[1], spec[2:]
 }

@@ -6,9 +6,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/width"
-
 	"skillslate/sandbox/wasm/guest/proc"
+	"skillslate/sandbox/wasm/guest/screen"
 )
 
 // What wc counts, in the order of its columns.
@@ -120,7 +119,7 @@ func (c *counts) addText(line []byte) {
 		case printable:
 			column++
 		case r == '\t':
-			column = nextTabStop(column)
+			column = screen.NextTab(column)
 		case r == '\r' || r == '\f':
 			longest, column = max(longest, column), 0
 		case r >= utf8.RuneSelf:
@@ -130,7 +129,7 @@ func (c *counts) addText(line []byte) {
 			}
 			at += size - 1
 			printable, space = !unicode.IsControl(r), unicode.Is(unicode.Zs, r)
-			column += runeWidth(r)
+			column += screen.RuneWidth(r)
 		}
 		chars++
 		if space {
@@ -144,22 +143,4 @@ func (c *counts) addText(line []byte) {
 	c[countChars] += int64(chars)
 	c[countBytes] += int64(len(line))
 	c[countLongest] = max(c[countLongest], int64(max(longest, column)))
-}
-
-func nextTabStop(column int) int { return column + 8 - column%8 }
-
-// runeWidth is how many cells of a terminal r takes.
-func runeWidth(r rune) int {
-	switch {
-	case unicode.IsControl(r):
-		return 0
-	case r < 0x300:
-		return 1
-	case unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf):
-		return 0
-	}
-	if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-		return 2
-	}
-	return 1
 }

@@ -1,8 +1,9 @@
 package syntax
 
 import (
-	"strconv"
 	"strings"
+
+	"skillslate/sandbox/wasm/guest/cformat"
 )
 
 type tokenKind int
@@ -219,18 +220,14 @@ func Unescape(s string) string {
 // Escape decodes the control, octal or hexadecimal escape whose backslash came just before s.
 // The length is zero if it is none of these.
 func Escape(s string) (c byte, length int) {
-	if i := strings.IndexByte("abfnrtv", s[0]); i >= 0 {
-		return "\a\b\f\n\r\t\v"[i], 1
+	if control, ok := cformat.Control(s[0]); ok {
+		return control, 1
 	}
-	prefix, base, digits := 0, 8, octalDigits
 	if s[0] == 'x' {
-		prefix, base, digits = 1, 16, hexDigits
+		if n, digits := cformat.LeadingNumber(s[1:], 16, 2); digits > 0 {
+			return byte(n), 1 + digits
+		}
 	}
-	code := s[prefix:min(len(s), 3)]
-	code = code[:span(code, digits)]
-	n, err := strconv.ParseUint(code, base, 16)
-	if err != nil {
-		return 0, 0
-	}
-	return byte(n), prefix + len(code)
+	n, digits := cformat.LeadingNumber(s, 8, 3)
+	return byte(n), digits
 }
