@@ -54,17 +54,17 @@ func (sh *shell) invocation(args []string) (*script, error) {
 		}
 		if len(operands) > 1 {
 			sh.name = operands[1]
-			sh.setArguments(operands[2:])
+			sh.args = operands[2:]
 		}
 		sh.options |= commandString
 		return parse(operands[0]), nil
 	case len(operands) == 0 || strings.Contains(modes, "s"):
-		sh.setArguments(operands)
+		sh.args = operands
 		source, err := sh.proc.ReadInput("-")
 		return parse(string(source)), err
 	}
 	sh.name = operands[0]
-	sh.setArguments(operands[1:])
+	sh.args = operands[1:]
 	script, err := sh.load(sh.name)
 	if err != nil {
 		return nil, failure{startStatus(err), err}

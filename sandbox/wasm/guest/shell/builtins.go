@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"skillslate/sandbox/wasm/guest/proc"
 )
 
@@ -33,16 +31,14 @@ func init() {
 		"command": (*shell).command, "builtin": (*shell).builtin, "type": (*shell).typeBuiltin,
 
 		"set": (*shell).set, "shopt": (*shell).shopt, "unset": (*shell).unset, "getopts": (*shell).nextOption,
-		"umask": (*shell).umask, "let": (*shell).let,
+		"umask": (*shell).umask, "let": (*shell).let, "shift": (*shell).shift, "ulimit": (*shell).ulimit,
+		"alias": (*shell).alias, "unalias": (*shell).unalias,
 		"cd": (*shell).cd, "pwd": (*shell).pwd, "pushd": (*shell).pushd, "popd": (*shell).popd, "dirs": (*shell).dirs,
 
 		"trap": (*shell).trap, "kill": (*shell).kill, "wait": (*shell).wait, "jobs": (*shell).listJobs, "disown": (*shell).disown,
 	}
 	for _, name := range []string{"declare", "typeset", "local", "export", "readonly"} {
 		builtins[name] = declareAs(name)
-	}
-	for _, name := range []string{"shift", "alias", "unalias"} {
-		builtins[name] = func(sh *shell, args []string) error { return sh.delegate(append([]string{name}, args...)...) }
 	}
 }
 
@@ -147,12 +143,39 @@ func (sh *shell) eval(args []string) error {
 }
 
 func (sh *shell) let(args []string) error {
-	clause := &syntax.LetClause{}
-	for _, arg := range args {
-		clause.Exprs = append(clause.Exprs, quoted(arg))
+	nonzero, ok := false, true
+	for ; ok && len(args) > 0; args = args[1:] {
+		nonzero, ok = sh.holds(args[0])
 	}
-	status, _ := sh.run(clause)
-	return proc.Exit(status)
+	return proc.Exit(statusOf(nonzero))
+}
+
+func (sh *shell) shift(args []string) error {
+	count, err := numericArgument(args, 1)
+	switch {
+	case err != nil:
+		return err
+	case count < 0:
+		return fmt.Errorf("%d: shift count out of range", count)
+	case count > len(sh.args):
+		return proc.Exit(1)
+	}
+	sh.args = sh.args[count:]
+	return nil
+}
+
+// ulimit accepts any limit and applies none: the sandbox has its own.
+func (sh *shell) ulimit(args []string) error {
+	opts, err := parseFlags("H S c d f l m n s t u v", args)
+	if err != nil {
+		return err
+	} else if len(opts.Operands) == 0 {
+		return sh.printf("unlimited\n")
+	}
+	if limit := opts.Operands[0]; !isDigits(limit) && limit != "unlimited" && limit != "hard" && limit != "soft" {
+		return fmt.Errorf("%s: invalid number", limit)
+	}
+	return nil
 }
 
 func (sh *shell) source(args []string) error {
@@ -168,8 +191,8 @@ func (sh *shell) source(args []string) error {
 		return proc.Exit(1)
 	}
 	if len(args) > 1 {
-		defer sh.setArguments(sh.runner.Params)
-		sh.setArguments(args[1:])
+		defer func(outer []string) { sh.args = outer }(sh.args)
+		sh.args = args[1:]
 	}
 	sh.enter(&frame{name: "source", script: script}, func() { sh.runScript(script) })
 	return proc.Exit(sh.status)

@@ -10,14 +10,6 @@ import (
 	"skillslate/sandbox/wasm/guest/proc"
 )
 
-// A call is a simple command on its way through interp.
-type call struct {
-	redirects []*syntax.Redirect
-	args      []string // set once expanded
-	delegated bool     // it is one of interp's builtins
-	function  function
-}
-
 // How an exported function is named in the environment.
 const (
 	functionPrefix = "BASH_FUNC_"
@@ -42,11 +34,10 @@ func (sh *shell) define(declaration *syntax.FuncDecl) error {
 
 // A frame is a running function, sourced file or main script.
 type frame struct {
-	name       string
-	script     *script
-	line       uint // of the call
-	isFunction bool
-	caller     *frame
+	name   string
+	script *script
+	line   uint // of the call
+	caller *frame
 }
 
 func (sh *shell) stack(describe func(*frame) string) (entries []string) {
@@ -54,15 +45,6 @@ func (sh *shell) stack(describe func(*frame) string) (entries []string) {
 		entries = append(entries, describe(f))
 	}
 	return entries
-}
-
-func (sh *shell) inFunction() bool {
-	for f := sh.frame; f != nil; f = f.caller {
-		if f.isFunction {
-			return true
-		}
-	}
-	return false
 }
 
 func (sh *shell) importFunctions() {
@@ -84,79 +66,57 @@ func (sh *shell) simpleCommand(command *syntax.CallExpr, redirects []*syntax.Red
 	if !sh.inTrap {
 		sh.commandText = sh.script.text(command)
 	}
-	if len(command.Args) == 0 {
-		sh.assignments(command.Assigns, redirects)
+	if sh.has(expandAliases) && sh.runAlias(command, redirects) {
 		return
 	}
-	prepared := &syntax.CallExpr{Assigns: command.Assigns, Args: sh.prepareFields(command.Args)}
-	if sh.jump != noJump {
+	args := sh.fields(command.Args...)
+	if len(args) == 0 {
+		sh.assignAll(command.Assigns, false)
+		if status := sh.substatus; sh.redirect(redirects) {
+			sh.conclude(status)
+		} else {
+			sh.conclude(1)
+		}
 		return
 	}
-	c := &call{redirects: redirects}
-	_, ok := sh.perform(c, prepared)
-	switch {
-	case c.args == nil && !ok:
-		sh.abandon()
-	case c.args == nil:
-		sh.assignments(nil, redirects)
-	default:
-		sh.lastArg = c.args[len(c.args)-1]
+	mark := len(sh.shadowed)
+	if sh.assignAll(command.Assigns, true); sh.jump == noJump {
+		sh.trace(args)
+		sh.conclude(sh.dispatch(args, redirects))
+	}
+	if sh.lastArg = args[len(args)-1]; len(command.Assigns) > 0 {
+		sh.unshadow(mark)
 	}
 }
 
-func (sh *shell) perform(c *call, command *syntax.CallExpr) (status int, ok bool) {
-	outerCall, outerVars := sh.call, sh.vars
-	sh.call = c
-	status, ok = sh.evaluate(command)
-	sh.call, sh.vars = outerCall, outerVars
-	return status, ok
-}
-
-// delegate runs one of interp's builtins.
-func (sh *shell) delegate(args ...string) error {
-	if status, _ := sh.perform(&call{delegated: true}, callOf(args...)); status != 0 {
-		return proc.Exit(status)
-	}
-	return nil
-}
-
-// assignments runs a command that has no name.
-func (sh *shell) assignments(assigns []*syntax.Assign, redirects []*syntax.Redirect) {
+// assignAll makes the assignments that start a command. Temporary ones are exported, and last until unshadow.
+func (sh *shell) assignAll(assigns []*syntax.Assign, temporary bool) {
 	for _, assign := range assigns {
-		sh.expandInto(sh.prepareAssignment(assign))
-	}
-	sh.traceAssignments("", assigns)
-	if status := sh.substatus; sh.redirect(redirects) {
-		sh.conclude(status)
-	} else {
-		sh.conclude(1)
+		a := sh.expandAssignment(assign)
+		if temporary && !sh.vars[a.name].is(readOnly) {
+			if a.appends {
+				a.value = sh.variable(a.name) + a.value
+			}
+			sh.shadow(a.name, exported)
+		}
+		sh.check(sh.apply(a))
+		sh.traceAssignment("", a.name)
 	}
 }
 
-// dispatch runs a command whose words are expanded, and returns what interp is still to run.
-func (sh *shell) dispatch(c *call, args []string) []string {
-	if c.args = args; c.delegated {
-		return args
+func (sh *shell) dispatch(args []string, redirects []*syntax.Redirect) (status int) {
+	mark := len(sh.saved)
+	if !sh.redirect(redirects) {
+		return 1
 	}
-	if sh.jump != noJump { // an expansion that called back has failed
-		return doNothing
+	if f, ok := sh.functions[args[0]]; ok {
+		sh.callFunction(f, args)
+		return sh.status
 	}
-	sh.trace(args)
-	f, isFunction := sh.functions[args[0]]
-	switch {
-	case !isFunction && len(args) == 1 && args[0] == "exec":
-		mark := len(sh.saved)
-		sh.conclude(statusOf(sh.redirect(c.redirects)))
+	if len(args) == 1 && args[0] == "exec" {
 		sh.keepFiles(mark)
-	case !sh.redirect(c.redirects):
-		sh.conclude(1)
-	case isFunction:
-		c.function = f
-		return append([]string{hookScope}, args[1:]...)
-	default:
-		sh.conclude(sh.runCommand(args))
 	}
-	return doNothing
+	return sh.runCommand(args)
 }
 
 // runCommand runs a builtin or a program.
@@ -183,12 +143,14 @@ func (sh *shell) lookPath(name string) (string, error) {
 	return sh.proc.LookPath(name, sh.variable("PATH"))
 }
 
-// functionBody runs within the scope that interp has opened for a function.
-func (sh *shell) functionBody(c *call) {
-	script, attributes, loops := sh.script, sh.attributes, sh.loops
-	sh.script, sh.loops = c.function.script, 0
-	sh.enter(&frame{name: c.args[0], script: sh.script, isFunction: true}, func() { sh.statement(c.function.body) })
-	sh.script, sh.attributes, sh.loops = script, attributes, loops
+func (sh *shell) callFunction(f function, args []string) {
+	script, outerArgs, loops, mark := sh.script, sh.args, sh.loops, len(sh.shadowed)
+	sh.script, sh.args, sh.loops = f.script, args[1:], 0
+	sh.depth++
+	sh.enter(&frame{name: args[0], script: sh.script}, func() { sh.statement(f.body) })
+	sh.depth--
+	sh.unshadow(mark)
+	sh.script, sh.args, sh.loops = script, outerArgs, loops
 }
 
 // enter runs a function or a sourced file, from which return comes back.
@@ -225,11 +187,9 @@ func (sh *shell) traceSource(node syntax.Node) {
 	}
 }
 
-func (sh *shell) traceAssignments(prefix string, assigns []*syntax.Assign) {
-	if !sh.has(xTrace) {
-		return
-	}
-	for _, assign := range assigns {
-		sh.traceLine(prefix + assign.Name.Value + "=" + assignedValue(sh.lookup(assign.Name.Value)))
+func (sh *shell) traceAssignment(prefix, name string) {
+	if sh.has(xTrace) && sh.jump == noJump {
+		_, v := sh.resolve(place{name: name})
+		sh.traceLine(prefix + name + "=" + assignedValue(v))
 	}
 }

@@ -46,7 +46,7 @@ func (sh *shell) foreground(stmt *syntax.Stmt) {
 	if decisive := sh.redirected(stmt); !decisive || sh.status == 0 || sh.tested || sh.jump != noJump {
 		return
 	}
-	if sh.has(errTrace) || !sh.inFunction() || sh.errorTrapFrame == sh.frame {
+	if sh.has(errTrace) || sh.depth == 0 || sh.errorTrapFrame == sh.frame {
 		sh.locate(line)
 		sh.runTrap(onError)
 	}
@@ -72,8 +72,8 @@ func (sh *shell) redirected(stmt *syntax.Stmt) (decisive bool) {
 	}
 	sh.restoreFiles(mark)
 	if decisive {
-		if sh.pipeStatus = sh.pipeline; sh.pipeline == nil {
-			sh.pipeStatus = []int{sh.status}
+		if sh.pipeStatus = append(sh.pipeStatus[:0], sh.pipeline...); sh.pipeline == nil {
+			sh.pipeStatus = append(sh.pipeStatus, sh.status)
 		}
 		sh.pipeline = nil
 	}
@@ -131,10 +131,17 @@ func (sh *shell) leaf(command syntax.Command) (status int) {
 	case *syntax.TestClause:
 		sh.traceSource(command)
 		return sh.report("[[", verdict(sh.conditional(command.X)))
-	case *syntax.ArithmCmd, *syntax.LetClause:
+	case *syntax.ArithmCmd:
 		sh.traceSource(command)
-		status, _ = sh.evaluate(command)
-		return status
+		nonzero, _ := sh.holds(sh.expression(command.X))
+		return statusOf(nonzero)
+	case *syntax.LetClause:
+		sh.traceSource(command)
+		var args []string
+		for _, expr := range command.Exprs {
+			args = append(args, sh.expression(expr))
+		}
+		return sh.report("let", sh.let(args))
 	}
 	sh.warnf("coproc: not supported")
 	return 2
@@ -189,13 +196,12 @@ func (sh *shell) leavesLoop() bool {
 
 func (sh *shell) forClause(clause *syntax.ForClause) {
 	if clause.Select {
-		sh.warnf("select: not supported")
-		sh.abandon()
+		sh.failf("select: not supported")
 		return
 	}
 	switch header := clause.Loop.(type) {
 	case *syntax.WordIter:
-		items := sh.runner.Params
+		items := sh.args
 		if header.InPos.IsValid() {
 			items = sh.fields(header.Items...)
 		}
@@ -203,36 +209,42 @@ func (sh *shell) forClause(clause *syntax.ForClause) {
 			if len(items) == 0 {
 				return false
 			}
-			if sh.assign(header.Name.Value, items[0]) != nil {
-				sh.abandon()
-			}
+			sh.check(sh.iterate(header.Name.Value, items[0]))
 			items = items[1:]
 			return true
 		})
 	case *syntax.CStyleLoop:
 		step := header.Init
 		sh.loop(clause.Do, func() bool {
-			sh.holds(step)
+			sh.continues(step)
 			step = header.Post
-			return sh.holds(header.Cond)
+			return sh.continues(header.Cond)
 		})
 	}
 }
 
-// holds evaluates one of the three expressions of for ((;;)).
-func (sh *shell) holds(expr syntax.ArithmExpr) bool {
+// iterate sets the variable of a loop. A name reference is pointed at the item.
+func (sh *shell) iterate(name, item string) error {
+	if v := sh.vars[name]; v.is(nameRef) {
+		return sh.store(place{name: name}, v, item, false)
+	}
+	return sh.assign(name, item)
+}
+
+// continues evaluates one of the three expressions of for ((;;)).
+func (sh *shell) continues(expr syntax.ArithmExpr) bool {
 	if expr == nil {
 		return true
 	}
-	status, ok := sh.evaluate(&syntax.ArithmCmd{X: expr})
+	nonzero, ok := sh.holds(sh.expression(expr))
 	if !ok && sh.jump == noJump {
 		sh.status, sh.jump, sh.jumpLoops = 1, breaking, 1
 	}
-	return status == 0
+	return nonzero
 }
 
 func (sh *shell) caseClause(clause *syntax.CaseClause) {
-	subject := sh.literal(clause.Word.Parts...)
+	subject := sh.literal(clause.Word)
 	matches := func(pattern *syntax.Word) bool { return sh.matches(pattern, subject) }
 	status, fallsThrough := 0, false
 	for _, item := range clause.Items {

@@ -2,125 +2,160 @@ package shell
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
-	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
 	"skillslate/sandbox/wasm/guest/proc"
 )
 
+// A declaration is a command such as declare or export, with its arguments expanded.
+type declaration struct {
+	variant        string
+	flags, removed string // the letters after - and +
+	assignments    []assignment
+}
+
 // declareAs is declare, export or their like when the parser did not see it, as after `command`.
 func declareAs(variant string) builtin {
 	return func(sh *shell, args []string) error {
-		clause := &syntax.DeclClause{Variant: &syntax.Lit{Value: variant}}
-		for _, arg := range args {
-			clause.Args = append(clause.Args, &syntax.Assign{Naked: true, Value: quoted(arg)})
+		d := &declaration{variant: variant}
+		if err := sh.addArguments(d, args); err != nil {
+			return err
 		}
-		return sh.declare(clause)
+		return sh.runDeclaration(d)
 	}
 }
 
-// declare handles functions, listings and the attributes i, l and u, and leaves the rest to interp.
+// declare expands all arguments before it assigns the first, as bash does.
 func (sh *shell) declare(clause *syntax.DeclClause) error {
-	variant := clause.Variant.Value
-	flags, assigns, err := sh.declarationArguments(clause.Args)
-	names := make([]string, len(assigns))
-	for i, assign := range assigns {
-		names[i] = assign.Name.Value
-	}
-	switch {
-	case err != nil || sh.jump != noJump:
-		return err
-	case variant == "export" && strings.Contains(flags, "n"):
-		return sh.unexport(names)
-	case variant == "export":
-		flags += "x"
-	case variant == "readonly":
-		flags += "r"
-	}
-	switch {
-	case strings.ContainsAny(flags, "fF"):
-		return sh.declareFunctions(flags, names)
-	case strings.Contains(flags, "p") || len(names) == 0:
-		return sh.printDeclarations(flags, names)
-	}
-	prepared := &syntax.DeclClause{Variant: clause.Variant, Assigns: clause.Assigns}
-	var attribute byte
-	for _, flag := range flags {
-		if strings.ContainsRune("ilu", flag) {
-			attribute = byte(flag)
-		} else {
-			prepared.Args = append(prepared.Args, &syntax.Assign{Naked: true, Value: quoted("-" + string(flag))})
+	d := &declaration{variant: clause.Variant.Value}
+	for _, arg := range clause.Args {
+		if arg.Name != nil {
+			d.assignments = append(d.assignments, sh.expandAssignment(arg))
+		} else if err := sh.addArguments(d, sh.fields(arg.Value)); err != nil {
+			return err
 		}
-	}
-	for _, assign := range assigns {
-		if attribute != 0 {
-			sh.attributes = with(sh.attributes, assign.Name.Value, attribute)
-		} else if variant == "local" {
-			sh.attributes = without(sh.attributes, assign.Name.Value)
-		}
-		if len(assigns) > 1 && assign.Value != nil { // bash expands them all before it assigns the first
-			expanded := *assign
-			expanded.Value = quoted(sh.literal(assign.Value.Parts...))
-			assign = &expanded
-		}
-		prepared.Args = append(prepared.Args, sh.prepareAssignment(assign))
 	}
 	if sh.jump != noJump {
 		return nil
 	}
-	status, _ := sh.evaluate(prepared)
-	sh.traceAssignments(variant+" ", assigns)
-	return proc.Exit(status)
+	return sh.runDeclaration(d)
 }
 
-// declarationArguments expands the arguments that the parser could not take for assignments.
-func (sh *shell) declarationArguments(args []*syntax.Assign) (flags string, assigns []*syntax.Assign, err error) {
+// addArguments takes the arguments that the parser could not tell for assignments.
+func (sh *shell) addArguments(d *declaration, args []string) error {
 	for _, arg := range args {
-		if arg.Name != nil {
-			assigns = append(assigns, arg)
-			continue
-		}
-		for _, field := range sh.fields(arg.Value) {
-			if len(assigns) == 0 && len(field) > 1 && (field[0] == '-' || field[0] == '+') {
-				if field[0] == '+' || strings.Trim(field, "-aAfFgilnprux") != "" {
-					return "", nil, usagef("%s: unsupported option", field)
-				}
-				flags += strings.TrimLeft(field, "-")
-				continue
-			}
-			target, value, hasValue := strings.Cut(field, "=")
-			assign, err := assignmentTo(strings.TrimSuffix(target, "+"), value)
-			if err != nil && !strings.ContainsAny(flags, "fF") {
-				return "", nil, err
-			}
-			if strings.HasPrefix(value, "(") && strings.ContainsAny(flags, "aA") {
-				return "", nil, usagef("%s: an array in quotes is not supported", target)
-			}
-			if err != nil || !hasValue {
-				assign = &syntax.Assign{Naked: true, Name: &syntax.Lit{Value: target}}
-			}
-			assign.Append = strings.HasSuffix(target, "+")
-			assigns = append(assigns, assign)
-		}
-	}
-	return flags, assigns, nil
-}
-
-// unexport is export -n. Interp has no way to take the attribute off a variable, so it is made anew.
-func (sh *shell) unexport(names []string) error {
-	for _, name := range names {
-		if old := sh.lookup(name); old.Exported && old.Set && old.Kind == expand.String {
-			if err := cmp.Or(sh.delegate("unset", "-v", name), sh.assign(name, old.Str)); err != nil {
+		switch isOption := len(d.assignments) == 0 && len(arg) > 1 && (arg[0] == '-' || arg[0] == '+'); {
+		case !isOption:
+			a, err := sh.parseAssignment(arg, strings.ContainsAny(d.flags, "aA"))
+			if err != nil && !strings.ContainsAny(d.flags, "fF") {
 				return err
 			}
+			d.assignments = append(d.assignments, a)
+		case strings.Trim(arg[1:], "-fFgp"+attributeLetters) != "" || arg[0] == '+' && strings.ContainsAny(arg, "aAfFr"):
+			return usagef("%s: unsupported option", arg)
+		case arg[0] == '+':
+			d.removed += arg[1:]
+		default:
+			d.flags += strings.TrimLeft(arg, "-")
 		}
 	}
 	return nil
+}
+
+func (sh *shell) parseAssignment(text string, isArray bool) (assignment, error) {
+	target, value, hasValue := strings.Cut(text, "=")
+	if isArray && strings.HasPrefix(value, "(") {
+		if stmts, err := statements(text); err == nil && len(stmts) == 1 {
+			if call, ok := stmts[0].Cmd.(*syntax.CallExpr); ok && len(call.Assigns) == 1 {
+				return sh.expandAssignment(call.Assigns[0]), nil
+			}
+		}
+		return assignment{}, fmt.Errorf("%s: syntax error in array", target)
+	}
+	target, appends := strings.CutSuffix(target, "+")
+	at, err := sh.parsePlace(target)
+	return assignment{place: at, value: value, appends: appends, naked: !hasValue}, err
+}
+
+func (d *declaration) names() (names []string) {
+	for _, a := range d.assignments {
+		names = append(names, a.name)
+	}
+	return names
+}
+
+func (sh *shell) runDeclaration(d *declaration) (err error) {
+	switch {
+	case d.variant == "export" && strings.Contains(d.flags, "n"):
+		d.flags, d.removed = strings.ReplaceAll(d.flags, "n", ""), "x"
+	case d.variant == "export":
+		d.flags += "x"
+	case d.variant == "readonly":
+		d.flags += "r"
+	case d.variant == "local" && sh.depth == 0:
+		return errors.New("can only be used in a function")
+	}
+	switch {
+	case strings.ContainsAny(d.flags, "fF"):
+		return sh.declareFunctions(d.flags, d.names())
+	case strings.Contains(d.flags, "p") || len(d.assignments) == 0:
+		return sh.printDeclarations(attributesOf(d.flags), d.names())
+	}
+	for _, a := range d.assignments {
+		if sh.report(d.variant, sh.declareVariable(d, a)) != 0 {
+			err = proc.Exit(1)
+		}
+		sh.traceAssignment(d.variant+" ", a.name)
+	}
+	return err
+}
+
+func (sh *shell) declareVariable(d *declaration, a assignment) error {
+	added, removed := attributesOf(d.flags), attributesOf(d.removed)
+	switch old := sh.vars[a.name]; {
+	case strings.Contains(d.flags, "g"):
+		sh.swapGlobal(a.name)
+		defer sh.swapGlobal(a.name)
+	case sh.depth == 0 || d.variant == "export" || d.variant == "readonly" || old != nil && old.depth == sh.depth:
+	case old.is(readOnly) && old.depth == 0:
+		return readOnlyError(a.name)
+	case old.is(exported):
+		sh.shadow(a.name, exported)
+	default:
+		sh.shadow(a.name, 0)
+	}
+	if (added|removed)&nameRef == 0 {
+		target, _ := sh.resolve(place{name: a.name})
+		a.name = target.name
+	}
+	v := sh.writable(a.name)
+	if kind := added & (indexed | associative); kind != 0 {
+		if v.makeArray(kind); !v.is(kind) {
+			return fmt.Errorf("%s: cannot convert between indexed and associative arrays", a.name)
+		}
+	}
+	if added&(lowerCase|upperCase) != 0 {
+		v.attributes &^= lowerCase | upperCase
+	}
+	if v.attributes = (v.attributes | added&^(readOnly|indexed|associative)) &^ removed; (added|removed)&exported != 0 {
+		sh.exports = nil
+	}
+	var err error
+	if !a.naked && added&nameRef != 0 {
+		err = sh.store(a.place, v, a.value, false)
+	} else if !a.naked {
+		err = sh.apply(a)
+	}
+	if added&readOnly != 0 {
+		sh.writable(a.name).attributes |= readOnly
+	}
+	return err
 }
 
 func (sh *shell) declareFunctions(flags string, names []string) (err error) {
@@ -150,63 +185,48 @@ func (sh *shell) declareFunctions(flags string, names []string) (err error) {
 	return err
 }
 
-func (sh *shell) printDeclarations(flags string, names []string) (err error) {
+func (sh *shell) printDeclarations(wanted attribute, names []string) (err error) {
 	if len(names) == 0 {
-		names = sh.variableNames(func(v expand.Variable) bool {
-			return v.Declared() && strings.Trim(flags, "p"+v.Flags()) == ""
-		})
+		names = sh.names(func(v *variable) bool { return v.attributes&wanted == wanted })
 	}
 	for _, name := range names {
-		variable := sh.vars.Get(name)
-		if !variable.Declared() {
+		v := sh.lookup(name)
+		if v == nil {
 			sh.warnf("declare: %s: not found", name)
 			err = proc.Exit(1)
 			continue
 		}
-		letters := []byte(variable.Flags())
-		if attribute := sh.attributes[name]; attribute != 0 {
-			letters = append(letters, attribute)
+		if v.assigned {
+			name += "=" + declaredValue(v)
 		}
-		slices.Sort(letters)
-		if variable.Set {
-			name += "=" + declaredValue(variable)
-		}
-		err = cmp.Or(sh.printf("declare -%s %s\n", cmp.Or(string(letters), "-"), name), err)
+		err = cmp.Or(sh.printf("declare -%s %s\n", cmp.Or(v.attributes.String(), "-"), name), err)
 	}
 	return err
 }
 
-func declaredValue(variable expand.Variable) string {
-	var elements []string
-	switch variable.Kind {
-	case expand.Indexed:
-		for i, value := range variable.List {
-			if variable.Indexes != nil {
-				i = variable.Indexes[i]
-			}
-			elements = append(elements, "["+strconv.Itoa(i)+"]="+doubleQuote(value))
-		}
-		return "(" + strings.Join(elements, " ") + ")"
-	case expand.Associative:
-		for _, key := range slices.Sorted(maps.Keys(variable.Map)) {
-			value := variable.Map[key]
-			if backslashQuote(key) != key {
-				key = doubleQuote(key)
-			}
-			elements = append(elements, "["+key+"]="+doubleQuote(value)+" ")
-		}
-		return "(" + strings.Join(elements, "") + ")"
+func declaredValue(v *variable) string {
+	if !v.is(indexed | associative) {
+		return doubleQuote(v.text)
 	}
-	return doubleQuote(variable.Str)
+	elements := v.values()
+	for i, key := range v.keys() {
+		if backslashQuote(key) != key {
+			key = doubleQuote(key)
+		}
+		elements[i] = "[" + key + "]=" + doubleQuote(elements[i])
+	}
+	if v.is(associative) && len(elements) > 0 {
+		elements = append(elements, "")
+	}
+	return "(" + strings.Join(elements, " ") + ")"
 }
 
 // assignedValue is declaredValue as set shows it.
-func assignedValue(variable expand.Variable) string {
-	if variable.Kind != expand.String {
-		return declaredValue(variable)
-	}
-	if variable.Str == "" {
+func assignedValue(v *variable) string {
+	if v.is(indexed | associative) {
+		return declaredValue(v)
+	} else if v == nil || v.text == "" {
 		return ""
 	}
-	return quoteIfNeeded(variable.Str)
+	return quoteIfNeeded(v.text)
 }

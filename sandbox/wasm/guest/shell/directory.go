@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/interp"
-
 	"skillslate/sandbox/posix"
 )
 
@@ -26,14 +24,12 @@ func (sh *shell) changeDir(name string, physical bool) error {
 	default:
 		dir = path.Clean(dir)
 	}
-	if err == nil {
-		err = interp.Dir(dir)(sh.runner)
-	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
+	old := sh.proc.Dir
 	sh.proc.Dir = dir
-	return nil
+	return cmp.Or(sh.assign("OLDPWD", old), sh.assign("PWD", dir))
 }
 
 func (sh *shell) cd(args []string) error {

@@ -19,14 +19,14 @@ func (sh *shell) nextOption(args []string) error {
 	spec, silent := strings.CutPrefix(args[0], ":")
 	words := args[2:]
 	if len(words) == 0 {
-		words = sh.runner.Params
+		words = sh.args
 	}
 	if index, _ := strconv.Atoi(sh.variable("OPTIND")); index != sh.getopts.index {
 		sh.getopts = getoptsPosition{index: index}
 	}
-	at := &sh.getopts
+	at := sh.getopts
 	at.index = max(at.index, 1)
-	if err := sh.delegate("unset", "OPTARG"); err != nil {
+	if err := sh.unsetPlace(place{name: "OPTARG"}); err != nil {
 		return err
 	}
 	letter, ok := at.next(words)
@@ -49,7 +49,7 @@ func (sh *shell) nextOption(args []string) error {
 		letter, hasValue = "?", false
 	}
 	err := cmp.Or(sh.assign(args[1], letter), sh.assign("OPTIND", strconv.Itoa(at.index)))
-	if hasValue {
+	if sh.getopts = at; hasValue {
 		return cmp.Or(err, sh.assign("OPTARG", value))
 	}
 	return cmp.Or(err, error(proc.Exit(statusOf(ok))))

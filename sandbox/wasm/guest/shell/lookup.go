@@ -3,7 +3,9 @@ package shell
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -83,4 +85,60 @@ func (sh *shell) typeBuiltin(args []string) error {
 		}
 	}
 	return cmp.Or(sh.write(listing), err)
+}
+
+func (sh *shell) alias(args []string) (err error) {
+	if len(args) == 0 {
+		args = slices.Sorted(maps.Keys(sh.aliases))
+	}
+	for _, arg := range args {
+		if name, text, ok := strings.Cut(arg, "="); ok {
+			sh.aliases = with(sh.aliases, name, text)
+		} else if text, ok := sh.aliases[name]; ok {
+			err = cmp.Or(sh.printf("alias %s=%s\n", name, singleQuote(text)), err)
+		} else {
+			err = fmt.Errorf("%s: not found", name)
+		}
+	}
+	return err
+}
+
+func (sh *shell) unalias(args []string) error {
+	opts, err := parseFlags("a", args)
+	if opts.Has("a") {
+		sh.aliases = nil
+	}
+	for _, name := range opts.Operands {
+		if _, ok := sh.aliases[name]; !ok {
+			err = fmt.Errorf("%s: not found", name)
+		}
+		sh.aliases = without(sh.aliases, name)
+	}
+	return err
+}
+
+// runAlias reports whether a command starts with an alias, and runs it if so.
+func (sh *shell) runAlias(command *syntax.CallExpr, redirects []*syntax.Redirect) bool {
+	if len(command.Args) == 0 {
+		return false
+	}
+	name := command.Args[0].Lit()
+	text, ok := sh.aliases[name]
+	if !ok {
+		return false
+	}
+	for _, assign := range slices.Backward(command.Assigns) {
+		text = sh.script.text(assign) + " " + text
+	}
+	for _, word := range command.Args[1:] {
+		text += " " + sh.script.text(word)
+	}
+	if !sh.redirect(redirects) {
+		sh.conclude(1)
+		return true
+	}
+	defer func(all map[string]string) { sh.aliases = all }(sh.aliases)
+	sh.aliases = without(sh.aliases, name)
+	sh.runInline(text)
+	return true
 }

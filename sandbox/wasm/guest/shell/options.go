@@ -6,9 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/expand"
-	"mvdan.cc/sh/v3/interp"
-
 	"skillslate/sandbox/wasm/guest/proc"
 )
 
@@ -33,6 +30,7 @@ const (
 	dotGlob
 	expandAliases
 	extGlob
+	failGlob
 	globStar
 	inheritErrExit
 	lastPipe
@@ -42,8 +40,6 @@ const (
 	commandString // bash -c
 
 	defaultOptions = hashAll
-	// interpOptions change how words are expanded, so interp has to know.
-	interpOptions = allExport | noGlob | noUnset | dotGlob | expandAliases | extGlob | globStar | noCaseGlob | nullGlob
 )
 
 type namedOption struct {
@@ -60,8 +56,8 @@ var (
 		{"pipefail", 0, pipeFail}, {"xtrace", 'x', xTrace},
 	}
 	shoptOptions = []namedOption{
-		{"dotglob", 0, dotGlob}, {"expand_aliases", 0, expandAliases}, {"extglob", 0, extGlob}, {"globstar", 0, globStar},
-		{"inherit_errexit", 0, inheritErrExit}, {"lastpipe", 0, lastPipe}, {"nocaseglob", 0, noCaseGlob},
+		{"dotglob", 0, dotGlob}, {"expand_aliases", 0, expandAliases}, {"extglob", 0, extGlob}, {"failglob", 0, failGlob},
+		{"globstar", 0, globStar}, {"inherit_errexit", 0, inheritErrExit}, {"lastpipe", 0, lastPipe}, {"nocaseglob", 0, noCaseGlob},
 		{"nocasematch", 0, noCaseMatch}, {"nullglob", 0, nullGlob},
 	}
 )
@@ -76,17 +72,8 @@ func findOption(table []namedOption, name string) (namedOption, error) {
 }
 
 func (sh *shell) setOption(o namedOption, on bool) {
-	flag := "-u"
 	if sh.options &^= o.option; on {
-		sh.options, flag = sh.options|o.option, "-s"
-	}
-	if o.option&interpOptions == 0 {
-		return
-	}
-	if o.letter != 0 {
-		sh.configure(interp.BashOpts("-o", flag, o.name))
-	} else {
-		sh.configure(interp.BashOpts(flag, o.name))
+		sh.options |= o.option
 	}
 }
 
@@ -158,15 +145,15 @@ func (sh *shell) set(args []string) error {
 	}
 	operands, _, err := sh.parseOptions(args, "")
 	if operands != nil {
-		sh.setArguments(operands)
+		sh.args = operands
 	}
 	return err
 }
 
 func (sh *shell) printVariables() error {
 	var listing []byte
-	for _, name := range sh.variableNames(expand.Variable.IsSet) {
-		listing = fmt.Appendf(listing, "%s=%s\n", name, assignedValue(sh.vars.Get(name)))
+	for _, name := range sh.names((*variable).isAssigned) {
+		listing = fmt.Appendf(listing, "%s=%s\n", name, assignedValue(sh.vars[name]))
 	}
 	return sh.write(listing)
 }

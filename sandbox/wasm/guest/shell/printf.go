@@ -77,7 +77,7 @@ func (f *formatter) pass(format string) (err error) {
 	for format != "" && err == nil {
 		length := 1
 		switch {
-		case len(f.out) > 4*maxInput:
+		case len(f.out) > 4*maxText:
 			return errors.New("output is too large")
 		case format[0] == '\\':
 			f.out, length = cformat.AppendEscape(f.out, format, cformat.Format)

@@ -5,11 +5,17 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
 )
 
 const metacharacters = " !\"$&'()*,;<>?[\\]^`{|}"
 
 func escapeAny(text, special string) string {
+	if !strings.ContainsAny(text, special) {
+		return text
+	}
 	var escaped strings.Builder
 	for _, c := range []byte(text) {
 		if strings.IndexByte(special, c) >= 0 {
@@ -39,6 +45,21 @@ func dollarQuote(text string) string {
 		text = text[size:]
 	}
 	return string(escaped) + "'"
+}
+
+// dollarUnquote returns what $'text' stands for.
+func dollarUnquote(text string) string {
+	word := &syntax.Word{Parts: []syntax.WordPart{&syntax.SglQuoted{Dollar: true, Value: text}}}
+	text, _ = expand.Literal(nil, word) // quotes cannot fail to expand
+	return text
+}
+
+// reusableQuote quotes text as ${name@Q} does.
+func reusableQuote(text string) string {
+	if isUnprintable(text) {
+		return dollarQuote(text)
+	}
+	return singleQuote(text)
 }
 
 // backslashQuote quotes text as printf's %q does.

@@ -14,13 +14,7 @@ import (
 	"skillslate/sandbox/wasm/guest/proc"
 )
 
-// maxInput is interp's limit on a variable.
-const maxInput = 16 << 20
-
-var (
-	errTimedOut = proc.Exit(128 + 14) // SIGALRM
-	errTooLong  = fmt.Errorf("input would exceed %d bytes", maxInput)
-)
+var errTimedOut = proc.Exit(128 + 14) // SIGALRM
 
 // A recordReader reads no further than it must, so that the next command goes on where it stopped.
 type recordReader struct {
@@ -67,14 +61,14 @@ func (r *recordReader) nextByte() (byte, error) {
 
 // next returns a record without its delimiter, but with the backslashes that escape characters in it.
 func (r *recordReader) next() (string, error) {
-	var record []byte
+	record := make([]byte, 0, 128)
 	escaped, start := false, 0
 	for left := r.characters; left != 0; {
 		c, err := r.nextByte()
 		switch {
 		case err != nil:
 			return string(record), err
-		case len(record) > maxInput:
+		case len(record) > maxText:
 			return "", errTooLong
 		case escaped && c == '\n':
 			record = record[:len(record)-1]
@@ -163,7 +157,7 @@ func (sh *shell) mapfile(args []string) error {
 		if err == nil || record != "" {
 			records = append(records, record)
 		}
-		if size += len(record) + 16; size > 2*maxInput { // even an empty record takes memory
+		if size += len(record) + 16; size > 2*maxText { // even an empty record takes memory
 			return errTooLong
 		}
 	}

@@ -122,16 +122,13 @@ func (sh *shell) openRedirect(r *syntax.Redirect) (file *proc.File, both bool, e
 	case syntax.Hdoc, syntax.DashHdoc:
 		return proc.NewFile(strings.NewReader(sh.hereDocument(r)), nil, nil), false, nil
 	case syntax.WordHdoc:
-		return proc.NewFile(strings.NewReader(sh.literal(r.Word.Parts...)+"\n"), nil, nil), false, nil
+		return proc.NewFile(strings.NewReader(sh.literal(r.Word)+"\n"), nil, nil), false, nil
 	}
-	name := r.Word.Lit()
-	if name == "" || strings.ContainsAny(name, `\~*?[{`) {
-		names := sh.fields(r.Word)
-		if len(names) != 1 {
-			return nil, false, fmt.Errorf("%s: ambiguous redirect", sh.script.text(r.Word))
-		}
-		name = names[0]
+	names := sh.fields(r.Word)
+	if len(names) != 1 || sh.jump != noJump {
+		return nil, false, fmt.Errorf("%s: ambiguous redirect", sh.script.text(r.Word))
 	}
+	name := names[0]
 	flags := posix.Write | posix.Create | posix.Truncate
 	switch r.Op {
 	case syntax.DplIn, syntax.DplOut:
@@ -195,7 +192,7 @@ func (sh *shell) hereDocument(r *syntax.Redirect) string {
 	for i, part := range r.Hdoc.Parts {
 		lit, ok := part.(*syntax.Lit)
 		if !ok {
-			body.WriteString(sh.literal(&syntax.DblQuoted{Parts: []syntax.WordPart{part}}))
+			body.WriteString(sh.quotedText(part))
 			continue
 		}
 		atLineStart := i == 0

@@ -8,15 +8,13 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// A script is parsed source, rewritten so that interp leaves substitutions and special parameters to this package.
+// A script is parsed source.
 type script struct {
-	source    string
-	file      string // "" unless it came from one
-	inline    bool   // the text of eval or a trap, which has the line number of its caller
-	stmts     []*syntax.Stmt
-	err       error // what stopped the parser after stmts
-	callbacks []callback
-	specials  []special // those that it may read
+	source string
+	file   string // "" unless it came from one
+	inline bool   // the text of eval or a trap, which has the line number of its caller
+	stmts  []*syntax.Stmt
+	err    error // what stopped the parser after stmts
 }
 
 // parse never fails, since bash runs the lines that come before a syntax error.
@@ -30,15 +28,14 @@ func parse(source string) *script {
 		}
 		pos, _ := describeSyntaxError(s.err)
 		repaired, ok := quoteSubscriptAt(s.source, int(pos.Offset()))
+		if !ok {
+			repaired, ok = quoteArithmeticAt(s.source, int(pos.Offset()))
+		}
 		if !ok || repairs == maxRepairs {
 			s.stmts = slices.DeleteFunc(s.stmts, func(stmt *syntax.Stmt) bool { return stmt.End().Line() >= pos.Line() })
 			break
 		}
 		s.source = repaired
-	}
-	s.specials = specialsIn(source)
-	for _, stmt := range s.stmts {
-		syntax.Walk(stmt, s.rewrite)
 	}
 	return s
 }
@@ -76,6 +73,26 @@ func quoteSubscriptAt(source string, offset int) (repaired string, ok bool) {
 		return "", false
 	}
 	return source[:start] + `"` + key + `"]` + rest, true
+}
+
+// quoteArithmeticAt quotes the inside of the (( )) around offset, if there is one. What the parser rejects there
+// may make sense once expanded, as $((1 $op 2)) does, and is otherwise an error only if it is reached.
+func quoteArithmeticAt(source string, offset int) (repaired string, ok bool) {
+	for start := min(offset+2, len(source)); ; {
+		if start = strings.LastIndex(source[:start], "(("); start < 0 {
+			return "", false
+		}
+		for start > 0 && source[start-1] == '(' {
+			start--
+		}
+		end := start + 2
+		for depth := 0; end < len(source) && (depth > 0 || source[end] != ')'); end++ {
+			depth += strings.Count(source[end:end+1], "(") - strings.Count(source[end:end+1], ")")
+		}
+		if inside := source[start+2 : end]; end >= offset && strings.HasPrefix(source[end:], "))") {
+			return source[:start+2] + `"` + inside + `"` + source[end:], !strings.HasPrefix(inside, `"`) && !strings.Contains(inside, ";")
+		}
+	}
 }
 
 // text returns a node as it was written.
@@ -123,8 +140,7 @@ func (sh *shell) runInline(source string) {
 
 func (sh *shell) nest(body func()) {
 	if sh.nesting >= maxNesting {
-		sh.warnf("maximum nesting level exceeded (%d)", maxNesting)
-		sh.abandon()
+		sh.failf("maximum nesting level exceeded (%d)", maxNesting)
 		return
 	}
 	sh.nesting++

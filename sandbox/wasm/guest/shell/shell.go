@@ -1,10 +1,7 @@
 // Package shell is bash, with the commands that start and stop other processes.
 //
-// Package interp of mvdan.cc/sh runs each simple command: it keeps the variables and their scopes,
-// expands words, and calls back for the command itself (interp.go), or for the
-// few expansions that it gets wrong (rewrite.go, words.go). What lies between simple commands is done
-// here: interp's own pipes, redirections and jobs need an operating system, and its lists and loops
-// differ from bash's in break, continue, exit statuses and set -e.
+// Scripts are parsed by mvdan.cc/sh, which also expands braces and translates patterns. They are run here:
+// its interpreter needs an operating system, and copies all variables for each command and an array for each change.
 package shell
 
 import (
@@ -13,13 +10,13 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
+	"slices"
 	"strconv"
 	"time"
 
-	"mvdan.cc/sh/v3/expand"
-	"mvdan.cc/sh/v3/interp"
-
 	"skillslate/sandbox/posix"
+	"skillslate/sandbox/wasm/guest/glob"
 	"skillslate/sandbox/wasm/guest/proc"
 )
 
@@ -44,12 +41,12 @@ type inherited struct {
 	table  *processTable
 	purges int64 // the table's count when this shell's line of descent left the first shell
 
-	options    option
-	functions  map[string]function
-	attributes map[string]byte // i, l or u, by variable
-	dirStack   []string        // below the current directory, top first
-	jobs       []*job          // a subshell can list and kill them, but not wait
-	getopts    getoptsPosition
+	options   option
+	functions map[string]function
+	aliases   map[string]string
+	dirStack  []string // below the current directory, top first
+	jobs      []*job   // a subshell can list and kill them, but not wait
+	getopts   getoptsPosition
 
 	script  *script
 	line    uint
@@ -57,31 +54,32 @@ type inherited struct {
 	nesting int
 	tested  bool // a failure is being tested for, so it does not trigger set -e
 
-	name        string // $0
-	pid         int    // $$
-	status      int    // $?
-	lastArg     string // $_
-	lastJob     int    // $!
+	name        string   // $0
+	args        []string // $@
+	pid         int      // $$
+	status      int      // $?
+	lastArg     string   // $_
+	lastJob     int      // $!
 	pipeStatus  []int
 	commandText string
 	started     time.Time // when SECONDS was 0
-	seconds     string    // what SECONDS was last set to here
 }
 
 // A shell is one shell or subshell, run by one goroutine.
 type shell struct {
 	inherited
+	scope
 	proc       *proc.Proc
 	process    *process // shared with the subshells that have no ID of their own
 	wake       chan struct{}
 	isSubshell bool
 	isProgram  bool // its messages name no script
 
-	runner     *interp.Runner
-	ctx        context.Context // for runner, whose handlers find the shell in it
-	vars       expand.Environ  // a live view of the innermost scope
-	call       *call           // the simple command that runner is expanding
-	complaints int             // how many errors runner has printed
+	expanders []*expander // not in use
+	matchers  map[string]glob.Matcher
+	regexps   map[string]*regexp.Regexp
+	lastRegex compiledRegex
+	random    generator
 
 	jump      jump
 	jumpLoops int // how many loops a break or continue has yet to leave
@@ -89,7 +87,6 @@ type shell struct {
 	substatus int   // of the last command substitution
 	pipeline  []int // the statuses of a pipeline that has just ended
 	saved     []savedFile
-	lastRegex compiledRegex
 
 	traps            map[proc.Signal]string
 	errorTrapFrame   *frame // where the ERR trap was set
@@ -102,9 +99,8 @@ type shellKey struct{}
 
 func newShell(p *proc.Proc) *shell {
 	sh := &shell{inherited: inherited{
-		name: p.Args[0], stdin: p.Files[0], script: &script{}, started: time.Now(), seconds: "0",
-		options: defaultOptions,
-	}}
+		name: p.Args[0], stdin: p.Files[0], script: &script{}, started: time.Now(), options: defaultOptions,
+	}, scope: newScope(p.Env, p.Dir)}
 	if parent, ok := p.Ctx.Value(shellKey{}).(*shell); ok {
 		sh.table, sh.purges = parent.table, parent.purges
 	} else {
@@ -113,7 +109,6 @@ func newShell(p *proc.Proc) *shell {
 	sh.inhabit(p)
 	sh.becomeProcess()
 	sh.pid = sh.process.pid
-	sh.startRunner()
 	sh.importFunctions()
 	return sh
 }
@@ -122,7 +117,6 @@ func newShell(p *proc.Proc) *shell {
 func (sh *shell) inhabit(parent *proc.Proc) {
 	sh.proc = parent.Child(parent.Args...)
 	sh.proc.Ctx = context.WithValue(parent.Ctx, shellKey{}, sh)
-	sh.ctx = context.WithValue(context.Background(), shellKey{}, sh)
 	for _, file := range sh.proc.Files {
 		if file != nil {
 			file.Hold()
@@ -135,13 +129,13 @@ func (sh *shell) inhabit(parent *proc.Proc) {
 // fork returns a subshell, to be run by live.
 func (sh *shell) fork() *shell {
 	sh.limitProcesses()
-	sub := &shell{inherited: sh.inherited, process: sh.process, runner: sh.runner.Subshell(), isSubshell: true}
+	sub := &shell{inherited: sh.inherited, process: sh.process, scope: sh.branch(), isSubshell: true}
 	sub.nesting++
 	if action, ok := sh.traps[onError]; ok && sh.has(errTrace) {
 		sub.traps = map[proc.Signal]string{onError: action}
 	}
 	sub.inhabit(sh.proc)
-	sub.watchVariables()
+	sub.pipeStatus = slices.Clone(sh.pipeStatus)
 	return sub
 }
 
@@ -164,6 +158,7 @@ func (sh *shell) finish(signal proc.Signal) int {
 			file.Close()
 		}
 	}
+	sh.release()
 	sh.table.leave(sh)
 	return sh.status
 }
@@ -187,10 +182,28 @@ func (sh *shell) guard(body func()) (signal proc.Signal) {
 
 func (sh *shell) exitWith(status int) { sh.status, sh.jump = status, exiting }
 
-// abandon gives up the current line after an error.
-func (sh *shell) abandon() {
-	if sh.jump != exiting {
+// failf gives up the current line after its first error.
+func (sh *shell) failf(format string, args ...any) {
+	if sh.jump == noJump {
+		sh.warnf(format, args...)
 		sh.status, sh.jump = 1, abandoning
+	}
+}
+
+func (sh *shell) check(err error) {
+	if err != nil {
+		sh.failf("%v", err)
+	}
+}
+
+// fatalf is failf for an error that ends the shell.
+func (sh *shell) fatalf(format string, args ...any) {
+	if sh.jump != noJump {
+		return
+	}
+	sh.warnf(format, args...)
+	if sh.exitWith(1); sh.has(commandString) && !sh.isSubshell && !sh.has(errExit) {
+		sh.status = 127
 	}
 }
 

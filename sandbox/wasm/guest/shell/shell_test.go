@@ -51,22 +51,24 @@ func TestSessionKeepsItsState(t *testing.T) {
 
 func TestRunawayAndUnsupportedScriptsEndWithAnError(t *testing.T) {
 	for script, want := range map[string]string{
-		`f() { f | f & }; f; sleep 1`:           "fork: Resource temporarily unavailable",
-		`f() { f | f; }; f`:                     "fork: Resource temporarily unavailable",
-		`while :; do sleep 1 & done`:            "fork: Resource temporarily unavailable",
-		`f() { f; f; }; f`:                      "maximum nesting level exceeded",
-		`f() { x=$(f); }; f`:                    "maximum nesting level exceeded",
-		`e='eval "$e"'; eval "$e"`:              "maximum nesting level exceeded",
-		`echo '. ./s' > s; . ./s`:               "maximum nesting level exceeded",
-		`echo 'bash s' > s; bash s`:             "Resource temporarily unavailable",
-		`x=$(while printf %99999s; do :; done)`: "would exceed",
-		`x=a; while :; do x=$x$x; done`:         "would exceed",
-		`printf %99999999999d 1`:                "too large",
-		`() :`:                                  "needs a name",
-		`coproc :`:                              "not supported",
-		`select x in a; do :; done`:             "not supported",
-		`shopt -s failglob`:                     "unsupported",
-		`declare +x HOME`:                       "unsupported",
+		`f() { f | f & }; f; sleep 1`:             "fork: Resource temporarily unavailable",
+		`f() { f | f; }; f`:                       "fork: Resource temporarily unavailable",
+		`while :; do sleep 1 & done`:              "fork: Resource temporarily unavailable",
+		`f() { f; f; }; f`:                        "maximum nesting level exceeded",
+		`f() { x=$(f); }; f`:                      "maximum nesting level exceeded",
+		`e='eval "$e"'; eval "$e"`:                "maximum nesting level exceeded",
+		`echo '. ./s' > s; . ./s`:                 "maximum nesting level exceeded",
+		`echo 'bash s' > s; bash s`:               "Resource temporarily unavailable",
+		`x=$(while printf %99999s; do :; done)`:   "would exceed",
+		`x=a; while :; do x=$x$x; done`:           "would exceed",
+		`printf %99999999999d 1`:                  "too large",
+		`() :`:                                    "needs a name",
+		`coproc :`:                                "not supported",
+		`select x in a; do :; done`:               "not supported",
+		`shopt -s cdspell`:                        "unsupported",
+		`x=x; echo $((x))`:                        "maximum nesting level exceeded",
+		`declare -n a=b b=a; echo $a`:             "circular",
+		`a=(x); while :; do a+=("${a[@]}"); done`: "would exceed",
 	} {
 		_, stderr, status := guesttest.Setup{Programs: Programs}.Run(t, "bash", "-c", script)
 		if !strings.Contains(stderr, want) || status == 128+int(proc.SigTerm) {
@@ -103,21 +105,26 @@ func FuzzScript(f *testing.F) {
 	})
 }
 
-func BenchmarkNewSessionAndSmallScript(b *testing.B) {
-	runAsProgram(b, func(p *proc.Proc) error {
-		for b.Loop() {
-			NewSession(p).Run(`x=1; [ $x = 1 ] && echo "$x" > /dev/null; exit`)
-		}
-		return nil
-	})
-}
-
-func BenchmarkLoop(b *testing.B) {
-	runAsProgram(b, func(p *proc.Proc) error {
-		session := NewSession(p)
-		for b.Loop() {
-			session.Run(`for ((i = 0; i < 1000; i++)); do read -r a b <<< "$i x"; [[ $a == *5 ]] && n=$((n + 1)); done`)
-		}
-		return nil
-	})
+func BenchmarkScripts(b *testing.B) {
+	for _, c := range []struct{ name, script string }{
+		{"count", `i=0; while [ $i -lt 10000 ]; do i=$((i + 1)); done`},
+		{"read", `while IFS=, read -r a b; do [[ $a == *5 ]] && n=$((n + ${b%.*})); done < lines`},
+		{"call", `f() { local x=$1; r=$x; }; for ((i = 0; i < 10000; i++)); do f $i; done`},
+		{"capture", `for i in {1..1000}; do x=$(echo a); done`},
+		{"pipeline", `for i in {1..1000}; do env | printenv | sleep 0; done`},
+		{"append", `a=(); for i in {1..10000}; do a+=(x); done`},
+		{"tally", `declare -A m=(); for i in {1..3000}; do ((m[k$i]++)); done`},
+		{"start", `for i in {1..1000}; do bash -c 'sleep 0'; done`},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			runAsProgram(b, func(p *proc.Proc) error {
+				session := NewSession(p)
+				session.Run(`printf '%s,1.5\n' {1..10000} > lines`)
+				for b.Loop() {
+					session.Run(c.script)
+				}
+				return nil
+			})
+		})
+	}
 }

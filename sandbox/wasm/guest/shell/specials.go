@@ -1,106 +1,124 @@
 package shell
 
 import (
-	"slices"
+	"math/rand/v2"
 	"strconv"
 	"strings"
 	"time"
-
-	"mvdan.cc/sh/v3/expand"
 )
 
-// hiddenPrefix starts the names of the variables that no script can spell.
-const hiddenPrefix = "$"
-
-// A special is a parameter that the shell sets. It is kept up to date only for the scripts that mention it.
-type special struct {
-	name   string
-	scalar func(*shell) string
-	list   func(*shell) []string
+// lookup returns a variable, or a parameter that the shell works out when it is read.
+func (sh *shell) lookup(name string) *variable {
+	if v := sh.vars[name]; v != nil {
+		return v
+	}
+	if text, ok := sh.specialText(name); ok {
+		return scalar(text)
+	}
+	return sh.specialArray(name)
 }
 
-func constant(value string) func(*shell) string { return func(*shell) string { return value } }
-
-var specials = []special{
-	{name: "?", scalar: func(sh *shell) string { return strconv.Itoa(sh.status) }},
-	{name: "$", scalar: func(sh *shell) string { return strconv.Itoa(sh.pid) }},
-	{name: "!", scalar: func(sh *shell) string { return strings.TrimPrefix(strconv.Itoa(sh.lastJob), "0") }},
-	{name: "0", scalar: func(sh *shell) string { return sh.name }},
-	{name: "_", scalar: func(sh *shell) string { return sh.lastArg }},
-	{name: "-", scalar: (*shell).optionLetters},
-	{name: "LINENO", scalar: func(sh *shell) string { return strconv.Itoa(int(sh.line)) }},
-	{name: "PPID", scalar: constant("1")},
-	{name: "BASHPID", scalar: func(sh *shell) string { return strconv.Itoa(sh.process.pid) }},
-	{name: "BASH_COMMAND", scalar: func(sh *shell) string { return sh.commandText }},
-	{name: "SECONDS", scalar: (*shell).elapsed},
-	{name: "EPOCHSECONDS", scalar: func(*shell) string { return strconv.FormatInt(time.Now().Unix(), 10) }},
-	{name: "EPOCHREALTIME", scalar: func(*shell) string {
+func (sh *shell) specialText(name string) (text string, ok bool) {
+	switch name {
+	case "#":
+		return strconv.Itoa(len(sh.args)), true
+	case "?":
+		return strconv.Itoa(sh.status), true
+	case "$":
+		return strconv.Itoa(sh.pid), true
+	case "!":
+		return strconv.Itoa(sh.lastJob), sh.lastJob != 0
+	case "0":
+		return sh.name, true
+	case "_":
+		return sh.lastArg, true
+	case "-":
+		return sh.optionLetters(), true
+	case "LINENO":
+		return strconv.Itoa(int(sh.line)), true
+	case "PPID":
+		return "1", true
+	case "BASH":
+		return "/bin/bash", true
+	case "BASH_VERSION":
+		return version, true
+	case "OSTYPE":
+		return "linux-gnu", true
+	case "BASHPID":
+		return strconv.Itoa(sh.process.pid), true
+	case "BASH_COMMAND":
+		return sh.commandText, true
+	case "RANDOM":
+		return strconv.Itoa(sh.random.next()), true
+	case "SRANDOM":
+		return strconv.Itoa(int(rand.Uint32())), true //nolint:gosec // nothing in the sandbox is secret
+	case "SECONDS":
+		return strconv.Itoa(int(time.Since(sh.started) / time.Second)), true
+	case "EPOCHSECONDS":
+		return strconv.FormatInt(time.Now().Unix(), 10), true
+	case "EPOCHREALTIME":
 		now := time.Now()
-		return strconv.FormatInt(now.Unix(), 10) + now.Format(".000000")
-	}},
-	{name: "OSTYPE", scalar: constant("linux-gnu")},
-	{name: "BASH_VERSINFO", list: func(*shell) []string { return []string{"5", "2", "15", "1", "release"} }},
-	{name: "PIPESTATUS", list: func(sh *shell) (statuses []string) {
-		for _, status := range sh.pipeStatus {
-			statuses = append(statuses, strconv.Itoa(status))
-		}
-		return statuses
-	}},
-	{name: "FUNCNAME", list: func(sh *shell) []string {
-		if !sh.inFunction() {
-			return nil
-		}
-		return sh.stack(func(f *frame) string { return f.name })
-	}},
-	{name: "BASH_SOURCE", list: func(sh *shell) []string { return sh.stack(func(f *frame) string { return f.script.file }) }},
-	{name: "BASH_LINENO", list: func(sh *shell) []string {
-		return sh.stack(func(f *frame) string { return strconv.Itoa(int(f.line)) })
-	}},
-}
-
-// isRenamed reports whether interp would answer for a parameter itself, so that ours needs a hidden name.
-func isRenamed(name string) bool {
-	return len(name) == 1 && strings.ContainsAny(name, "?$!0_-") || name == "LINENO" || name == "PPID"
-}
-
-func specialsIn(source string) (mentioned []special) {
-	for _, s := range specials {
-		mentions := strings.Contains(source, s.name)
-		if mentions && len(s.name) == 1 {
-			mentions = slices.ContainsFunc([]string{"$", "${", "${#"}, func(before string) bool {
-				return strings.Contains(source, before+s.name)
-			})
-		}
-		if !mentions {
-			continue
-		}
-		if isRenamed(s.name) {
-			s.name = hiddenPrefix + s.name
-		}
-		mentioned = append(mentioned, s)
+		return strconv.FormatInt(now.Unix(), 10) + now.Format(".000000"), true
 	}
-	return mentioned
+	return "", false
 }
 
-func (sh *shell) refreshSpecials() {
-	for _, s := range sh.script.specials {
-		old := sh.vars.Get(s.name)
-		if s.scalar != nil {
-			if value := s.scalar(sh); value != old.Str || !old.Set {
-				sh.setOwn(scalarAssignment(s.name, value))
-			}
-		} else if values := s.list(sh); old.Kind != expand.Indexed || !slices.Equal(values, old.List) {
-			sh.setOwn(arrayAssignment(s.name, values))
+func (sh *shell) specialArray(name string) *variable {
+	switch name {
+	case "BASH_VERSINFO":
+		return array(strings.Fields("5 2 15 1 release x86_64-pc-linux-gnu"))
+	case "PIPESTATUS":
+		statuses := make([]string, len(sh.pipeStatus))
+		for i, status := range sh.pipeStatus {
+			statuses[i] = strconv.Itoa(status)
 		}
+		return array(statuses)
+	case "FUNCNAME":
+		if sh.depth > 0 {
+			return array(sh.stack(func(f *frame) string { return f.name }))
+		}
+	case "BASH_SOURCE":
+		return array(sh.stack(func(f *frame) string { return f.script.file }))
+	case "BASH_LINENO":
+		return array(sh.stack(func(f *frame) string { return strconv.Itoa(int(f.line)) }))
 	}
+	return nil
 }
 
-// elapsed is SECONDS, which counts on from whatever the script assigned to it.
-func (sh *shell) elapsed() string {
-	if current := sh.vars.Get("SECONDS"); current.Set && current.Str != sh.seconds {
-		offset, _ := strconv.Atoi(current.Str)
-		sh.started = time.Now().Add(-time.Duration(offset) * time.Second)
+// setSpecial reports whether an assignment is to a parameter that is not kept as a variable.
+func (sh *shell) setSpecial(name, value string) bool {
+	switch name {
+	case "SECONDS":
+		sh.started = time.Now().Add(-time.Duration(sh.arithmetic(value)) * time.Second)
+	case "RANDOM":
+		sh.random = generator{seed: sh.arithmetic(value) & 0xffffffff, seeded: true}
+	case "OPTIND":
+		sh.getopts.letters = 0
+		return false
+	default:
+		return name == "_"
 	}
-	sh.seconds = strconv.Itoa(int(time.Since(sh.started) / time.Second))
-	return sh.seconds
+	return true
+}
+
+// A generator gives the numbers that bash does for a seed: those of Park and Miller, folded to 15 bits.
+type generator struct {
+	seed   int64
+	seeded bool
+	last   int
+}
+
+func (g *generator) next() int {
+	const modulus = 1<<31 - 1
+	if !g.seeded {
+		g.seed, g.seeded = rand.Int64N(modulus), true //nolint:gosec // nothing in the sandbox is secret
+	}
+	for previous := g.last; g.last == previous; {
+		if g.seed%modulus == 0 {
+			g.seed = 123459876
+		}
+		g.seed = g.seed * 16807 % modulus
+		g.last = int(g.seed>>16^g.seed) & 0x7fff
+	}
+	return g.last
 }

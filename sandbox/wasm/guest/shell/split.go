@@ -5,7 +5,26 @@ import (
 	"unicode/utf8"
 )
 
-// A splitter cuts text into fields at the characters of IFS. Unlike that of package expand, it keeps bytes that are not UTF-8.
+const blanks = " \t\n"
+
+func isBlank(c byte) bool { return c == ' ' || c == '\t' || c == '\n' }
+
+// separators is IFS.
+func (sh *shell) separators() string {
+	if ifs, ok := sh.vars["IFS"].get(place{}); ok {
+		return ifs
+	}
+	return blanks
+}
+
+// joiner is what "$*" puts between parameters.
+func (sh *shell) joiner() string {
+	separators := sh.separators()
+	_, size := utf8.DecodeRuneInString(separators)
+	return separators[:size]
+}
+
+// A splitter cuts the input of read into fields at the characters of IFS.
 type splitter struct {
 	rest       string
 	separators string
@@ -13,11 +32,7 @@ type splitter struct {
 }
 
 func (sh *shell) newSplitter(text string, escapes bool) *splitter {
-	s := &splitter{rest: text, separators: " \t\n", escapes: escapes}
-	if ifs := sh.vars.Get("IFS"); ifs.Set {
-		s.separators = ifs.Str
-	}
-	return s
+	return &splitter{rest: text, separators: sh.separators(), escapes: escapes}
 }
 
 func (s *splitter) isBlank(c rune) bool {

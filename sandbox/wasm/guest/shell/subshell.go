@@ -3,6 +3,7 @@ package shell
 import (
 	"io"
 	"slices"
+	"strings"
 	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -62,24 +63,30 @@ func (sh *shell) runPipeline(pipeline *syntax.BinaryCmd) {
 	}
 }
 
-// A boundedCapture ends its writers as a closed pipe would once interp will take no more.
-type boundedCapture struct{ io.Writer }
-
-func (c boundedCapture) Write(data []byte) (int, error) {
-	if n, err := c.Writer.Write(data); err == nil {
-		return n, nil
-	}
-	return 0, posix.ErrBrokenPipe
+// A boundedCapture ends its writers as a closed pipe would once it is full.
+type boundedCapture struct {
+	mu   sync.Mutex
+	text strings.Builder
 }
 
-func (sh *shell) capture(stmts []*syntax.Stmt, result io.Writer) (status int) {
+func (c *boundedCapture) Write(data []byte) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.text.Len() > maxText {
+		return 0, posix.ErrBrokenPipe
+	}
+	return c.text.Write(data)
+}
+
+// capture is $(...).
+func (sh *shell) capture(stmts []*syntax.Stmt) string {
 	sub := sh.fork()
 	if !sh.has(inheritErrExit) {
 		sub.options &^= errExit
 	}
-	closed := make(chan struct{})
-	sub.setFile(1, proc.NewFile(nil, boundedCapture{result}, func() { close(closed) }))
-	status = sub.live(func() {
+	closed, result := make(chan struct{}), &boundedCapture{}
+	sub.setFile(1, proc.NewFile(nil, result, func() { close(closed) }))
+	sh.substatus = sub.live(func() {
 		if len(stmts) == 1 && stmts[0].Cmd == nil && len(stmts[0].Redirs) == 1 && stmts[0].Redirs[0].Op == syntax.RdrIn {
 			sub.conclude(sub.copyInput(stmts[0].Redirs))
 		} else if sub.list(stmts); len(stmts) == 0 {
@@ -87,7 +94,10 @@ func (sh *shell) capture(stmts []*syntax.Stmt, result io.Writer) (status int) {
 		}
 	})
 	sh.await(closed) // a job may still be writing
-	return status
+	if result.text.Len() > maxText {
+		sh.check(errTooLong)
+	}
+	return strings.TrimRight(strings.ReplaceAll(result.text.String(), "\x00", ""), "\n")
 }
 
 // copyInput is $(<file).

@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
 	"skillslate/sandbox/posix"
@@ -146,7 +145,7 @@ func (sh *shell) unaryTest(op, operand string) bool {
 	case "-v":
 		return sh.isSet(operand)
 	case "-R":
-		return sh.vars.Get(operand).Kind == expand.NameRef
+		return sh.vars[operand].is(nameRef)
 	case "-o":
 		o, _ := findOption(setOptions, operand)
 		return sh.has(o.option)
@@ -249,7 +248,7 @@ func (sh *shell) conditional(expr syntax.TestExpr) (bool, error) {
 }
 
 func (sh *shell) operand(expr syntax.TestExpr) string {
-	return sh.literal(expr.(*syntax.Word).Parts...)
+	return sh.literal(expr.(*syntax.Word))
 }
 
 func (sh *shell) comparison(left, op string, right *syntax.Word) (bool, error) {
@@ -277,7 +276,7 @@ func (sh *shell) matchRegex(text string, word *syntax.Word) (bool, error) {
 	if sh.has(noCaseMatch) {
 		flags |= regex.IgnoreCase
 	}
-	source := sh.regexPattern(word)
+	source := sh.escaped(word, regexCharacters)
 	if last := &sh.lastRegex; last.compiled == nil || last.source != source || last.flags != flags {
 		compiled, err := regex.Compile(source, flags)
 		if err != nil {

@@ -1,209 +1,182 @@
 package shell
 
 import (
-	"fmt"
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
-
-	"mvdan.cc/sh/v3/expand"
-	"mvdan.cc/sh/v3/syntax"
-
-	"skillslate/sandbox/wasm/guest/proc"
 )
 
-const defaultPath = "/usr/local/bin:/usr/bin:/bin"
+// An attribute is a set of the flags of declare, in the order of attributeLetters.
+type attribute uint8
 
-func (sh *shell) lookup(name string) expand.Variable {
-	_, variable := sh.vars.Get(name).Resolve(sh.vars)
-	return variable
-}
+const (
+	indexed attribute = 1 << iota
+	associative
+	integer
+	nameRef
+	readOnly
+	exported
+	lowerCase
+	upperCase
 
-func (sh *shell) variable(name string) string { return sh.lookup(name).String() }
+	attributeLetters = "aAinrxlu"
+)
 
-// variableNames lists in order the variables for which keep is true.
-func (sh *shell) variableNames(keep func(expand.Variable) bool) []string {
-	var names []string
-	for name, variable := range sh.vars.Each {
-		if keep(variable) && !strings.HasPrefix(name, hiddenPrefix) && !strings.Contains(name, " ") && keep(sh.vars.Get(name)) {
-			names = append(names, name)
+func attributesOf(flags string) (set attribute) {
+	for _, flag := range flags {
+		if i := strings.IndexRune(attributeLetters, flag); i >= 0 {
+			set |= 1 << i
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return set
 }
 
-// environ returns the environment for a program.
-func (sh *shell) environ() []string {
-	pairs := sh.variableNames(func(v expand.Variable) bool { return v.Exported && v.Set && v.Kind == expand.String })
-	for i, name := range pairs {
-		pairs[i] = name + "=" + sh.vars.Get(name).Str
-	}
-	for _, name := range slices.Sorted(maps.Keys(sh.functions)) {
-		if f := sh.functions[name]; f.exported {
-			pairs = append(pairs, functionPrefix+name+functionSuffix+"=() "+f.text())
+func (a attribute) String() (letters string) {
+	for i, letter := range attributeLetters {
+		if a&(1<<i) != 0 {
+			letters += string(letter)
 		}
 	}
-	return pairs
+	return letters
 }
 
-func scalarAssignment(name, value string) *syntax.Assign {
-	return &syntax.Assign{Name: &syntax.Lit{Value: name}, Value: quoted(value)}
+// A variable has its value in text, elements or table, as its attributes say. It is nil if it was never declared.
+type variable struct {
+	attributes attribute
+	assigned   bool
+	depth      int // of the function that it is local to
+	owner      *generation
+	text       string
+	elements   []element // by rising index
+	table      map[string]string
 }
 
-func arrayAssignment(name string, values []string) *syntax.Assign {
-	array := &syntax.ArrayExpr{Elems: make([]*syntax.ArrayElem, len(values))}
+type element struct {
+	index int64
+	value string
+}
+
+func scalar(text string) *variable { return &variable{assigned: true, text: text} }
+
+func array(values []string) *variable {
+	v := &variable{attributes: indexed, assigned: true, elements: make([]element, len(values))}
 	for i, value := range values {
-		array.Elems[i] = &syntax.ArrayElem{Value: quoted(value)}
+		v.elements[i] = element{int64(i), value}
 	}
-	return &syntax.Assign{Name: &syntax.Lit{Value: name}, Array: array}
+	return v
 }
 
-func cutSubscript(target string) (name, subscript string, ok bool) {
-	name, subscript, ok = strings.Cut(target, "[")
-	if !ok || !strings.HasSuffix(subscript, "]") {
-		return target, "", false
+func (v *variable) is(a attribute) bool { return v != nil && v.attributes&a != 0 }
+
+func (v *variable) isAssigned() bool { return v != nil && v.assigned }
+
+// find returns where the element with an index is, or belongs.
+func (v *variable) find(index int64) (position int, found bool) {
+	if 0 <= index && index < int64(len(v.elements)) && v.elements[index].index == index {
+		return int(index), true
 	}
-	return name, strings.TrimSuffix(subscript, "]"), true
+	return slices.BinarySearchFunc(v.elements, index, func(e element, index int64) int { return cmp.Compare(e.index, index) })
 }
 
-// assignmentTo is scalarAssignment for a target that a script gave as text, such as a[1].
-func assignmentTo(target, value string) (*syntax.Assign, error) {
-	name, subscript, indexed := cutSubscript(target)
-	if !syntax.ValidName(name) {
-		return nil, fmt.Errorf("`%s': not a valid identifier", target)
+// end returns the index after the last.
+func (v *variable) end() int64 {
+	if v.is(indexed) && len(v.elements) > 0 {
+		return v.elements[len(v.elements)-1].index + 1
 	}
-	assign := scalarAssignment(name, value)
-	if indexed {
-		assign.Index = quoted(subscript)
-	}
-	return assign, nil
+	return truth(v.isAssigned() && !v.is(indexed))
 }
 
-// store makes assignments for a builtin. An error has been printed.
-func (sh *shell) store(assigns ...*syntax.Assign) error {
-	if _, ok := sh.run(&syntax.CallExpr{Assigns: assigns}); !ok {
-		return proc.Exit(1)
+func (v *variable) get(at place) (value string, ok bool) {
+	switch {
+	case !v.isAssigned():
+	case v.is(associative):
+		value, ok = v.table[at.tableKey()]
+	case v.is(indexed):
+		if i, found := v.find(at.index); found {
+			return v.elements[i].value, true
+		}
+	case at.index == 0:
+		return v.text, true
 	}
-	return nil
+	return value, ok
 }
 
-// setOwn sets one of the shell's own variables, which a script has no cause to make read-only.
-func (sh *shell) setOwn(assign *syntax.Assign) { _ = sh.store(assign) }
-
-// assign sets a variable or an element of an array.
-func (sh *shell) assign(target, value string) error {
-	assign, err := assignmentTo(target, value)
-	if err != nil {
-		return err
+func (v *variable) put(at place, value string) {
+	if at.subscripted {
+		v.makeArray(indexed)
 	}
-	return sh.store(sh.prepareAssignment(assign))
-}
-
-func (sh *shell) assignArray(name string, values []string) error {
-	if !syntax.ValidName(name) {
-		return fmt.Errorf("`%s': not a valid identifier", name)
-	}
-	return sh.store(arrayAssignment(name, values))
-}
-
-// prepareAssignment applies the attributes that interp lacks, and prepareFields.
-func (sh *shell) prepareAssignment(assign *syntax.Assign) *syntax.Assign {
-	if assign.Array != nil {
-		return sh.prepareArray(assign)
-	}
-	attribute := sh.attributes[assign.Name.Value]
-	if attribute == 0 || assign.Naked {
-		return assign
-	}
-	prepared, value := *assign, ""
-	if assign.Value != nil {
-		value = sh.literal(assign.Value.Parts...)
-	}
-	switch attribute {
-	case 'l':
-		value = strings.ToLower(value)
-	case 'u':
-		value = strings.ToUpper(value)
+	switch v.assigned = true; {
+	case v.is(associative):
+		v.table[at.tableKey()] = value
+	case !v.is(indexed):
+		v.text = value
 	default:
-		n := sh.arithmetic(value)
-		if assign.Append {
-			old := &syntax.ParamExp{Param: assign.Name, Index: assign.Index, Exp: &syntax.Expansion{Op: syntax.DefaultUnset}}
-			n += sh.arithmetic(sh.literal(old))
-		}
-		value, prepared.Append = strconv.FormatInt(n, 10), false
-	}
-	prepared.Value = quoted(value)
-	return &prepared
-}
-
-func (sh *shell) prepareArray(assign *syntax.Assign) *syntax.Assign {
-	prepared := *assign
-	prepared.Array = &syntax.ArrayExpr{}
-	for _, element := range assign.Array.Elems {
-		if element.Index != nil {
-			prepared.Array.Elems = append(prepared.Array.Elems, element)
-			continue
-		}
-		for _, word := range sh.prepareFields([]*syntax.Word{element.Value}) {
-			prepared.Array.Elems = append(prepared.Array.Elems, &syntax.ArrayElem{Value: word})
-		}
-	}
-	return &prepared
-}
-
-// isSet is the test -v.
-func (sh *shell) isSet(target string) bool {
-	name, subscript, indexed := cutSubscript(target)
-	if name == "" {
-		return false
-	}
-	param := &syntax.ParamExp{Param: &syntax.Lit{Value: name}, Exp: &syntax.Expansion{Op: syntax.AlternateUnset, Word: quoted("set")}}
-	if isList(subscript) {
-		param.Index = &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: subscript}}}
-	} else if indexed {
-		param.Index = quoted(subscript)
-	}
-	return sh.literal(param) != ""
-}
-
-func (sh *shell) unset(args []string) error {
-	opts, err := parseFlags("f v n", args)
-	if err != nil {
-		return err
-	}
-	command := []string{"unset", "-v", "--"}
-	if opts.Has("n") {
-		command[1] = "-n"
-	}
-	for _, target := range opts.Operands {
-		name, subscript, indexed := cutSubscript(target)
-		if indexed && strings.ContainsAny(subscript, `$"'`) { // as in unset 'map[$key]'
-			target = name + "[" + sh.expandText(subscript) + "]"
-		}
-		if opts.Has("f") || len(opts.List) == 0 && !sh.vars.Get(name).Declared() {
-			sh.functions = without(sh.functions, target)
+		if i, found := v.find(at.index); found {
+			v.elements[i].value = value
 		} else {
-			sh.attributes = without(sh.attributes, target)
-			command = append(command, target)
+			v.elements = slices.Insert(v.elements, i, element{at.index, value})
 		}
 	}
-	return sh.delegate(command...)
 }
 
-// expandText expands text as a word of the script, if it is one.
-func (sh *shell) expandText(text string) string {
-	s := parse(": " + text)
-	if len(s.stmts) != 1 {
-		return text
+func (v *variable) remove(at place) {
+	if v.is(associative) {
+		delete(v.table, at.key)
+	} else if i, found := v.find(at.index); found {
+		v.elements = slices.Delete(v.elements, i, i+1)
 	}
-	command, ok := s.stmts[0].Cmd.(*syntax.CallExpr)
-	if !ok || len(command.Args) != 2 {
-		return text
+}
+
+// makeArray turns a scalar into an array of a kind.
+func (v *variable) makeArray(kind attribute) {
+	if v.is(indexed | associative) {
+		return
 	}
-	outer := sh.script
-	sh.script = s
-	defer func() { sh.script = outer }()
-	return sh.literal(command.Args[1].Parts...)
+	if v.attributes |= kind; kind == associative {
+		v.table = map[string]string{}
+	}
+	if v.assigned {
+		v.put(place{}, v.text)
+	}
+}
+
+func (v *variable) keys() (keys []string) {
+	switch {
+	case !v.isAssigned():
+	case v.is(associative):
+		return slices.Sorted(maps.Keys(v.table))
+	case v.is(indexed):
+		for _, e := range v.elements {
+			keys = append(keys, strconv.FormatInt(e.index, 10))
+		}
+	default:
+		return []string{"0"}
+	}
+	return keys
+}
+
+func (v *variable) count() int {
+	if v.is(indexed | associative) {
+		return len(v.elements) + len(v.table)
+	}
+	return int(v.end())
+}
+
+func (v *variable) values() []string {
+	values := make([]string, 0, v.count())
+	switch {
+	case v.is(associative):
+		for _, key := range v.keys() {
+			values = append(values, v.table[key])
+		}
+	case v.is(indexed):
+		for _, e := range v.elements {
+			values = append(values, e.value)
+		}
+	case v.isAssigned():
+		values = append(values, v.text)
+	}
+	return values
 }
