@@ -17,6 +17,7 @@ type place struct {
 	key         string // the subscript, expanded
 	index       int64  // its value, once resolved, unless the array is associative
 	subscripted bool
+	isList      bool // the subscript was written as @ or *
 }
 
 func (at place) tableKey() string {
@@ -26,13 +27,14 @@ func (at place) tableKey() string {
 	return "0"
 }
 
-func (at place) isList() bool { return at.key == "@" || at.key == "*" }
+func isList(subscript string) bool { return subscript == "@" || subscript == "*" }
 
 func (sh *shell) placeOf(name string, subscript syntax.ArithmExpr) place {
 	if subscript == nil {
 		return place{name: name}
 	}
-	return place{name: name, key: sh.expression(subscript), subscripted: true}
+	word, _ := subscript.(*syntax.Word)
+	return place{name: name, key: sh.expression(subscript), subscripted: true, isList: word != nil && isList(word.Lit())}
 }
 
 // parsePlace is placeOf for a target that a script gave as text, such as a[1].
@@ -42,7 +44,7 @@ func (sh *shell) parsePlace(target string) (place, error) {
 	if !syntax.ValidName(name) || subscripted != closed {
 		return place{name: target}, fmt.Errorf("`%s': not a valid identifier", target)
 	}
-	return place{name: name, key: sh.expandText(subscript), subscripted: subscripted}, nil
+	return place{name: name, key: sh.expandText(subscript), subscripted: subscripted, isList: isList(subscript)}, nil
 }
 
 // resolve follows name references and evaluates the subscript.
@@ -60,7 +62,7 @@ func (sh *shell) resolve(at place) (place, *variable) {
 		}
 		v = sh.lookup(at.name)
 	}
-	if at.subscripted && !at.isList() && !v.is(associative) {
+	if at.subscripted && !at.isList && !v.is(associative) {
 		at.index = sh.arithmetic(at.key)
 		if v = sh.lookup(at.name); at.index < 0 {
 			at.index += v.end()
@@ -160,24 +162,23 @@ func (sh *shell) store(at place, v *variable, value string, appends bool) error 
 	switch {
 	case v.is(readOnly):
 		return readOnlyError(at.name)
-	case at.index < 0 || v.is(associative) && at.tableKey() == "" || at.isList() && !v.is(associative):
+	case at.index < 0 || v.is(associative) && at.tableKey() == "" || at.isList && !v.is(associative):
 		return fmt.Errorf("%s[%s]: bad array subscript", at.name, at.key)
 	case len(old)+len(value) > maxText || v.count() > maxFields:
 		return errTooLong
 	case v.is(integer):
 		value = strconv.FormatInt(sh.arithmetic(old)+sh.arithmetic(value), 10)
+		old = ""
 	case v.is(lowerCase):
-		value = old + strings.ToLower(value)
+		value = strings.ToLower(value)
 	case v.is(upperCase):
-		value = old + strings.ToUpper(value)
-	default:
-		value = old + value
+		value = strings.ToUpper(value)
 	}
 	if sh.jump != noJump || sh.setSpecial(at.name, value) {
 		return nil
 	}
 	v = sh.writable(at.name)
-	if v.put(at, value); sh.has(allExport) {
+	if v.put(at, v.join(old, value)); sh.has(allExport) {
 		v.attributes, sh.exports = v.attributes|exported, nil
 	}
 	return nil
@@ -226,7 +227,7 @@ func (sh *shell) unsetPlace(at place) error {
 	case v == nil:
 	case v.is(readOnly):
 		return fmt.Errorf("%s: cannot unset: readonly variable", at.name)
-	case at.subscripted && v.is(associative), at.subscripted && v.is(indexed) && !at.isList():
+	case at.subscripted && v.is(associative), at.subscripted && v.is(indexed) && !at.isList:
 		sh.writable(at.name).remove(at)
 	case at.index != 0:
 	case v.depth > 0:

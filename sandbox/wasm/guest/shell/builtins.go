@@ -32,7 +32,7 @@ func init() {
 
 		"set": (*shell).set, "shopt": (*shell).shopt, "unset": (*shell).unset, "getopts": (*shell).nextOption,
 		"umask": (*shell).umask, "let": (*shell).let, "shift": (*shell).shift, "ulimit": (*shell).ulimit,
-		"alias": (*shell).alias, "unalias": (*shell).unalias,
+		"compgen": (*shell).compgen, "alias": (*shell).alias, "unalias": (*shell).unalias,
 		"cd": (*shell).cd, "pwd": (*shell).pwd, "pushd": (*shell).pushd, "popd": (*shell).popd, "dirs": (*shell).dirs,
 
 		"trap": (*shell).trap, "kill": (*shell).kill, "wait": (*shell).wait, "jobs": (*shell).listJobs, "disown": (*shell).disown,

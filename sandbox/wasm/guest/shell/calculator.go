@@ -87,9 +87,13 @@ func (c *calculator) fail(problem string) {
 }
 
 func (c *calculator) nextOperator() (op string, level int) {
-	for length := min(3, len(c.rest())); length > 0; length-- {
-		if level = precedence(c.rest()[:length]); level > 0 {
-			return c.rest()[:length], level
+	rest := c.rest()
+	for length := min(3, len(rest)); length > 0; length-- {
+		if last := rest[length-1]; last == ' ' || isNameByte(last) {
+			continue
+		}
+		if level = precedence(rest[:length]); level > 0 {
+			return rest[:length], level
 		}
 	}
 	return "", 0
@@ -242,15 +246,16 @@ func (c *calculator) set(at place, n int64) int64 {
 }
 
 func (c *calculator) apply(a int64, op string, b int64) int64 {
-	if c.skipping {
-		return 0
-	} else if b == 0 && (op == "/" || op == "%") {
+	switch {
+	case c.skipping:
+	case b == 0 && (op == "/" || op == "%"):
 		c.fail("division by 0")
-		return 0
-	} else if b < 0 && op == "**" {
+	case b < 0 && op == "**":
 		c.fail("exponent less than 0")
+	default:
+		return calculate(a, op, b)
 	}
-	return calculate(a, op, b)
+	return 0
 }
 
 func calculate(a int64, op string, b int64) int64 {

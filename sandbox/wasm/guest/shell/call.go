@@ -82,7 +82,7 @@ func (sh *shell) simpleCommand(command *syntax.CallExpr, redirects []*syntax.Red
 	mark := len(sh.shadowed)
 	if sh.assignAll(command.Assigns, true); sh.jump == noJump {
 		sh.trace(args)
-		sh.conclude(sh.dispatch(args, redirects))
+		sh.conclude(sh.dispatch(args, redirects, mark))
 	}
 	if sh.lastArg = args[len(args)-1]; len(command.Assigns) > 0 {
 		sh.unshadow(mark)
@@ -104,9 +104,13 @@ func (sh *shell) assignAll(assigns []*syntax.Assign, temporary bool) {
 	}
 }
 
-func (sh *shell) dispatch(args []string, redirects []*syntax.Redirect) (status int) {
-	mark := len(sh.saved)
-	if !sh.redirect(redirects) {
+// dispatch runs a command whose temporary variables, which its redirections do not see, start at a mark.
+func (sh *shell) dispatch(args []string, redirects []*syntax.Redirect, temporaries int) (status int) {
+	mark, ok := len(sh.saved), true
+	if len(redirects) > 0 {
+		sh.unshadowed(temporaries, func() { ok = sh.redirect(redirects) })
+	}
+	if !ok {
 		return 1
 	}
 	if f, ok := sh.functions[args[0]]; ok {
@@ -148,8 +152,9 @@ func (sh *shell) callFunction(f function, args []string) {
 	sh.script, sh.args, sh.loops = f.script, args[1:], 0
 	sh.depth++
 	sh.enter(&frame{name: args[0], script: sh.script}, func() { sh.statement(f.body) })
-	sh.depth--
-	sh.unshadow(mark)
+	if sh.depth--; sh.jump != exiting { // the EXIT trap sees the local variables
+		sh.unshadow(mark)
+	}
 	sh.script, sh.args, sh.loops = script, outerArgs, loops
 }
 

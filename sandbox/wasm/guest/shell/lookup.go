@@ -87,6 +87,37 @@ func (sh *shell) typeBuiltin(args []string) error {
 	return cmp.Or(sh.write(listing), err)
 }
 
+// compgen lists the variables or functions that start with a word, or the files that match a pattern.
+func (sh *shell) compgen(args []string) error {
+	opts, err := parseFlags("v e A: G:", args)
+	var names []string
+	switch kind := cmp.Or(opts.Last("v", "e", "G"), opts.Value("A", "")); {
+	case err != nil:
+		return err
+	case kind == "G":
+		names = sh.glob(opts.Value("G", ""))
+	case kind == "v" || kind == "variable":
+		names = sh.names((*variable).isAssigned)
+	case kind == "e" || kind == "export":
+		names = sh.names(func(v *variable) bool { return v.assigned && v.is(exported) })
+	case kind == "function":
+		names = slices.Sorted(maps.Keys(sh.functions))
+	default:
+		return usagef("%s: unsupported action", kind)
+	}
+	if len(opts.Operands) > 0 {
+		names = withPrefix(names, opts.Operands[0])
+	}
+	if len(names) == 0 {
+		return proc.Exit(1)
+	}
+	return sh.printf("%s\n", strings.Join(names, "\n"))
+}
+
+func withPrefix(names []string, prefix string) []string {
+	return slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, prefix) })
+}
+
 func (sh *shell) alias(args []string) (err error) {
 	if len(args) == 0 {
 		args = slices.Sorted(maps.Keys(sh.aliases))

@@ -25,14 +25,14 @@ func isDigits(text string) bool {
 func (sh *shell) parameter(at place) (p parameter) {
 	switch {
 	case at.name == "@" || at.name == "*":
-		return parameter{at: place{name: at.name, key: at.name}, isSet: len(sh.args) > 0}
+		return parameter{at: place{name: at.name, key: at.name, isList: true}, isSet: len(sh.args) > 0}
 	case at.name != "0" && isDigits(at.name):
 		if n, _ := strconv.Atoi(at.name); 0 < n && n <= len(sh.args) {
 			p.text, p.isSet = sh.args[n-1], true
 		}
 		p.at = at
 	default:
-		if p.at, p.variable = sh.resolve(at); p.at.isList() {
+		if p.at, p.variable = sh.resolve(at); p.at.isList {
 			p.isSet = p.variable.count() > 0
 		} else {
 			p.text, p.isSet = p.variable.get(p.at)
@@ -49,7 +49,7 @@ func (sh *shell) indirect(name string, p parameter) parameter {
 	at, err := sh.parsePlace(p.text)
 	if !p.isSet && !isDigits(name) {
 		sh.failf("%s: invalid indirect expansion", name)
-	} else if p.isSet && err != nil && !isDigits(p.text) && (len(p.text) != 1 || !strings.Contains("@*#?-$!", p.text)) {
+	} else if p.isSet && err != nil && !isDigits(p.text) && (len(p.text) != 1 || !strings.ContainsAny(p.text, "@*#?-$!")) {
 		sh.failf("%s: invalid variable name", p.text)
 	}
 	return sh.parameter(at)
@@ -72,12 +72,11 @@ func (e *expander) parameter(exp *syntax.ParamExp, q quoting) {
 		e.arithmeticElement(exp)
 		return
 	case exp.Names != 0:
-		names := slices.DeleteFunc(sh.names((*variable).isAssigned), func(name string) bool { return !strings.HasPrefix(name, exp.Param.Value) })
-		e.addList(names, exp.Names == syntax.NamesPrefix, q)
+		e.addList(withPrefix(sh.names((*variable).isAssigned), exp.Param.Value), exp.Names == syntax.NamesPrefix, q)
 		return
 	}
 	p := sh.parameter(sh.placeOf(exp.Param.Value, exp.Index))
-	if exp.Excl && p.at.isList() {
+	if exp.Excl && p.at.isList {
 		e.addList(p.variable.keys(), p.at.key == "*", q)
 		return
 	} else if exp.Excl {
@@ -86,11 +85,11 @@ func (e *expander) parameter(exp *syntax.ParamExp, q quoting) {
 	switch {
 	case exp.Exp != nil && strings.ContainsAny(exp.Exp.Op.String(), "-+=?"):
 		e.alternative(exp.Exp, p, q)
-	case !p.isSet && sh.has(noUnset) && !p.at.isList() && (!exp.Length || !p.at.subscripted):
+	case !p.isSet && sh.has(noUnset) && !p.at.isList && (!exp.Length || !p.at.subscripted):
 		sh.fatalf("%s: unbound variable", p.describe())
 	case exp.Length:
 		e.addValue(strconv.Itoa(sh.lengthOf(p)), q)
-	case p.at.isList():
+	case p.at.isList:
 		e.addList(sh.editList(exp, p), p.at.key == "*", q)
 	case exp.Slice != nil && p.isSet:
 		e.addValue(sh.substring(exp, p.text), q)
@@ -111,7 +110,7 @@ func (p parameter) describe() string {
 }
 
 func (sh *shell) lengthOf(p parameter) int {
-	if !p.at.isList() {
+	if !p.at.isList {
 		return utf8.RuneCountInString(p.text)
 	} else if p.at.subscripted {
 		return p.variable.count()
@@ -123,14 +122,14 @@ func (sh *shell) lengthOf(p parameter) int {
 func (e *expander) alternative(exp *syntax.Expansion, p parameter, q quoting) {
 	sh := e.sh
 	var values []string
-	if p.at.isList() {
+	if p.at.isList {
 		values = sh.valuesOf(p)
 		p.text = strings.Join(values, " ")
 	}
 	op, testsNull := strings.CutPrefix(exp.Op.String(), ":")
 	missing := !p.isSet || testsNull && p.text == ""
 	switch {
-	case missing == (op == "+") && p.at.isList():
+	case missing == (op == "+") && p.at.isList:
 		e.addList(values, p.at.key == "*", q)
 	case missing == (op == "+"):
 		e.addValue(p.text, q)
@@ -145,7 +144,9 @@ func (e *expander) alternative(exp *syntax.Expansion, p parameter, q quoting) {
 		e.addValue(value, q)
 	default:
 		if e.addValue("", q); exp.Word != nil {
+			e.operands++
 			e.parts(exp.Word.Parts, max(q, inOperand))
+			e.operands--
 		}
 	}
 }
@@ -158,7 +159,7 @@ func (sh *shell) bounds(exp *syntax.ParamExp, size int64, isList bool) (start, l
 	if start < 0 || start > size {
 		return size, 0
 	}
-	if exp.Slice.Length == nil && !strings.HasSuffix(sh.script.text(exp), ":}") {
+	if exp.Slice.Length == nil {
 		return start, size - start
 	}
 	if length = sh.evaluate(exp.Slice.Length); length < 0 && (isList || size+length < start) {
@@ -212,7 +213,7 @@ func (sh *shell) editList(exp *syntax.ParamExp, p parameter) []string {
 // editor returns what an operator does to each value.
 func (sh *shell) editor(exp *syntax.ParamExp, p parameter) func(string) string {
 	if exp.Repl != nil {
-		return sh.replacer(exp.Repl)
+		return sh.replacer(sh.replacementOf(exp))
 	}
 	op, shape := exp.Exp.Op.String(), sh.escaped(exp.Exp.Word, patternCharacters)
 	if op == "@" {
@@ -223,6 +224,16 @@ func (sh *shell) editor(exp *syntax.ParamExp, p parameter) func(string) string {
 		return func(text string) string { return trim(text, op, match) }
 	}
 	return sh.caseChanger(op, shape)
+}
+
+// replacementOf corrects the parser, which sees an empty pattern in ${name///} where bash sees a slash.
+func (sh *shell) replacementOf(exp *syntax.ParamExp) *syntax.Replace {
+	if _, rest, ok := strings.Cut(sh.script.text(exp), "///"); ok && exp.Repl.Orig == nil {
+		if word := reparse(`${_//\/` + rest); word != nil {
+			return word.Parts[0].(*syntax.ParamExp).Repl
+		}
+	}
+	return exp.Repl
 }
 
 // caseChanger is ${name^^shape} and its like.

@@ -41,6 +41,7 @@ func newScope(environ []string, dir string) scope {
 	define("HOME", "/root", 0)
 	define("PATH", defaultPath, 0)
 	define("HOSTNAME", "sandbox", 0)
+	s.vars["OLDPWD"] = &variable{attributes: exported}
 	for _, pair := range environ {
 		if name, value, _ := strings.Cut(pair, "="); !strings.HasPrefix(name, functionPrefix) {
 			define(name, value, exported)
@@ -107,7 +108,7 @@ func (s *scope) writable(name string) *variable {
 	own := &variable{}
 	if v != nil {
 		*own = *v
-		own.elements, own.table = slices.Clone(v.elements), maps.Clone(v.table)
+		own.elements, own.table, own.joined = slices.Clone(v.elements), maps.Clone(v.table), nil
 	}
 	own.owner, s.vars[name] = s.generation, own
 	return own
@@ -130,7 +131,22 @@ func (s *scope) unshadow(mark int) {
 // swapGlobal exchanges a local variable with the global one that it hides.
 func (s *scope) swapGlobal(name string) {
 	if i := slices.IndexFunc(s.shadowed, func(b binding) bool { return b.name == name }); i >= 0 {
-		s.shadowed[i].variable = s.bind(name, s.shadowed[i].variable)
+		s.swap(i)
+	}
+}
+
+func (s *scope) swap(i int) {
+	s.shadowed[i].variable = s.bind(s.shadowed[i].name, s.shadowed[i].variable)
+}
+
+// unshadowed runs body with the variables that have been hidden since mark.
+func (s *scope) unshadowed(mark int, body func()) {
+	for i := len(s.shadowed) - 1; i >= mark; i-- {
+		s.swap(i)
+	}
+	body()
+	for i := mark; i < len(s.shadowed); i++ {
+		s.swap(i)
 	}
 }
 

@@ -26,12 +26,9 @@ func parse(source string) *script {
 		if s.err == nil {
 			break
 		}
-		pos, _ := describeSyntaxError(s.err)
-		repaired, ok := quoteSubscriptAt(s.source, int(pos.Offset()))
-		if !ok {
-			repaired, ok = quoteArithmeticAt(s.source, int(pos.Offset()))
-		}
+		repaired, ok := repair(s.source, s.err)
 		if !ok || repairs == maxRepairs {
+			pos, _ := describeSyntaxError(s.err)
 			s.stmts = slices.DeleteFunc(s.stmts, func(stmt *syntax.Stmt) bool { return stmt.End().Line() >= pos.Line() })
 			break
 		}
@@ -58,41 +55,6 @@ func describeSyntaxError(err error) (pos syntax.Pos, message string) {
 		return failure.Pos, "unexpected " + failure.Feature
 	}
 	return syntax.Pos{}, err.Error()
-}
-
-// quoteSubscriptAt quotes the subscript around offset, if there is one. The parser takes each for arithmetic,
-// which a key such as that of sizes[a.txt] is not.
-func quoteSubscriptAt(source string, offset int) (repaired string, ok bool) {
-	offset = min(offset, len(source)-1)
-	start := strings.LastIndexByte(source[:offset+1], '[') + 1
-	key, rest, closed := strings.Cut(source[start:], "]")
-	if start < 2 || !closed || key == "" || start+len(key) < offset || strings.ContainsAny(key, "\"'\\\n") {
-		return "", false
-	}
-	if isElement := syntax.ValidName("_" + source[start-2:start-1]); !isElement && !strings.HasPrefix(rest, "=") {
-		return "", false
-	}
-	return source[:start] + `"` + key + `"]` + rest, true
-}
-
-// quoteArithmeticAt quotes the inside of the (( )) around offset, if there is one. What the parser rejects there
-// may make sense once expanded, as $((1 $op 2)) does, and is otherwise an error only if it is reached.
-func quoteArithmeticAt(source string, offset int) (repaired string, ok bool) {
-	for start := min(offset+2, len(source)); ; {
-		if start = strings.LastIndex(source[:start], "(("); start < 0 {
-			return "", false
-		}
-		for start > 0 && source[start-1] == '(' {
-			start--
-		}
-		end := start + 2
-		for depth := 0; end < len(source) && (depth > 0 || source[end] != ')'); end++ {
-			depth += strings.Count(source[end:end+1], "(") - strings.Count(source[end:end+1], ")")
-		}
-		if inside := source[start+2 : end]; end >= offset && strings.HasPrefix(source[end:], "))") {
-			return source[:start+2] + `"` + inside + `"` + source[end:], !strings.HasPrefix(inside, `"`) && !strings.Contains(inside, ";")
-		}
-	}
 }
 
 // text returns a node as it was written.

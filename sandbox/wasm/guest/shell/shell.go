@@ -69,11 +69,11 @@ type inherited struct {
 type shell struct {
 	inherited
 	scope
-	proc       *proc.Proc
-	process    *process // shared with the subshells that have no ID of their own
-	wake       chan struct{}
-	isSubshell bool
-	isProgram  bool // its messages name no script
+	proc      *proc.Proc
+	process   *process // shared with the subshells that have no ID of their own
+	wake      chan struct{}
+	subshells int  // that it is within
+	isProgram bool // its messages name no script
 
 	expanders []*expander // not in use
 	matchers  map[string]glob.Matcher
@@ -129,7 +129,7 @@ func (sh *shell) inhabit(parent *proc.Proc) {
 // fork returns a subshell, to be run by live.
 func (sh *shell) fork() *shell {
 	sh.limitProcesses()
-	sub := &shell{inherited: sh.inherited, process: sh.process, scope: sh.branch(), isSubshell: true}
+	sub := &shell{inherited: sh.inherited, process: sh.process, scope: sh.branch(), subshells: sh.subshells + 1}
 	sub.nesting++
 	if action, ok := sh.traps[onError]; ok && sh.has(errTrace) {
 		sub.traps = map[proc.Signal]string{onError: action}
@@ -202,7 +202,7 @@ func (sh *shell) fatalf(format string, args ...any) {
 		return
 	}
 	sh.warnf(format, args...)
-	if sh.exitWith(1); sh.has(commandString) && !sh.isSubshell && !sh.has(errExit) {
+	if sh.exitWith(1); sh.has(commandString) && sh.subshells == 0 && !sh.has(errExit) {
 		sh.status = 127
 	}
 }

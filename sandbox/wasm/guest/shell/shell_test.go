@@ -94,6 +94,7 @@ func FuzzScript(f *testing.F) {
 		`printf '%*.2f%(%s)T%b' 3 1.5 0 '\c'; [ ! \( a -o 1 -lt 2 \) ]; getopts a:b o -ba x`,
 		"f() { local -i n=$1; case $n in 1) return;; esac; } 3<<-E\n\t$(echo ~x)\nE\nf 1 > >(:) & wait",
 		`shopt -s extglob; [[ $0 =~ (b)a && -v a[1] ]] || echo ${0##+(b)}; trap : EXIT; unset 'a[$i]'`,
+		`a=(1 [3]=x); o=+; echo $((a[0] $o 2 ? i++ : -1)) "${a[@]:1:}" ${0///&} ${!o@} ${o@Q} {a,b}*/ b=~:~; declare -n r='a[1]'; r+=$r`,
 	} {
 		f.Add(seed)
 	}
@@ -113,6 +114,7 @@ func BenchmarkScripts(b *testing.B) {
 		{"capture", `for i in {1..1000}; do x=$(echo a); done`},
 		{"pipeline", `for i in {1..1000}; do env | printenv | sleep 0; done`},
 		{"append", `a=(); for i in {1..10000}; do a+=(x); done`},
+		{"concatenate", `s=; for i in {1..10000}; do s+="line $i"; done`},
 		{"tally", `declare -A m=(); for i in {1..3000}; do ((m[k$i]++)); done`},
 		{"start", `for i in {1..1000}; do bash -c 'sleep 0'; done`},
 	} {

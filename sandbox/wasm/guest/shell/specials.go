@@ -46,6 +46,8 @@ func (sh *shell) specialText(name string) (text string, ok bool) {
 		return "linux-gnu", true
 	case "BASHPID":
 		return strconv.Itoa(sh.process.pid), true
+	case "BASH_SUBSHELL":
+		return strconv.Itoa(sh.subshells), true
 	case "BASH_COMMAND":
 		return sh.commandText, true
 	case "RANDOM":

@@ -94,7 +94,7 @@ func (sh *shell) capture(stmts []*syntax.Stmt) string {
 		}
 	})
 	sh.await(closed) // a job may still be writing
-	if result.text.Len() > maxText {
+	if sh.conclude(sh.substatus); result.text.Len() > maxText {
 		sh.check(errTooLong)
 	}
 	return strings.TrimRight(strings.ReplaceAll(result.text.String(), "\x00", ""), "\n")

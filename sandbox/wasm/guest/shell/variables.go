@@ -51,6 +51,7 @@ type variable struct {
 	text       string
 	elements   []element // by rising index
 	table      map[string]string
+	joined     *strings.Builder // the last result of +=, with room for more
 }
 
 type element struct {
@@ -119,6 +120,19 @@ func (v *variable) put(at place, value string) {
 			v.elements = slices.Insert(v.elements, i, element{at.index, value})
 		}
 	}
+}
+
+// join is old + more, without copying old if it came from the last join.
+func (v *variable) join(old, more string) string {
+	if old == "" {
+		return more
+	}
+	if v.joined == nil || v.joined.String() != old {
+		v.joined = &strings.Builder{}
+		v.joined.WriteString(old)
+	}
+	v.joined.WriteString(more)
+	return v.joined.String()
 }
 
 func (v *variable) remove(at place) {

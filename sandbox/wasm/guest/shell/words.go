@@ -33,6 +33,7 @@ type expander struct {
 	sh         *shell
 	splits     bool
 	assigns    bool // a tilde also counts after a colon
+	operands   int  // how many braces of ${name:-word} are open
 	fields     []string
 	size       int      // of fields
 	text       []byte   // the field under way
@@ -67,7 +68,13 @@ func plainText(word *syntax.Word) (text string, ok bool) {
 	if !ok {
 		return "", false
 	}
-	return lit.Value, lit.Value == "[" || !strings.ContainsAny(lit.Value, `\~*?[{`)
+	for _, c := range []byte(lit.Value) {
+		switch c {
+		case '\\', '~', '*', '?', '[', '{':
+			return lit.Value, lit.Value == "["
+		}
+	}
+	return lit.Value, true
 }
 
 // literal expands a word to one string. After an error in any expansion a jump is under way, which callers check.
@@ -239,7 +246,7 @@ func (e *expander) unescape(text string, q quoting) {
 		if after == "" {
 			return
 		}
-		if q == inQuotes && !strings.Contains("$`\"\\", after[:1]) {
+		if q == inQuotes && !strings.ContainsAny(after[:1], "$`\"\\") && (after[0] != '}' || e.operands == 0) {
 			e.addQuoted(`\`)
 		}
 		e.addQuoted(after[:1])
