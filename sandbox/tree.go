@@ -30,8 +30,10 @@ func (f File) Perm() fs.FileMode {
 		return f.Mode.Perm()
 	case f.Mode.IsRegular():
 		return 0o644
+	case f.Mode.IsDir():
+		return 0o755
 	}
-	return 0o755
+	return 0o777
 }
 
 // Save writes the files into a folder of the host, and nowhere outside it.

@@ -3,6 +3,7 @@ package table
 import (
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 
@@ -52,7 +53,7 @@ var (
 )
 
 // policyWidth leaves room for the other columns of the widest grid.
-const policyWidth = 22
+const policyWidth = 21
 
 // WriteBoard prints a leaderboard. The wide view adds its costs, which CSV and JSON always have.
 func WriteBoard(w io.Writer, board score.Board, format Format, wide bool) error {
@@ -100,7 +101,9 @@ func successCell(s score.Success, format Format, decimals int) string {
 	if format != Terminal {
 		return fmt.Sprintf("%s (%.1f-%.1f)", percent(s.Success), 100*s.Interval[0], 100*s.Interval[1])
 	}
-	return fmt.Sprintf("%s\n%.*f-%.*f", percent(s.Success), decimals, 100*s.Interval[0], decimals, 100*s.Interval[1])
+	scale := 100 * math.Pow10(decimals) // rounded outwards, so that it never claims more than it may
+	low, high := math.Floor(s.Interval[0]*scale)/scale, math.Ceil(s.Interval[1]*scale)/scale
+	return fmt.Sprintf("%s\n%.*f-%.*f", percent(s.Success), decimals, 100*low, decimals, 100*high)
 }
 
 // exact is for CSV, where a figure that is absent is an empty cell.

@@ -29,11 +29,21 @@ func (f *FS) place(at entry, n *node) {
 	at.dir.children[at.name] = n
 	at.dir.modTime = f.now()
 	n.parent, n.name = at.dir, at.name
+	if n.mode.IsDir() {
+		at.dir.subfolders++
+	}
+}
+
+func (f *FS) unplace(at entry) {
+	delete(at.dir.children, at.name)
+	at.dir.modTime = f.now()
+	if at.node.mode.IsDir() {
+		at.dir.subfolders--
+	}
 }
 
 func (f *FS) detach(at entry) {
-	delete(at.dir.children, at.name)
-	at.dir.modTime = f.now()
+	f.unplace(at)
 	at.node.links--
 	f.freeNames++
 	f.reclaim(at.node)
@@ -127,8 +137,7 @@ func (f *FS) Rename(oldPath, newPath string) error {
 	if to.node != nil {
 		f.detach(to)
 	}
-	delete(from.dir.children, from.name)
-	from.dir.modTime = f.now()
+	f.unplace(from)
 	f.place(to, from.node)
 	return nil
 }

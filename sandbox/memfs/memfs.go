@@ -42,9 +42,10 @@ type node struct {
 	own    []byte
 
 	// A folder has exactly one name, so it can know its place.
-	children map[string]*node
-	parent   *node
-	name     string
+	children   map[string]*node
+	subfolders int
+	parent     *node
+	name       string
 }
 
 func (n *node) size() int64 { return int64(len(n.shared) + len(n.own)) }
@@ -142,7 +143,7 @@ func (f *FS) find(path string, follow bool) (entry, error) {
 func (n *node) info(name string) posix.Info {
 	info := posix.Info{Name: name, Mode: n.mode, Size: n.size(), ModTime: n.modTime, Inode: n.inode, Links: n.links}
 	if n.mode.IsDir() {
-		info.Size, info.Links = 4096, 2
+		info.Size, info.Links = 4096, 2+n.subfolders
 	}
 	return info
 }

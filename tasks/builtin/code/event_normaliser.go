@@ -67,7 +67,7 @@ var eventNormaliser = &family.Family{
 			"we are to mask user addresses rather than keep them",
 		}},
 		{Key: "retain", Alias: "named", Says: "keeps user addresses", Asks: []string{
-			"we are to keep user addresses as they are",
+			"we are to keep user addresses in the records",
 			"their support desk must be able to write to the person concerned",
 			"their auditors need us not to mask user addresses, but to keep them",
 		}},

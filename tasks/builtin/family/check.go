@@ -45,8 +45,8 @@ func (s Same) mismatch(file sandbox.File) string {
 	switch want := sandbox.File(s); {
 	case want.Mode.Type() != file.Mode.Type(), want.Data != file.Data:
 		return "its contents differ"
-	case want.Mode.IsRegular() && want.Perm() != file.Perm():
-		return fmt.Sprintf("its mode is %o, want %o", file.Perm(), want.Perm())
+	case want.Mode.IsRegular() && want.Perm() != file.Mode.Perm():
+		return fmt.Sprintf("its mode is %o, want %o", file.Mode.Perm(), want.Perm())
 	}
 	return ""
 }
@@ -61,8 +61,8 @@ type WithMode struct {
 }
 
 func (w WithMode) mismatch(file sandbox.File) string {
-	if file.Perm() != w.Mode {
-		return fmt.Sprintf("its mode is %o, want %o", file.Perm(), w.Mode)
+	if file.Mode.Perm() != w.Mode {
+		return fmt.Sprintf("its mode is %o, want %o", file.Mode.Perm(), w.Mode)
 	}
 	return w.Check.mismatch(file)
 }

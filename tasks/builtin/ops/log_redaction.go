@@ -14,7 +14,7 @@ var logRedaction = &family.Family{
 	Name: "log-redaction",
 	Command: family.Knob{
 		{Key: "mask", Alias: "uniform", Says: "one fixed mask", Asks: []string{
-			"Use the same fixed mask for every hidden value",
+			"Put one fixed mask in place of each address",
 			"They must not even be able to tell whether two blanked-out values were the same",
 			"Numbered pseudonyms would give too much away, so use a fixed mask"}},
 		{Key: "pseudonym", Alias: "traceable", Says: "numbered pseudonyms", Asks: []string{

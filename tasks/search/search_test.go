@@ -1,0 +1,30 @@
+package search
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+)
+
+func TestWords(t *testing.T) {
+	if got := fmt.Sprint(slices.Collect(Words("Fill-in PDFs, e.g. Café's access 表格v2"))); got != "[fill in pdf e g café s access 表 格 v2]" {
+		t.Error(got)
+	}
+}
+
+func TestScoresAreBM25(t *testing.T) {
+	index := NewIndex([]string{"tax form", "tax tax return filing", "garden", "", "tax form"})
+	// "form" is in 2 of 5 texts, and the first has 2 words where the mean is 1.8.
+	want := math.Log(1+3.5/2.5) * 2.2 / (1 + 1.2*(0.25+0.75*2/1.8))
+	if got := index.Scores("Forms form"); math.Abs(got[0]-want) > 1e-8 || got[1] != 0 {
+		t.Errorf("%v, want %v first", got, want)
+	}
+	var ranked []int
+	for _, hit := range index.Top("tax form", 4) {
+		ranked = append(ranked, hit.Text)
+	}
+	if !slices.Equal(ranked, []int{0, 4, 1, 2}) {
+		t.Error(ranked)
+	}
+}

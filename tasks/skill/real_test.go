@@ -1,0 +1,37 @@
+//go:build real
+
+package skill
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	otheryaml "go.yaml.in/yaml/v3"
+)
+
+func TestCommunitySkillsAgreeWithYAML(t *testing.T) {
+	library, err := Load("../../../shared/data/skills")
+	if err != nil {
+		t.Fatal(err)
+	}
+	compared, ids := 0, map[string]bool{}
+	for _, s := range library.Skills {
+		ids[s.ID] = true
+		data, err := os.ReadFile(s.Path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		// The library stops at the second ---, so this shares no step with Parse.
+		var front struct{ Description string }
+		if !strings.HasPrefix(string(data), "---") || otheryaml.Unmarshal(data, &front) != nil {
+			continue
+		}
+		if compared++; strings.TrimSpace(front.Description) != s.Description {
+			t.Errorf("%s:\n%q\n%q", s.Path, s.Description, front.Description)
+		}
+	}
+	if len(ids) != 1373 || len(library.Broken) > 0 || compared < 1300 {
+		t.Errorf("%d distinct skills, %d compared; broken: %v", len(ids), compared, library.Broken)
+	}
+}
