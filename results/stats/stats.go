@@ -12,7 +12,7 @@ import (
 
 const (
 	confidence = 0.95
-	// Power is the chance of noticing the drop that a [Difference] calls detectable.
+	// Power is the least chance of noticing the drop that a [Difference] calls detectable.
 	Power = 0.8
 
 	upperTail = (1 + confidence) / 2
@@ -79,19 +79,19 @@ type Difference struct {
 
 // Paired takes for each task its passes in the new run less those in the old.
 func Paired(changes []Cluster) Difference {
-	change, _, _ := pool(changes)
+	const step = 0.001
+	change, seen, _ := pool(changes)
 	centre, variance, _ := pool(withExtremes(changes, -1, 1))
 	_, worth := sizes(changes)
-	t := distuv.StudentsT{Sigma: 1, Nu: worth + 1}
-	margin := t.Quantile(upperTail) * math.Sqrt(variance)
+	critical, luck := distuv.StudentsT{Sigma: 1, Nu: worth + 1}.Quantile(upperTail), distuv.UnitNormal.Quantile(Power)
+	margin := critical * math.Sqrt(variance)
 	d := Difference{Change: change, Interval: Interval{max(min(centre-margin, change), -1), min(max(centre+margin, change), 1)}}
 
-	// A drop brings a spread of its own, taken here to be that of whole tasks turning from passed to failed.
-	for d.Detectable = 0.001; d.Detectable <= 1; d.Detectable += 0.001 {
-		drop, padded := d.Detectable, worth+2
-		spread := max(variance, (drop*worth+2-math.Pow(drop*worth, 2)/padded)/(padded*(padded-1)))
-		noise := max(variance, drop*(1-drop)*worth/(padded*padded))
-		if drop*worth/padded >= margin*math.Sqrt(spread/variance)+distuv.UnitNormal.Quantile(Power)*math.Sqrt(noise) {
+	// A drop adds a spread of its own, taken here to be that of whole tasks turning from passed to failed.
+	shrunk := worth / (worth + 2)
+	for d.Detectable = step; d.Detectable <= 1; d.Detectable += step {
+		added := d.Detectable * (1 - d.Detectable) * shrunk * shrunk / worth
+		if d.Detectable*shrunk >= critical*math.Sqrt(variance+added)+luck*math.Sqrt(seen*shrunk*shrunk+added) {
 			break
 		}
 	}

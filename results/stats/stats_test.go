@@ -120,7 +120,7 @@ func TestDetectableDropIsDetected(t *testing.T) {
 					caught++
 				}
 			}
-			if math.Abs(caught/runs-Power) > 0.1 {
+			if caught/runs < Power-0.05 || caught/runs > 0.99 {
 				t.Errorf("%s with correlation %v: a drop of %.3f is caught %v of the time", name, rho, claimed, caught/runs)
 			}
 		}

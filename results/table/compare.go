@@ -67,7 +67,7 @@ func flipGrid(pair score.Pair, wide bool) Grid {
 }
 
 func comparisonNotes(c score.Comparison) []string {
-	notes := []string{fmt.Sprintf("A detectable drop is the least that runs like these would catch %.0f%% of the time; a dash means that they have too few tasks.", 100*stats.Power)}
+	notes := []string{fmt.Sprintf("A detectable drop is one that runs like these would catch at least %.0f%% of the time; a dash means that they have too few tasks.", 100*stats.Power)}
 	for _, row := range c.Unpaired {
 		notes = append(notes, "Not compared, since the new run lacks it: "+row+".")
 	}

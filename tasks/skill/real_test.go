@@ -22,9 +22,9 @@ func TestCommunitySkillsAgreeWithYAML(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		// The library stops at the second ---, so this shares no step with Parse.
 		var front struct{ Description string }
-		if !strings.HasPrefix(string(data), "---") || otheryaml.Unmarshal(data, &front) != nil {
+		fenced, _, _ := strings.Cut(string(data), "\n---")
+		if !strings.HasPrefix(fenced, "---") || otheryaml.Unmarshal([]byte(fenced), &front) != nil {
 			continue
 		}
 		if compared++; strings.TrimSpace(front.Description) != s.Description {
