@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -93,8 +94,8 @@ func stopEarly(t *testing.T, signal os.Signal, dir string, args []string) int {
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
-	ended := make(chan error)
-	go func() { ended <- cmd.Wait() }()
+	ended := make(chan string)
+	go func() { ended <- fmt.Sprint(cmd.Wait()) }()
 	for stored() < before+10 {
 		select {
 		case err := <-ended:

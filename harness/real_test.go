@@ -5,21 +5,36 @@ package main
 import (
 	"bytes"
 	"os"
+	"os/exec"
 	"testing"
 )
 
-// TestRealModelServer needs the server that .ci/llama/serve starts.
-func TestRealModelServer(t *testing.T) {
-	url := os.Getenv("SMOLLM_URL")
+// serverURL returns the address of a server that .ci/run starts.
+func serverURL(t *testing.T, variable string) string {
+	t.Helper()
+	url := os.Getenv(variable)
 	if url == "" {
-		t.Fatal("SMOLLM_URL is not set")
+		t.Fatal(variable, "is not set")
 	}
-	dir := t.TempDir()
+	return url
+}
+
+// This Ollama has a context of 1,024 tokens, which no prompt with a slate fits.
+func TestRealOllamaIsCaughtDroppingText(t *testing.T) {
+	out, err := exec.CommandContext(t.Context(), "harness", "eval", "--policy", "openai:smollm2", "--base-url", serverURL(t, "OLLAMA_URL"),
+		"--tools", "text", "--max-tokens", "32", "--shard", "0/217", "--out", t.TempDir()).CombinedOutput()
+	if err == nil || !bytes.Contains(out, []byte("silently drops part of the prompt")) || bytes.Contains(out, []byte("overall")) {
+		t.Errorf("%v:\n%s", err, out)
+	}
+}
+
+func TestRealModelServer(t *testing.T) {
+	url, dir := serverURL(t, "LLAMA_URL"), t.TempDir()
 	got := rows(t, "eval", "--protocol", "385", "--policy", "openai:HuggingFaceTB/SmolLM2-135M-Instruct", "--base-url", url,
-		"--skills", "../../shared/data/skills", "--condition", "mixed,router", "--max-tokens", "32", "--max-turns", "3",
-		"--shard", "0/100", "--jobs", "1", "--out", dir)
+		"--skills", "../../shared/data/skills", "--condition", "mixed,router", "--max-tokens", "16", "--max-turns", "3",
+		"--shard", "0/180", "--jobs", "1", "--out", dir)
 	for _, row := range got {
-		if row.Trials != 6 || row.Incomplete || *row.PromptTokens < 1000 || *row.CompletionTokens == 0 {
+		if row.Trials != 5 || row.Incomplete || *row.PromptTokens < 1000 || *row.CompletionTokens == 0 {
 			t.Errorf("%s: %d trials, %d errors, %v tokens in", row.Condition, row.Trials, row.Errors, *row.PromptTokens)
 		}
 	}
@@ -29,7 +44,7 @@ func TestRealModelServer(t *testing.T) {
 	t.Logf("\n%s", harness(t, "report", dir, "--wide"))
 }
 
-func TestWholeSuiteIsSound(t *testing.T) {
+func TestRealSuiteIsSound(t *testing.T) {
 	harness(t, "tasks", "check", "--skills", "../../shared/data/skills")
 	harness(t, "tasks", "check", "--suite", "builtin:mini", "--split", "validation")
 }

@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-func TestShuffleVectors(t *testing.T) {
+func TestRealShuffleVectors(t *testing.T) {
 	data, err := os.ReadFile("../../shared/data/protocol/shuffle.tsv")
 	if err != nil {
 		t.Fatal(err)

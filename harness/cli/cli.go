@@ -50,7 +50,7 @@ func Main(args []string) int {
 		group("skills", "Check and search a library of skills", skillsCheckCommand(), skillsSearchCommand()),
 		group("sandbox", "Try the sandbox", sandboxExecCommand()))
 	root.SilenceErrors, root.SilenceUsage = true, true
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usageError(cmd, err) })
+	root.SetFlagErrorFunc(usageError)
 	root.SetArgs(args)
 
 	err := root.ExecuteContext(ctx)

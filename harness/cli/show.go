@@ -63,7 +63,7 @@ func findTrials(folder *store.Folder, policy, pattern string) ([]record.Trial, e
 		if err != nil {
 			return nil, err
 		}
-		parts := append(strings.Split(trial.Key.String(), "/"), string(trial.Status))
+		parts := append(strings.Split(trial.String(), "/"), string(trial.Status))
 		delete(found, trial.Key) // a later record replaces an earlier
 		if cmp.Or(policy, trial.Policy) == trial.Policy && !slices.ContainsFunc(wanted, func(part string) bool { return !slices.Contains(parts, part) }) {
 			found[trial.Key] = trial
@@ -87,7 +87,7 @@ func listTrials(trials []record.Trial, format table.Format) error {
 			read = append(read, string(r.Category))
 		}
 		grid.Rows = append(grid.Rows, []string{
-			trial.Policy, trial.Key.String(), string(trial.Status), string(trial.Stop), strings.Join(read, " "), strconv.Itoa(trial.Turns),
+			trial.Policy, trial.String(), string(trial.Status), string(trial.Stop), strings.Join(read, " "), strconv.Itoa(trial.Turns),
 		})
 	}
 	return table.Document{Grids: []table.Grid{grid}, Value: map[string]any{"trials": trials}}.Write(os.Stdout, format)

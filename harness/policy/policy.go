@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"time"
 
 	"skillslate/results/record"
@@ -57,3 +58,12 @@ var (
 	// ErrRefused marks a failure that trying again cannot mend.
 	ErrRefused = errors.New("refused")
 )
+
+type refusal string
+
+func (r refusal) Error() string { return string(r) }
+
+func (refusal) Is(target error) bool { return target == ErrRefused }
+
+// Refusef returns an [ErrRefused] that says only this.
+func Refusef(format string, args ...any) error { return refusal(fmt.Sprintf(format, args...)) }

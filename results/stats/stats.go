@@ -31,7 +31,8 @@ func pool(clusters []Cluster) (mean, variance, trials float64) {
 	}
 	mean /= trials
 	for _, c := range clusters {
-		variance += math.Pow((c.Sum-mean*c.Trials)/trials, 2)
+		residual := (c.Sum - mean*c.Trials) / trials
+		variance += residual * residual
 	}
 	n := float64(len(clusters))
 	return mean, variance * n / (n - 1), trials

@@ -104,6 +104,7 @@ func shellPersists(t *testing.T, m machine) {
 		t.Errorf("exit gives %+v", result)
 	}
 	m.want(t, "echo ${x-unset} $PWD", "unset /work\n")
+	m.want(t, "exec > >(tee run.log) 2>&1; echo logged", "logged\n")
 }
 
 func filesGoInAndOut(t *testing.T, m machine) {

@@ -16,8 +16,8 @@ import (
 
 var record = flag.Bool("record", false, "rewrite the .out entries from bash")
 
-// TestBash confirms that the corpus's expectations are those of bash and the GNU tools.
-func TestBash(t *testing.T) {
+// TestRealBash confirms that the corpus's expectations are those of bash and the GNU tools.
+func TestRealBash(t *testing.T) {
 	for area, cases := range Areas(t) {
 		t.Run(area, func(t *testing.T) {
 			var archive txtar.Archive

@@ -2,7 +2,7 @@
 //
 // Each testdata/AREA.txtar holds pairs of NAME.sh and NAME.out. To add a case, write the .sh and run
 //
-//	go test -tags real ./sandbox/scripts -run TestBash/AREA -record
+//	go test -tags real ./sandbox/scripts -run TestRealBash/AREA -record
 //
 // A script starts in a folder that holds testdata/fixtures, with $URL pointing at [Service].
 package scripts

@@ -47,7 +47,7 @@ func (b *box) Exec(ctx context.Context, cmd sandbox.Command) (sandbox.Result, er
 }
 
 // realTimeFactor sets the deadline on the host's clock, for work that the guest's clock underprices.
-const realTimeFactor = 4
+const realTimeFactor = 2
 
 func (b *box) call(ctx context.Context, export string, cmd sandbox.Command) (sandbox.Result, error) {
 	if b.guest == nil {

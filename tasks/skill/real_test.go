@@ -10,7 +10,7 @@ import (
 	otheryaml "go.yaml.in/yaml/v3"
 )
 
-func TestCommunitySkillsAgreeWithYAML(t *testing.T) {
+func TestRealSkillsAgreeWithYAML(t *testing.T) {
 	library, err := Load("../../../shared/data/skills")
 	if err != nil {
 		t.Fatal(err)

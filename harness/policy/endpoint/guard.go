@@ -3,7 +3,6 @@ package endpoint
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -69,8 +68,8 @@ func (g *guard) check(ctx context.Context, c *client, request map[string]any, to
 			return now, nil
 		}
 	}
-	return now, fmt.Errorf("%w: %s silently drops part of the prompt: it counted %d tokens for %d bytes, and no more for more words; "+
-		"give it a longer context (for Ollama, OLLAMA_CONTEXT_LENGTH)", policy.ErrRefused, c.server.Address(), tokens, size)
+	return now, policy.Refusef("%s silently drops part of the prompt: it counted %d tokens for %d bytes, and no more for more words; "+
+		"give it a longer context (for Ollama, OLLAMA_CONTEXT_LENGTH)", c.server.Address(), tokens, size)
 }
 
 // padded returns the request with that many more words in its first user message.

@@ -3,7 +3,6 @@ package endpoint
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"net"
 	"net/http"
@@ -123,7 +122,7 @@ func (e *Endpoint) advise(err error) error {
 	default:
 		advice = "check the model's name, and --base-url, which usually ends in /v1"
 	}
-	return fmt.Errorf("%w: %s; %s", policy.ErrRefused, failed.Error(), advice)
+	return policy.Refusef("%v; %s", failed, advice)
 }
 
 // Settings returns what shapes the endpoint's replies, for a run's record.

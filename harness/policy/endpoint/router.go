@@ -73,8 +73,8 @@ func (e *Endpoint) Route(ctx context.Context, prompt string, candidates []tasks.
 			maxTokens *= 4 // a model that cannot stop thinking spent them all on that
 		}
 	}
-	return 0, fmt.Errorf("%w: %s named no one skill in %d attempts (last: %.120q); choose another with --router",
-		policy.ErrRefused, e.client.server.Model, routerAttempts, said)
+	return 0, policy.Refusef("%s named no one skill in %d attempts (last: %.120q); choose another with --router",
+		e.client.server.Model, routerAttempts, said)
 }
 
 // choiceIn takes the schema's form, or else any reply that has exactly one of the names. It returns -1 for others.

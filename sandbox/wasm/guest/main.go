@@ -50,6 +50,10 @@ func ask(op abi.Op) string {
 	return string(answer)
 }
 
+// settle lets the processes that a script left behind catch up, such as the tee of `exec > >(tee log)`.
+// On Linux they would have run beside it. The wait is free once they are all blocked.
+func settle() { time.Sleep(5 * time.Millisecond) }
+
 //go:wasmexport programs
 func listPrograms() {
 	names := strings.Join(slices.Sorted(maps.Keys(machine.Programs)), " ")
@@ -61,6 +65,7 @@ func runFresh() int32 {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	p := machine.Login(ctx, ask(abi.Workdir)).Child("bash", "-c", ask(abi.Script))
+	defer settle()
 	return int32(p.Run(machine.Programs["bash"]))
 }
 
@@ -70,6 +75,7 @@ func runInSession() int32 {
 		session = shell.NewSession(machine.Login(context.Background(), ask(abi.Workdir)))
 	}
 	status, exited := session.Run(ask(abi.Script))
+	settle()
 	if exited {
 		status |= abi.ShellExited
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// A Record's values are string, float64, bool or []string. An int is taken for a float64.
+// A Record has values that are string, float64, bool or []string. An int is taken for a float64.
 // A record in a State is never changed, only replaced.
 type Record map[string]any
 
