@@ -1,4 +1,31 @@
-.PHONY: guest
+.PHONY: build test test-real lint guest bench fuzz
+
+# The committed guest is built by this version, and another would give other bytes.
+GUEST_GO := go1.26.8
+FUZZ_TIME ?= 30s
+
+build:
+	go build -o bin/harness ./harness
+
+test:
+	go test ./...
+
+# Tests against real things, which .ci/run sets up. What is missing is a failure.
+test-real:
+	go test -tags real -timeout 15m -run '^TestReal' $$(grep -rlx --include='*_test.go' '//go:build real' . | xargs dirname | sort -u)
+
+lint:
+	go vet -tags real ./...
+	GOOS=wasip1 GOARCH=wasm go vet ./sandbox/wasm/guest
+	golangci-lint run
 
 guest:
-	go run ./sandbox/wasm/build
+	GOTOOLCHAIN=$(GUEST_GO) go run ./sandbox/wasm/build
+
+bench: build
+	go run ./bench
+
+fuzz:
+	@set -e; grep -rHo --include='*_test.go' '^func Fuzz\w*' . | while IFS=: read -r file line; do \
+		go test "$$(dirname "$$file")" -run '^$$' -fuzz "^$${line#func }$$" -fuzztime $(FUZZ_TIME); \
+	done
