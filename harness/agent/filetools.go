@@ -86,7 +86,6 @@ func (t *toolRun) edit(ctx context.Context, args arguments) (result, error) {
 		return nil, mistake("edits is required: a list of {oldText, newText}")
 	}
 	content, err := t.load(ctx, args.Path)
-	t.opened = nil // an edit shows the agent nothing of the file
 	if err != nil {
 		return nil, err
 	}

@@ -104,6 +104,8 @@ func (t *toolRun) dispatch(ctx context.Context, call record.Call) (result, error
 		tool = t.edit
 	case "exec":
 		tool = t.exec
+	case "":
+		return nil, mistake("the call could not be parsed; write it again")
 	default:
 		return nil, mistakef("there is no tool %.80q; the tools are read, write, edit and exec", call.Name)
 	}

@@ -34,7 +34,7 @@ type playerFlags struct {
 func (p *playerFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&p.policies, "policy", []string{lexical},
-		"builtin:lexical, builtin:solution, builtin:nop or openai:MODEL[@URL][#KEY_VARIABLE]; may be repeated")
+		"builtin:lexical, builtin:solution, builtin:nop or openai:MODEL[@URL[#KEY_VARIABLE]]; may be repeated")
 	flags.StringVar(&p.router, "router", "", "chooses the skill under the router condition (default: an endpoint policy's own model, else "+lexical+")")
 	flags.StringVar(&p.baseURL, "base-url", "", "the `URL` of openai:MODEL, which gets OPENAI_API_KEY (default: OPENAI_BASE_URL, else OpenAI's)")
 	flags.Float64Var(&p.temperature, "temperature", 0.6, "of an endpoint policy")
@@ -114,7 +114,8 @@ func (p *playerFlags) contestant(spec string, options endpoint.Options) (*contes
 		}
 		c.Name, c.address, c.policyAt = endpoint.Prefix+server.Model, server.Address(), endpoint.New(server, options)
 		if c.Policy = c.policyAt; p.router == "" {
-			c.Router, c.routed, c.routerName = c.policyAt, c.policyAt, c.Name
+			c.routed = endpoint.New(server, options.ForRouter())
+			c.Router, c.routerName = c.routed, c.Name
 		}
 	default:
 		name, _, _ := strings.Cut(spec, "@") // the rest may hold a key

@@ -22,12 +22,12 @@ func (s *sandboxFlag) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&s.kind, "sandbox", "auto", "auto or "+wasmSandbox)
 }
 
-// resolve returns the kind that the flag comes to.
+// resolve returns the sandbox that the flag comes to, with its version.
 func (s *sandboxFlag) resolve() (string, error) {
 	if s.kind != "auto" && s.kind != wasmSandbox {
 		return "", fmt.Errorf("no sandbox %q: use auto or %s", s.kind, wasmSandbox)
 	}
-	return wasmSandbox, nil
+	return wasmSandbox + " " + wasm.Version(), nil
 }
 
 // open returns a way to start sandboxes, which lasts as long as the program.

@@ -3,7 +3,6 @@ package eval
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/sourcegraph/conc/iter"
 
@@ -52,23 +51,32 @@ func (p Plan) TaskInfos() ([]record.TaskInfo, error) {
 }
 
 // Pending returns the requests that a folder has no graded trial for, and takes over its routers' choices.
+// Those that ended in errors come last, so that they cannot hold up the rest again.
 func (r *Runner) Pending(folder *store.Folder, requests []Request) ([]Request, error) {
 	positions := make(map[record.Key]int, len(requests))
 	for i, request := range requests {
 		positions[request.Key()] = i
 	}
-	graded := make([]bool, len(requests))
+	statuses := make([]record.Status, len(requests))
 	for trial, err := range folder.Trials() {
 		if err != nil {
 			return nil, err
 		}
 		at := positions[trial.Key] // the folder holds only trials of this very run
-		graded[at] = trial.Status != record.Error
+		statuses[at] = trial.Status
 		if trial.Routed != nil {
 			r.routes.of(requests[at]).skill = trial.Routed.Skill
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(requests), func(request Request) bool { return graded[positions[request.Key()]] }), nil
+	var pending []Request
+	for _, wanted := range []record.Status{"", record.Error} {
+		for i, request := range requests {
+			if statuses[i] == wanted {
+				pending = append(pending, request)
+			}
+		}
+	}
+	return pending, nil
 }
 
 // Record runs the requests into a folder, calling done as each trial is stored.

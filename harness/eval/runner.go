@@ -53,8 +53,8 @@ type Runner struct {
 const (
 	// attempts is how often a trial that ends in an error is run. A graded one is never run again.
 	attempts = 3
-	// errorStreak trials in a row that end in errors stop a run: whatever is wrong is not the trials' own.
-	errorStreak = 10
+	// Nothing but errors on errorStreak tasks in a row stops a run: whatever is wrong is not the tasks' own.
+	errorStreak = 5
 )
 
 // Run yields each trial as it ends, in no set order; one that could not be run has the status error.
@@ -68,17 +68,17 @@ func (r *Runner) Run(ctx context.Context, requests []Request) iter.Seq2[record.T
 		defer feeder.Wait()
 		defer cancel()
 
-		streak, count := 0, 0
+		streak, count := map[[2]string]bool{}, 0
 		for trial := range ended {
 			if !yield(trial, nil) {
 				return
 			}
 			count++
-			if streak++; trial.Status != record.Error {
-				streak = 0
+			if streak[[2]string{trial.Benchmark, trial.Task}] = true; trial.Status != record.Error {
+				clear(streak)
 			}
-			if streak == errorStreak && count < len(requests) {
-				yield(record.Trial{}, fmt.Errorf("stopped after %d errors in a row; the last: %s", streak, trial.Detail))
+			if len(streak) == errorStreak && count < len(requests) {
+				yield(record.Trial{}, fmt.Errorf("stopped after errors on %d tasks in a row; the last: %s", errorStreak, trial.Detail))
 				return
 			}
 		}

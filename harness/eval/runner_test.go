@@ -118,3 +118,11 @@ func TestOutageStopsTheRun(t *testing.T) {
 		t.Errorf("%d trials, then %v", len(trials), err)
 	}
 }
+
+func TestOneBadTaskDoesNotStopTheRun(t *testing.T) {
+	p := plan(t, 2, 20, Mixed)
+	p.Tasks[0].Setup = "exit 1"
+	if trials, err := run(t, wasmtest.Start, 1, p.Requests(&Player{Policy: scripted.Nop})); err != nil || len(trials) != 40 {
+		t.Errorf("%d trials, then %v", len(trials), err)
+	}
+}

@@ -59,8 +59,10 @@ func Compare(baseFolders, newFolders []*store.Folder, gate Gate) (Comparison, er
 		return Comparison{}, fmt.Errorf("the runs differ in their tasks: the base has shards %v, the new run %v", base.shards, next.shards)
 	}
 	for _, condition := range gate.Conditions {
-		if !slices.ContainsFunc(base.series, func(s *series) bool { return s.condition == condition }) {
-			return Comparison{}, fmt.Errorf("the base has no condition %q", condition)
+		for _, side := range []*Tally{base, next} {
+			if !slices.ContainsFunc(side.series, func(s *series) bool { return s.condition == condition }) {
+				return Comparison{}, fmt.Errorf("%s has no condition %q", side.series[0].source, condition)
+			}
 		}
 	}
 	comparison := Comparison{Title: base.title(), Tolerance: gate.Tolerance}

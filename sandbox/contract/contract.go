@@ -25,7 +25,8 @@ func Check(t *testing.T, start sandbox.Start) {
 		name string
 		run  func(*testing.T, machine)
 	}{
-		{"ShellPersists", shellPersists}, {"FilesGoInAndOut", filesGoInAndOut}, {"Reads", reads}, {"MountsHold", mountsHold},
+		{"ShellPersists", shellPersists}, {"JobsKeepTheirOutput", jobsKeepTheirOutput},
+		{"FilesGoInAndOut", filesGoInAndOut}, {"Reads", reads}, {"MountsHold", mountsHold},
 		{"HostIsOutOfReach", hostIsOutOfReach}, {"Limits", limits}, {"FullDisk", fullDisk}, {"Freeze", freeze}, {"Cancel", cancellation},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, open(t, start)) })
@@ -105,6 +106,14 @@ func shellPersists(t *testing.T, m machine) {
 	}
 	m.want(t, "echo ${x-unset} $PWD", "unset /work\n")
 	m.want(t, "exec > >(tee run.log) 2>&1; echo logged", "logged\n")
+}
+
+func jobsKeepTheirOutput(t *testing.T, m machine) {
+	m.want(t, "(sleep 0.1; echo job) &", "")
+	if _, stdout, _ := m.exec(t, sandbox.Command{Script: "sleep 0.3; cat notes.txt", Fresh: true}); stdout != "notes\n" {
+		t.Errorf("a fresh shell prints %q", stdout)
+	}
+	m.want(t, "wait", "job\n")
 }
 
 func filesGoInAndOut(t *testing.T, m machine) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"strconv"
 	"strings"
@@ -26,10 +27,11 @@ type box struct {
 	clock  clock
 	random *rand.ChaCha8
 
-	guest   api.Module
-	memory  *memory
-	exports map[string]api.Function // each owns a stack, so they are kept
-	aborted sandbox.Limit
+	guest    api.Module
+	memory   *memory
+	exports  map[string]api.Function // each owns a stack, so they are kept
+	aborted  sandbox.Limit
+	inKernel bool // still set after a call, it means that the kernel or a service panicked
 }
 
 func (e *Engine) start(spec sandbox.Spec) (_ *box, err error) {
@@ -66,6 +68,9 @@ func (b *box) call(ctx context.Context, export string, cmd sandbox.Command) (san
 
 	var status [1]uint64
 	err := b.exports[export].CallWithStack(callCtx, status[:])
+	if b.inKernel {
+		return sandbox.Result{}, errors.Join(fmt.Errorf("a fault on the host: %.300v", err), b.halt())
+	}
 	result := sandbox.Result{Opened: b.kernel.Opened()}
 	if err == nil {
 		result.ExitCode, result.NewShell = int(status[0]&0xff), status[0]&abi.ShellExited != 0

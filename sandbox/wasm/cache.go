@@ -2,9 +2,7 @@ package wasm
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -32,7 +30,7 @@ func (e *Engine) compile(ctx context.Context, cacheDir string) error {
 		return err
 	}
 	if cacheDir != "" {
-		dir := filepath.Join(cacheDir, fmt.Sprintf("guest-%.8x", sha256.Sum256(packedCode)))
+		dir := filepath.Join(cacheDir, "guest-"+Version())
 		err := e.compileCached(ctx, code, dir)
 		if err == nil || ctx.Err() != nil {
 			return err

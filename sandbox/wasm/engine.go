@@ -6,11 +6,14 @@ package wasm
 
 import (
 	"context"
+	"crypto/sha256"
 	_ "embed"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/tetratelabs/wazero"
@@ -27,6 +30,9 @@ var (
 	//go:embed image/data.zst
 	packedData []byte
 )
+
+// Version is a hash of the guest, which decides what commands do.
+var Version = sync.OnceValue(func() string { return fmt.Sprintf("%.6x", sha256.Sum256(slices.Concat(packedCode, packedData))) })
 
 // An Engine starts sandboxes. It is safe for concurrent use, and meant to last as long as the program.
 type Engine struct {

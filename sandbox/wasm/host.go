@@ -37,19 +37,24 @@ func hostSyscall(ctx context.Context, guest api.Module, stack []uint64) {
 			return
 		}
 	}
+	box.inKernel = true
 	result := box.kernel.Syscall(abi.Op(stack[0]), int64(stack[1]), int64(stack[2]), string(views[0]), string(views[1]), views[2])
+	box.inKernel = false
 	stack[0] = api.EncodeI64(result)
 	if box.kernel.OutputSpent() {
 		box.abort(sandbox.OutputLimit)
 	}
-	box.spend(syscallCost + time.Duration(len(views[2])/4))
+	box.work(ctx, syscallCost+time.Duration(len(views[2])/4))
 }
 
 func hostTick(ctx context.Context, _ []uint64) {
-	box := ctx.Value(boxKey{}).(*box)
-	box.spend(abi.TickInterval * turnCost)
-	if ctx.Err() != nil {
-		box.abort(sandbox.TimeLimit)
+	ctx.Value(boxKey{}).(*box).work(ctx, abi.TickInterval*turnCost)
+}
+
+// work keeps both deadlines: the guest's and the host's.
+func (b *box) work(ctx context.Context, cost time.Duration) {
+	if b.spend(cost); ctx.Err() != nil {
+		b.abort(sandbox.TimeLimit)
 	}
 }
 

@@ -1,6 +1,7 @@
 package wasm_test
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
@@ -38,5 +39,17 @@ func TestClockAndChanceAreTheSameInEverySandbox(t *testing.T) {
 func TestForkBombEnds(t *testing.T) {
 	if result, out := run(t, `f() { f | f & }; f; wait; sleep 1; echo alive`); result.Limit == "" && !strings.HasSuffix(out, "alive\n") {
 		t.Errorf("%+v: %.300s", result, out)
+	}
+}
+
+func TestFaultOnTheHostIsOurError(t *testing.T) {
+	faulty := http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic("a fault") })
+	box, err := wasmtest.Start(t.Context(), sandbox.Spec{Workdir: "/", Limits: sandbox.DefaultLimits, Services: map[string]http.Handler{"80": faulty}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer box.Close()
+	if result, err := box.Exec(t.Context(), sandbox.Command{Script: "curl localhost"}); err == nil || !strings.Contains(err.Error(), "a fault") {
+		t.Errorf("%+v, %v", result, err)
 	}
 }

@@ -1,7 +1,6 @@
 package endpoint
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -28,16 +27,16 @@ const (
 
 // A client sends requests to one server, with bounded retries that it tells of. No key leaves it but in a request.
 type client struct {
-	server Server
-	http   *http.Client
-	redact *strings.Replacer
-	logf   func(format string, args ...any)
+	server              Server
+	http                *http.Client
+	redact, redactReply *strings.Replacer
+	logf                func(format string, args ...any)
 }
 
 func newClient(server Server, logf func(string, ...any)) *client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = 0, 1024 // one for each trial at work
-	return &client{server: server, redact: server.redactor(), logf: logf, http: &http.Client{
+	return &client{server: server, redact: server.redactor(mayBeSecret), redactReply: server.redactor(isNoWord), logf: logf, http: &http.Client{
 		Transport: transport, Timeout: requestTimeout,
 		// A redirect could carry the key to a URL that it was not given for.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
@@ -92,21 +91,20 @@ func (c *client) send(ctx context.Context, body string) (completion, error) {
 		failed.cause, failed.message = err, c.redact.Replace(err.Error())
 		return completion{}, failed
 	}
-	data = []byte(c.redact.Replace(string(data)))
 	var answer completion
-	if response.StatusCode != http.StatusOK || json.Unmarshal(data, &answer) != nil || !answer.whole() {
-		failed.read(response, bytes.TrimSpace(data))
+	if response.StatusCode != http.StatusOK || json.Unmarshal([]byte(c.redactReply.Replace(data)), &answer) != nil || !answer.whole() {
+		failed.read(response, []byte(c.redact.Replace(data)))
 		return completion{}, failed
 	}
 	return answer, nil
 }
 
-func (c *client) roundTrip(request *http.Request) (*http.Response, []byte, error) {
+func (c *client) roundTrip(request *http.Request) (*http.Response, string, error) {
 	response, err := c.http.Do(request)
 	if err != nil {
-		return nil, nil, err
+		return nil, "", err
 	}
 	defer response.Body.Close()
 	data, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxReplySize))
-	return response, data, err
+	return response, string(data), err
 }

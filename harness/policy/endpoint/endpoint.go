@@ -25,7 +25,7 @@ const (
 	presencePenalty = 1.5
 )
 
-// An Endpoint is a [policy.Policy] and a [policy.Router]. Probe it before use: that fits its requests to the server.
+// An Endpoint is a [policy.Policy] or a [policy.Router]. Probe it before use: that fits its requests to the server.
 type Endpoint struct {
 	client  *client
 	options Options
@@ -34,6 +34,15 @@ type Endpoint struct {
 	refused      map[string]bool // fields of ours that the server does not take
 	toolsIgnored bool            // it takes the tools field, and shows the model none of it
 	served       string          // its own name for the model
+}
+
+// ForRouter returns the options of the same model as a router, which samples in its own way.
+func (o Options) ForRouter() Options {
+	extra := maps.Clone(o.ExtraBody)
+	for _, field := range []string{"temperature", "max_tokens", "max_completion_tokens"} {
+		delete(extra, field)
+	}
+	return Options{ExtraBody: extra, Logf: o.Logf}
 }
 
 // New returns an endpoint, without calling it.
@@ -96,6 +105,10 @@ func (c *chat) Reply(ctx context.Context, messages []record.Message) (reply poli
 		if failed != nil && failed.overflow() && c.setup.MaxTokens > minReplyTokens && failed.blamesReply(c.setup.MaxTokens) {
 			c.setup.MaxTokens = max(c.setup.MaxTokens/4, minReplyTokens)
 			continue
+		}
+		if failed != nil && failed.badCall() {
+			reply.Message.Calls = []record.Call{{Arguments: failed.message}} // the model's mistake, and no outage
+			return reply, nil
 		}
 		if err != nil {
 			return reply, err

@@ -60,6 +60,9 @@ func TestKeyGoesOnlyWhereItWasGiven(t *testing.T) {
 		{spec: "openai:m@http://b#UNSET", err: "UNSET is not set"},
 		{spec: "openai:m@http://b#sk-secret", err: "not the key"},
 		{spec: "openai:m", base: "localhost:8000", err: "must start with http"},
+		{spec: "openai:m@host:8000/v1#OTHER", err: "must start with http"},
+		{spec: "openai:m@localhost", err: "must start with http"},
+		{spec: "openai:m#OTHER", err: "comes with the URL"},
 		{spec: "openai:", err: "name a model"},
 	} {
 		s, err := ParseServer(test.spec, test.base, func(name string) string { return env[name] })
@@ -211,7 +214,7 @@ func TestProbeNamesTheFix(t *testing.T) {
 // For any window and any size of result, the error comes on the very turn that loses a message, and not before.
 func TestDroppedMessagesAreCaughtAtOnce(t *testing.T) {
 	for _, window := range []int{1024, 2048, 4096} {
-		for _, result := range []string{"ok", strings.Repeat("a few words ", 40), strings.Repeat(`{"k":1},`, 150)} {
+		for _, result := range []string{"ok", strings.Repeat("a few words ", 40), strings.Repeat(`{"k":1},`, 150), strings.Repeat("1234,", 900)} {
 			honest := always(mock.Say("hi"))
 			lossy := &mock.Server{Answer: honest.Answer, Window: window}
 			var chats []policy.Chat
@@ -301,5 +304,23 @@ func TestRouter(t *testing.T) {
 		if r := server.Requests()[0]; r.Fields["temperature"] != 0.0 || !strings.Contains(r.Messages[1].Content, "2. pdf-forms: About pdf-forms") {
 			t.Errorf("asked %v", r.Fields)
 		}
+	}
+}
+
+func TestPlaceholderKeyLeavesRepliesAlone(t *testing.T) {
+	server, err := ParseServer("openai:m", always(mock.Say("anything of 2024-10-21")).Start(t)+"?api-version=2024-10-21", func(string) string { return "anything" })
+	if err != nil {
+		t.Fatal(err)
+	}
+	if answer, err := reply(t, New(server, Options{}), opening); err != nil || answer.Message.Content != "anything of 2024-10-21" {
+		t.Error(answer, err)
+	}
+}
+
+func TestCallThatTheServerCannotParseIsTheModelsMistake(t *testing.T) {
+	server := always(mock.Refuse(500, "error parsing tool call: raw='{\"comm'"))
+	e, _ := connect(t, server, Options{})
+	if answer, err := reply(t, e, opening); err != nil || len(answer.Message.Calls) != 1 || len(server.Requests()) != 1 {
+		t.Error(answer, err)
 	}
 }

@@ -56,7 +56,7 @@ func (f *failure) read(response *http.Response, data []byte) {
 		_ = json.Unmarshal(top.Error, &top.Message)
 	}
 	f.status = response.StatusCode
-	f.message = strings.Join(strings.Fields(cmp.Or(top.Message, string(data), http.StatusText(f.status))), " ")
+	f.message = strings.Join(strings.Fields(cmp.Or(top.Message, strings.TrimSpace(string(data)), http.StatusText(f.status))), " ")
 	f.labels = fmt.Sprintln(top.Code, top.Type, top.Param)
 
 	after := response.Header.Get("Retry-After")
@@ -86,9 +86,14 @@ func (f *failure) overflow() bool {
 		"longer than the model's context length", "maximum allowed length", "prompt is too long")
 }
 
+// badCall knows how llama.cpp and Ollama say, with status 500, that the model wrote a tool call that they cannot parse.
+func (f *failure) badCall() bool {
+	return f.mentions("failed to parse input at pos", "failed to parse tool call", "error parsing tool call")
+}
+
 // passing reports whether the same request might succeed later.
 func (f *failure) passing() bool {
 	transient := []int{0, http.StatusOK, http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests}
-	return (f.status >= 500 || slices.Contains(transient, f.status)) && !f.overflow() &&
+	return (f.status >= 500 || slices.Contains(transient, f.status)) && !f.overflow() && !f.badCall() &&
 		!f.mentions("insufficient_quota", "--jinja")
 }

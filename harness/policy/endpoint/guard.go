@@ -16,14 +16,39 @@ import (
 //
 // Such a server drops the first user message first, or else cuts the prompt to a fixed length. Either way,
 // words added to that message no longer add to its count of tokens, which is a test that needs no tokenizer.
-// It is made for each prompt that is longer than any tested so far, or whose count looks short.
+// It is made for each prompt that may be longer than any found whole, or whose count looks short.
 type guard struct {
 	off       atomic.Bool  // the server refuses what does not fit, or gives no counts to go by
-	wholeUpTo atomic.Int64 // bytes
+	wholeUpTo atomic.Int64 // tokens
+	nearEnd   atomic.Bool  // a large pad has not fitted
 }
 
-// A measure is the size of a prompt.
-type measure struct{ words, tokens int }
+// A measure is a prompt's tokens as the server counted them, and about the fewest and the most that its text could make.
+type measure struct{ counted, fewest, most int }
+
+func measureOf(messages []wireMessage, counted int) measure {
+	m := measure{counted: counted}
+	for _, message := range messages {
+		m.fewest += len(strings.Fields(message.Content))
+		m.most += mostTokens(message.Content)
+		for _, call := range message.ToolCalls {
+			m.most += mostTokens(string(call.Function.Arguments))
+		}
+	}
+	return m
+}
+
+// mostTokens gives a token to every third letter, and to each other byte but a space.
+func mostTokens(text string) int {
+	const framing = 16 // of a message or a call
+	letters := 0
+	for i := range len(text) {
+		if lower := text[i] | 0x20; 'a' <= lower && lower <= 'z' {
+			letters++
+		}
+	}
+	return framing + letters/3 + len(text) - letters - strings.Count(text, " ")
+}
 
 const (
 	padWord  = " the" // one token in any vocabulary
@@ -35,22 +60,15 @@ func (g *guard) check(ctx context.Context, c *client, request map[string]any, to
 	if g.off.Load() || tokens == 0 {
 		return measure{}, nil
 	}
-	now, size := measure{tokens: tokens}, 0
-	for _, message := range request["messages"].([]wireMessage) {
-		now.words += len(strings.Fields(message.Content))
-		size += len(message.Content)
-		for _, call := range message.ToolCalls {
-			size += len(call.Function.Arguments)
-		}
-	}
-	looksShort := now.tokens-last.tokens < now.words-last.words
-	if !looksShort && int64(size) <= g.wholeUpTo.Load() {
+	now := measureOf(request["messages"].([]wireMessage), tokens)
+	mayBeLonger := int64(max(tokens, last.counted+now.most-last.most)) > g.wholeUpTo.Load()
+	if looksShort := tokens-last.counted < now.fewest-last.fewest; !looksShort && !mayBeLonger {
 		return now, nil
 	}
 	// A large pad clears longer prompts too, so that a run makes few tests. It may itself not fit.
-	pads := []int{tokens / 2, smallPad}
-	if int64(size) <= g.wholeUpTo.Load() || pads[0] <= smallPad {
-		pads = pads[1:]
+	pads := []int{smallPad}
+	if large := tokens / 2; large > smallPad && int64(tokens+large) > g.wholeUpTo.Load() && !g.nearEnd.Load() {
+		pads = []int{large, smallPad}
 	}
 	for _, pad := range pads {
 		counted, err := countTokens(ctx, c, padded(request, pad))
@@ -61,15 +79,13 @@ func (g *guard) check(ctx context.Context, c *client, request map[string]any, to
 		case err != nil:
 			return now, err
 		case counted-tokens >= pad*3/4:
-			if pad > smallPad {
-				size += size / 4
-			}
-			g.wholeUpTo.Store(max(g.wholeUpTo.Load(), int64(size)))
+			g.wholeUpTo.Store(max(g.wholeUpTo.Load(), int64(counted)))
 			return now, nil
 		}
+		g.nearEnd.Store(true)
 	}
-	return now, policy.Refusef("%s silently drops part of the prompt: it counted %d tokens for %d bytes, and no more for more words; "+
-		"give it a longer context (for Ollama, OLLAMA_CONTEXT_LENGTH)", c.server.Address(), tokens, size)
+	return now, policy.Refusef("%s silently drops part of the prompt: it counted %d tokens, and no more when words were added; "+
+		"give it a longer context (for Ollama, OLLAMA_CONTEXT_LENGTH)", c.server.Address(), tokens)
 }
 
 // padded returns the request with that many more words in its first user message.

@@ -47,7 +47,7 @@ func (e *Endpoint) routeRequest(prompt string, candidates []tasks.Entry, maxToke
 func (e *Endpoint) ProbeRouter(ctx context.Context, prompt string, candidates []tasks.Entry) error {
 	build := func() map[string]any { return e.routeRequest(prompt, candidates[:1], routerTokens) }
 	answer, err := e.negotiate(ctx, build)
-	if err == nil && !e.guard.off.Load() && e.guard.wholeUpTo.Load() == 0 {
+	if err == nil {
 		err = e.probeCounts(ctx, build(), answer.Usage.PromptTokens)
 	}
 	return e.advise(err)

@@ -27,10 +27,12 @@ type Server struct {
 
 var (
 	ownServer    = regexp.MustCompile(`^(.*?)@(\w+://.*)$`)
+	bareHost     = regexp.MustCompile(`.@(localhost|.*[.:/])`) // a URL that lacks its scheme
+	secretName   = regexp.MustCompile(`(?i)key|token|secret|sig|auth|code`)
 	variableName = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*$`)
 )
 
-// ParseServer reads openai:MODEL[@URL][#KEY_VARIABLE]. A model with a URL of its own gets no key but the one that it names.
+// ParseServer reads openai:MODEL[@URL[#KEY_VARIABLE]]. A model with a URL of its own gets no key but the one that it names.
 // No error repeats a part that may hold a key.
 func ParseServer(spec, baseURL string, getenv func(string) string) (Server, error) {
 	spec, variable, namesKey := strings.Cut(strings.TrimPrefix(spec, Prefix), "#")
@@ -45,8 +47,11 @@ func ParseServer(spec, baseURL string, getenv func(string) string) (Server, erro
 	switch {
 	case s.Model == "":
 		err = fmt.Errorf("name a model, as in %sMODEL", Prefix)
-	case err != nil || s.url.Host == "" || s.url.Scheme != "http" && s.url.Scheme != "https":
-		err = fmt.Errorf("the URL for %s must start with http:// or https://, as in http://localhost:8000/v1", s.Model)
+	case err != nil || s.url.Host == "" || s.url.Scheme != "http" && s.url.Scheme != "https" || bareHost.MatchString(s.Model):
+		model, _, _ := strings.Cut(s.Model, "@")
+		err = fmt.Errorf("the URL for %s must start with http:// or https://, as in http://localhost:8000/v1", model)
+	case namesKey && s.Model == spec:
+		err = fmt.Errorf("%s: a key's variable comes with the URL that it is for, as in %sMODEL@URL#VARIABLE", s.Model, Prefix)
 	case namesKey && s.key == "" && !variableName.MatchString(variable):
 		err = fmt.Errorf("%s: after # comes the name of an environment variable that holds the key, not the key", s.Model)
 	case namesKey && s.key == "":
@@ -62,23 +67,30 @@ func ParseServer(spec, baseURL string, getenv func(string) string) (Server, erro
 // Address is the server's URL, without a password or a query.
 func (s Server) Address() string { return s.url.Scheme + "://" + s.url.Host + s.url.Path }
 
-// minSecret keeps a placeholder key such as "x" or "EMPTY" from being blanked out of every reply.
-const minSecret = 8
-
-// redactor blanks out the key, and whatever the URL carries that might be one.
-func (s Server) redactor() *strings.Replacer {
+// redactor blanks out those of the key and the URL's secrets that pass a test.
+func (s Server) redactor(wanted func(secret string) bool) *strings.Replacer {
 	password, _ := s.url.User.Password()
 	secrets := []string{s.key, password}
-	for _, values := range s.url.Query() {
-		secrets = append(secrets, values...)
+	for name, values := range s.url.Query() {
+		if secretName.MatchString(name) {
+			secrets = append(secrets, values...)
+		}
 	}
 	var pairs []string
 	for _, secret := range secrets {
-		if len(secret) >= minSecret {
+		if wanted(secret) {
 			for _, spelling := range []string{secret, url.QueryEscape(secret), strings.ReplaceAll(secret, "/", `\/`)} {
 				pairs = append(pairs, spelling, "[redacted]")
 			}
 		}
 	}
 	return strings.NewReplacer(pairs...)
+}
+
+// mayBeSecret leaves out only the shortest placeholders, such as "x" and "EMPTY".
+func mayBeSecret(key string) bool { return len(key) > 6 }
+
+// isNoWord leaves out placeholders such as "anything" too, which a model may well write in a command of its own.
+func isNoWord(key string) bool {
+	return len(key) >= 12 || mayBeSecret(key) && strings.ContainsAny(key, "0123456789")
 }

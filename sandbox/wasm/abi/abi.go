@@ -16,7 +16,7 @@ type Syscall func(op Op, x, y int64, s, t string, buf []byte) int64
 // An Op is an operation. Paths are absolute.
 type Op uint32
 
-// Descriptors 0, 1 and 2 are the streams of the command being run.
+// The operations.
 const (
 	Open     Op = iota // path s with flags x and permissions y; returns a descriptor
 	Close              // descriptor x
@@ -39,6 +39,13 @@ const (
 	Request            // send the HTTP/1.1 message in buf to host s, port t; returns a descriptor of the response
 	Script             // answers the script to run
 	Workdir            // answers the directory that a new shell starts in
+)
+
+// The first of the three descriptors that are a shell's standard streams. A fresh shell has its own,
+// since the persistent one's jobs go on beside it.
+const (
+	SessionStreams = 0
+	FreshStreams   = 3
 )
 
 // BinDir lists the guest's programs.

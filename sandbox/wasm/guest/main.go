@@ -64,7 +64,7 @@ func listPrograms() {
 func runFresh() int32 {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	p := machine.Login(ctx, ask(abi.Workdir)).Child("bash", "-c", ask(abi.Script))
+	p := machine.Login(ctx, ask(abi.Workdir), abi.FreshStreams).Child("bash", "-c", ask(abi.Script))
 	defer settle()
 	return int32(p.Run(machine.Programs["bash"]))
 }
@@ -72,7 +72,7 @@ func runFresh() int32 {
 //go:wasmexport runInSession
 func runInSession() int32 {
 	if session == nil {
-		session = shell.NewSession(machine.Login(context.Background(), ask(abi.Workdir)))
+		session = shell.NewSession(machine.Login(context.Background(), ask(abi.Workdir), abi.SessionStreams))
 	}
 	status, exited := session.Run(ask(abi.Script))
 	settle()

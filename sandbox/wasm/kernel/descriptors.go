@@ -11,15 +11,17 @@ import (
 
 const (
 	stdin, stdout, stderr = 0, 1, 2
+	firstFile             = abi.FreshStreams + 3
 
 	maxDescriptors = 1024
+	maxHeldBack    = 64 << 10
 )
 
 // install gives an open file a descriptor. None is used twice, so a stale one can name no other file.
 func (k *Kernel) install(file any) int64 {
 	k.lastOpened++
-	k.descriptors[stderr+k.lastOpened] = file
-	return stderr + k.lastOpened
+	k.descriptors[firstFile+k.lastOpened] = file
+	return firstFile + k.lastOpened
 }
 
 func (k *Kernel) open(path string, flags posix.Flags, perm fs.FileMode) (int64, error) {
@@ -58,13 +60,21 @@ func (k *Kernel) CloseAll() {
 	}
 }
 
+// stream returns which of the command's streams fd is: none of the three, if it is another shell's.
+func (k *Kernel) stream(fd int64) int64 {
+	if k.command.Fresh {
+		return fd - abi.FreshStreams
+	}
+	return fd - abi.SessionStreams
+}
+
 func (k *Kernel) read(fd int64, buf []byte) (int64, error) {
 	source, ok := k.descriptors[fd].(io.Reader)
 	switch {
-	case fd == stdin && k.command.Stdin == nil:
-		return 0, io.EOF
-	case fd == stdin:
+	case k.stream(fd) == stdin && k.command.Stdin != nil:
 		source = k.command.Stdin
+	case fd < firstFile:
+		return 0, io.EOF
 	case !ok:
 		return 0, posix.ErrBadFile
 	}
@@ -74,14 +84,18 @@ func (k *Kernel) read(fd int64, buf []byte) (int64, error) {
 
 func (k *Kernel) write(fd int64, buf []byte) (int64, error) {
 	sink, ok := k.descriptors[fd].(io.Writer)
-	if fd == stdout || fd == stderr {
-		if sink = k.command.Stdout; fd == stderr {
+	switch stream := k.stream(fd); {
+	case stream == stdout, stream == stderr:
+		if sink = k.command.Stdout; stream == stderr {
 			sink = k.command.Stderr
 		}
 		allowed := min(int64(len(buf)), max(k.outputLeft, 0))
 		k.outputLeft -= int64(len(buf))
 		buf = buf[:allowed]
-	} else if !ok {
+	case fd < firstFile:
+		k.heldBack = append(k.heldBack, buf[:min(len(buf), maxHeldBack-len(k.heldBack))]...)
+		return int64(len(buf)), nil
+	case !ok:
 		return 0, posix.ErrBadFile
 	}
 	n, err := sink.Write(buf)

@@ -30,6 +30,7 @@ type Kernel struct {
 
 	command    sandbox.Command
 	outputLeft int64
+	heldBack   []byte // what the persistent shell's jobs printed during fresh commands
 	opened     []string
 	seen       map[string]bool
 }
@@ -76,6 +77,10 @@ func (k *Kernel) Begin(cmd sandbox.Command) {
 	cmd.Stdout, cmd.Stderr = cmp.Or(cmd.Stdout, io.Discard), cmp.Or(cmd.Stderr, io.Discard)
 	k.command, k.outputLeft, k.opened = cmd, k.spec.Limits.Output, nil
 	clear(k.seen)
+	if !cmd.Fresh && len(k.heldBack) > 0 {
+		_, _ = k.write(abi.SessionStreams+stdout, k.heldBack) // the command's own writes will meet any failure
+		k.heldBack = nil
+	}
 }
 
 // Opened returns the files that the command has opened for reading.

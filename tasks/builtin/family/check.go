@@ -2,6 +2,7 @@ package family
 
 import (
 	"archive/tar"
+	"cmp"
 	"compress/gzip"
 	"encoding/csv"
 	"encoding/json"
@@ -9,11 +10,13 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"math"
 	"path"
 	"slices"
 	"strings"
 
+	"skillslate/results/record"
 	"skillslate/sandbox"
 )
 
@@ -131,26 +134,39 @@ func (j JSON) mismatch(file sandbox.File) string {
 	if err := json.Unmarshal([]byte(file.Data[:min(len(file.Data), maxParsed)]), &got); err != nil {
 		return "not JSON: " + err.Error()
 	}
-	return firstDifference(linesOf(JSONText(rounded(want))), linesOf(JSONText(rounded(got))))
+	return jsonDifference("", want, got)
 }
 
-// rounded drops the noise that the order of a sum leaves in its last digits.
-func rounded(value any) any {
-	switch v := value.(type) {
+func jsonDifference(at string, want, got any) string {
+	switch want := want.(type) {
 	case float64:
-		if math.Abs(v) < 1e12 {
-			return math.Round(v*1e6)/1e6 + 0 // adding zero turns -0 into 0
+		// The order of a sum leaves noise in its last digits.
+		if number, ok := got.(float64); ok && math.Abs(number-want) < 1e-6 {
+			return ""
 		}
 	case []any:
-		for i := range v {
-			v[i] = rounded(v[i])
+		if items, ok := got.([]any); ok && len(items) == len(want) {
+			reason := ""
+			for i := 0; reason == "" && i < len(want); i++ {
+				reason = jsonDifference(fmt.Sprintf("%s[%d]", at, i), want[i], items[i])
+			}
+			return reason
 		}
 	case map[string]any:
-		for key := range v {
-			v[key] = rounded(v[key])
+		keys := slices.Sorted(maps.Keys(want))
+		if fields, ok := got.(map[string]any); ok && slices.Equal(keys, slices.Sorted(maps.Keys(fields))) {
+			reason := ""
+			for i := 0; reason == "" && i < len(keys); i++ {
+				reason = jsonDifference(at+"."+keys[i], want[keys[i]], fields[keys[i]])
+			}
+			return reason
+		}
+	default:
+		if want == got {
+			return ""
 		}
 	}
-	return value
+	return fmt.Sprintf("%s is %.120s, want %.120s", cmp.Or(at, "the document"), record.JSON(got), record.JSON(want))
 }
 
 // Gzip is a compressed file whose contents pass a check.

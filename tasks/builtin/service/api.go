@@ -22,6 +22,9 @@ const Notes = "The office's mail, calendar, tickets and CRM have a REST API at h
 // maxWritten bounds the bytes that an agent can store in one trial.
 const maxWritten = 8 << 20
 
+// maxQuery bounds the work of one search.
+const maxQuery = 1024
+
 var usage = []string{
 	"GET /PATH lists records as {items, total}. ?FIELD=VALUE filters by a field, or by an element of a list; ?q=WORDS searches all text.",
 	"GET /PATH/ID reads a record. POST /PATH creates one from a JSON object. PATCH /PATH/ID sets the fields given. DELETE /PATH/ID removes it.",
@@ -161,6 +164,9 @@ func asTexts(value any) any {
 }
 
 func (t *table) list(query url.Values) (status int, answer any) {
+	if len(query.Encode()) > maxQuery {
+		return http.StatusRequestURITooLong, fmt.Errorf("a query has at most %d bytes", maxQuery)
+	}
 	items := slices.Clone(t.Records)
 	for _, field := range slices.Sorted(maps.Keys(query)) {
 		if _, known := t.Blank[field]; !known && field != "q" && field != "id" {

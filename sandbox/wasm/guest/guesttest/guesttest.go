@@ -53,7 +53,7 @@ func (s Setup) Run(t testing.TB, args ...string) (stdout, stderr string, status 
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), s.Timeout)
 	defer cancel()
-	status, err = machine.Login(ctx, s.Spec.Workdir).Child(args...).Exec()
+	status, err = machine.Login(ctx, s.Spec.Workdir, abi.SessionStreams).Child(args...).Exec()
 	if err != nil {
 		t.Fatalf("%s: %v", args[0], err)
 	}

@@ -111,13 +111,13 @@ func (p *Proc) load() (Program, error) {
 	return p.load()
 }
 
-// Login returns a first process, on the host's standard streams and with none of the host's variables.
-func (m *Machine) Login(ctx context.Context, dir string) *Proc {
+// Login returns a first process, on three of the host's streams and with none of the host's variables.
+func (m *Machine) Login(ctx context.Context, dir string, streams int) *Proc {
 	return &Proc{
 		Machine: m, Ctx: ctx, Args: []string{"bash"}, Dir: dir, Umask: 0o022,
 		Env: []string{
 			"HOME=/root", "LANG=C.UTF-8", "PATH=/usr/local/bin:/usr/bin:/bin", "SHELL=/bin/bash", "TZ=UTC", "USER=root",
 		},
-		Files: map[int]*File{0: m.Stream(0), 1: m.Stream(1), 2: m.Stream(2)},
+		Files: map[int]*File{0: m.Stream(streams), 1: m.Stream(streams + 1), 2: m.Stream(streams + 2)},
 	}
 }

@@ -53,7 +53,7 @@ type Descriptor struct {
 	fd      int64
 }
 
-// Stream returns the host's standard stream 0, 1 or 2.
+// Stream returns one of the host's standard streams.
 func (m *Machine) Stream(fd int) *File {
 	d := Descriptor{m, int64(fd)}
 	return NewFile(d, d, nil)
