@@ -88,8 +88,7 @@ func (s *Slate) Fill(library *skill.Library, prompt string) error {
 	add := func(category record.Category, candidates []*skill.Skill, next func(tried int) int) error {
 		for added, tried := 0, 0; added < PerCategory; tried++ {
 			if tried == len(candidates) {
-				return fmt.Errorf("a slate needs %d skills from the library, which has %d that can be used",
-					2*PerCategory, len(library.Skills))
+				return fmt.Errorf("a slate needs %d skills from the library, which has too few that can be used", 2*PerCategory)
 			}
 			i := next(tried)
 			candidates[tried], candidates[i] = candidates[i], candidates[tried]

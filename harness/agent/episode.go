@@ -145,6 +145,9 @@ func (e *episode) ask(ctx context.Context, chat policy.Chat, idle bool) (record.
 	}
 	e.trial.Turns++
 	message := reply.Message
+	if message.CutOff {
+		e.trial.CutOff++
+	}
 	if len(message.Calls) == 0 {
 		message.Calls = ParseCalls(message.Content)
 	}

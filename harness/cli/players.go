@@ -60,7 +60,7 @@ func (p *playerFlags) options() (endpoint.Options, error) {
 	if err := json.Unmarshal([]byte(p.extraBody), &options.ExtraBody); err != nil {
 		return options, fmt.Errorf("--extra-body must be a JSON object: %w", err)
 	}
-	for _, field := range []string{"messages", "tools", "stream"} {
+	for _, field := range []string{"model", "messages", "tools", "stream"} {
 		if _, set := options.ExtraBody[field]; set {
 			return options, fmt.Errorf("--extra-body cannot set %q", field)
 		}
@@ -142,6 +142,7 @@ func (c *contestant) probe(ctx context.Context, runner *eval.Runner, requests []
 	entry := record.Policy{Name: c.Name, Settings: map[string]string{}}
 	var err error
 	if c.policyAt != nil {
+		logf("probing %s at %s", c.Name, c.address)
 		longest := runner.LongestEpisode(requests)
 		err = c.policyAt.Probe(ctx, longest.Setup(), longest.Opening())
 		entry.Settings = c.policyAt.Settings()

@@ -35,6 +35,8 @@ func (s *switchedWriter) switchTo(w io.Writer) {
 	s.to = w
 }
 
+func isWatched() bool { return term.IsTerminal(int(os.Stderr.Fd())) }
+
 // logInterval is how often progress is told where there is no terminal for a bar.
 const logInterval = 30 * time.Second
 
@@ -50,7 +52,7 @@ type progress struct {
 
 func startProgress(total int) *progress {
 	p := &progress{total: total, logged: time.Now()}
-	if term.IsTerminal(int(os.Stderr.Fd())) {
+	if isWatched() {
 		p.display = mpb.New(mpb.WithOutput(os.Stderr), mpb.WithWidth(30))
 		p.bar = p.display.AddBar(int64(total), mpb.BarRemoveOnComplete(), mpb.AppendDecorators(
 			decor.Any(func(decor.Statistics) string { return p.summary() + ", left: " }), decor.AverageETA(decor.ET_STYLE_GO)))

@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -60,21 +63,25 @@ func compareCommand() *cobra.Command {
 			}
 			base, baseErr := store.OpenAll(args[0])
 			next, newErr := store.OpenAll(args[1])
-			if err := errors.Join(baseErr, newErr); err != nil {
+			if err := cmp.Or(baseErr, newErr); err != nil {
 				return err
 			}
 			comparison, err := score.Compare(base, next, gate)
 			if err == nil {
 				err = table.WriteComparison(os.Stdout, comparison, v.format, v.wide)
 			}
-			if err == nil && comparison.Regressed {
+			switch {
+			case err == nil && comparison.Regressed:
 				return exit{status: statusFailed}
+			case err == nil && len(comparison.Unpaired) > 0:
+				return fmt.Errorf("%s lacks %s; run that too, or leave it out with --condition or --policy", args[1], strings.Join(comparison.Unpaired, ", "))
 			}
 			return err
 		},
 	}
 	v.register(cmd, "every task that flipped")
 	cmd.Flags().Float64Var(&gate.Tolerance, "tolerance", 0, "the drop that is borne, as a share: two points are 0.02")
-	cmd.Flags().StringSliceVar(&gate.Conditions, "condition", nil, "compare only these (default: all that both runs have)")
+	cmd.Flags().StringSliceVar(&gate.Conditions, "condition", nil, "compare only these conditions")
+	cmd.Flags().StringArrayVar(&gate.Policies, "policy", nil, "compare only this policy of the base; may be repeated")
 	return cmd
 }

@@ -35,8 +35,9 @@ func (s *sandboxFlag) open(ctx context.Context) (sandbox.Start, error) {
 	if _, err := s.resolve(); err != nil {
 		return nil, err
 	}
-	notice := time.AfterFunc(2*time.Second, func() { logf("compiling the sandbox; later runs find it in the cache") })
-	defer notice.Stop()
+	if isWatched() { // otherwise stderr may be a script's own
+		defer time.AfterFunc(2*time.Second, func() { logf("compiling the sandbox; later runs find it in the cache") }).Stop()
+	}
 	engine, err := wasm.NewEngine(ctx, wasm.CacheDir())
 	if err != nil {
 		return nil, exit{statusNotRun, err}

@@ -65,7 +65,7 @@ func (r *Runner) Pending(folder *store.Folder, requests []Request) ([]Request, e
 		at := positions[trial.Key] // the folder holds only trials of this very run
 		statuses[at] = trial.Status
 		if trial.Routed != nil {
-			r.routes.of(requests[at]).skill = trial.Routed.Skill
+			r.routes.of(requests[at]).choice = trial.Routed
 		}
 	}
 	var pending []Request

@@ -2,9 +2,10 @@ package eval
 
 import (
 	"context"
-	"slices"
 	"sync"
 
+	"skillslate/harness/policy"
+	"skillslate/results/record"
 	"skillslate/tasks"
 )
 
@@ -18,8 +19,8 @@ type routeKey struct {
 }
 
 type route struct {
-	mu    sync.Mutex
-	skill string
+	mu     sync.Mutex
+	choice *record.Offer // empty if the router named no skill
 }
 
 func (r *routes) of(request Request) *route {
@@ -27,17 +28,18 @@ func (r *routes) of(request Request) *route {
 	return known.(*route)
 }
 
-func (r *routes) choose(ctx context.Context, request Request, candidates []tasks.Entry) (tasks.Entry, error) {
+func (r *routes) choose(ctx context.Context, request Request, candidates []tasks.Entry) (*record.Offer, error) {
 	route := r.of(request)
 	route.mu.Lock()
 	defer route.mu.Unlock()
-	index := slices.IndexFunc(candidates, func(entry tasks.Entry) bool { return entry.ID == route.skill })
-	if index < 0 {
-		var err error
-		if index, err = request.Player.Router.Route(ctx, request.Task.Prompt, candidates); err != nil {
-			return tasks.Entry{}, err
+	if route.choice == nil {
+		index, err := request.Player.Router.Route(ctx, request.Task.Prompt, candidates)
+		if err != nil {
+			return nil, err
 		}
-		route.skill = candidates[index].ID
+		if route.choice = new(record.Offer); index != policy.NoChoice {
+			*route.choice = candidates[index].Offer()
+		}
 	}
-	return candidates[index], nil
+	return route.choice, nil
 }

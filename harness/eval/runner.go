@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"iter"
+	"slices"
 
 	"github.com/sourcegraph/conc"
 	"github.com/sourcegraph/conc/pool"
@@ -127,17 +128,16 @@ func (r *Runner) trial(ctx context.Context, request Request) record.Trial {
 
 func (r *Runner) attempt(ctx context.Context, request Request) (record.Trial, error) {
 	episode := r.Episode(request)
-	if request.Condition == Router {
-		chosen, err := r.routes.choose(ctx, request, episode.Offer.Skills)
-		if err != nil {
-			return record.Trial{}, fmt.Errorf("the router: %w", err)
-		}
-		episode.Offer.Skills = []tasks.Entry{chosen}
+	if request.Condition != Router {
+		return episode.Run(ctx, r.Sandbox)
 	}
+	choice, err := r.routes.choose(ctx, request, episode.Offer.Skills)
+	if err != nil {
+		return record.Trial{}, fmt.Errorf("the router: %w", err)
+	}
+	episode.Offer.Skills = slices.DeleteFunc(episode.Offer.Skills, func(entry tasks.Entry) bool { return entry.ID != choice.Skill })
 	trial, err := episode.Run(ctx, r.Sandbox)
-	if request.Condition == Router {
-		trial.Routed = &trial.Slate[0]
-	}
+	trial.Routed = choice
 	return trial, err
 }
 

@@ -52,6 +52,9 @@ type Router interface {
 	Route(ctx context.Context, prompt string, candidates []tasks.Entry) (index int, err error)
 }
 
+// NoChoice is the index from a router that names no skill. That is its own failure: the agent goes on without one.
+const NoChoice = -1
+
 var (
 	// ErrOverflow means that the conversation has outgrown the model's context. It ends an episode, which is then graded.
 	ErrOverflow = errors.New("the conversation is longer than the model's context")

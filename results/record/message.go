@@ -21,6 +21,7 @@ type Message struct {
 	Role      Role   `json:"role"`
 	Content   string `json:"content"`
 	Reasoning string `json:"reasoning,omitempty"`
+	CutOff    bool   `json:"cut_off,omitempty"` // the reply reached its limit of tokens
 	Calls     []Call `json:"calls,omitempty"`   // an assistant's, as far as they were accepted
 	CallID    string `json:"call_id,omitempty"` // the call that a tool result answers
 }

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -68,9 +69,11 @@ type Differences []string
 
 func (d *Differences) note(what string, this, that any) {
 	if fmt.Sprint(this) != fmt.Sprint(that) {
-		*d = append(*d, fmt.Sprintf("%s: %v, not %v", what, this, that))
+		*d = append(*d, fmt.Sprintf("%s: %v, not %v", what, shown(this), shown(that)))
 	}
 }
+
+func shown(value any) string { return cmp.Or(fmt.Sprint(value), "none") }
 
 // TaskDifferences tells how the tasks and slates of two runs differ.
 func (r *Run) TaskDifferences(other *Run) (d Differences) {

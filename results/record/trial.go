@@ -62,8 +62,9 @@ type Trial struct {
 	Reads  []Read   `json:"reads"`
 	Tokens Tokens   `json:"tokens"`
 
-	Routed  *Offer `json:"routed,omitempty"`  // the router's choice
+	Routed  *Offer `json:"routed,omitempty"`  // the router's choice; empty if it named no skill
 	Cut     int    `json:"cut,omitempty"`     // tool results that were truncated
+	CutOff  int    `json:"cut_off,omitempty"` // replies that reached their limit of tokens
 	Retries int    `json:"retries,omitempty"` // requests that had to be sent again
 
 	Messages   []Message `json:"-"`                   // stored beside the trials

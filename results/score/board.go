@@ -13,6 +13,7 @@ import (
 type Board struct {
 	Suite      string   `json:"suite"`
 	Protocol   string   `json:"protocol"`
+	Partial    bool     `json:"partial"` // only some of the protocol's shards
 	Title      string   `json:"title"`
 	Benchmarks []string `json:"benchmarks"`
 	Rows       []Row    `json:"rows"`
@@ -42,6 +43,9 @@ type Row struct {
 	PassAt4            *float64 `json:"pass_at_4,omitempty"` // where every task has four trials
 	RouterTop1         *float64 `json:"router_top1,omitempty"`
 
+	Stops  map[record.Stop]int `json:"stops"`   // graded trials, by how they ended
+	CutOff int                 `json:"cut_off"` // graded trials in which a reply reached its limit of tokens
+
 	// Means per trial.
 	Turns            *float64 `json:"turns"`
 	PromptTokens     *float64 `json:"prompt_tokens"`
@@ -69,14 +73,32 @@ func (t *Tally) Board() Board {
 		board.Notes = append(board.Notes, t.run.Note)
 	}
 	present := t.present()
+	board.Partial = slices.Contains(present, false)
 	for _, s := range t.series {
 		row := t.row(s, present, board.Benchmarks)
-		if board.Rows = append(board.Rows, row); row.Incomplete {
-			board.Notes = append(board.Notes, fmt.Sprintf("Incomplete: %s under %s has %d errors and %d trials not run. Neither is in its rates.",
-				s.policy, s.condition, row.Errors, row.Missing))
-		}
+		board.Rows, board.Notes = append(board.Rows, row), append(board.Notes, row.notes()...)
 	}
 	return board
+}
+
+// notes tells what a row's rates leave out, and what may have held them down besides the model.
+func (r Row) notes() (notes []string) {
+	if r.Incomplete {
+		notes = append(notes, fmt.Sprintf("Incomplete: %s under %s has %d errors and %d trials not run. Neither is in its rates.",
+			r.Policy, r.Condition, r.Errors, r.Missing))
+	}
+	var limits []string
+	for what, trials := range map[string]int{
+		"overflowed the context": r.Stops[record.ContextOverflow], "ran out of time": r.Stops[record.TimeLimit], "had a reply cut off at --max-tokens": r.CutOff,
+	} {
+		if trials > 0 {
+			limits = append(limits, fmt.Sprintf("%d trials %s", trials, what))
+		}
+	}
+	if slices.Sort(limits); limits != nil {
+		notes = append(notes, fmt.Sprintf("Of %s under %s, %s.", r.Policy, r.Condition, strings.Join(limits, ", and ")))
+	}
+	return notes
 }
 
 // present tells for each task whether any of the shards has it.
@@ -163,7 +185,7 @@ func (s *series) share(holds func(outcome) bool) *float64 {
 
 func (t *Tally) row(s *series, present []bool, benchmarks []string) Row {
 	row := Row{
-		Policy: s.policy, Condition: s.condition, Success: t.success(s, ""), Benchmarks: map[string]Success{},
+		Policy: s.policy, Condition: s.condition, Success: t.success(s, ""), Benchmarks: map[string]Success{}, Stops: map[record.Stop]int{},
 		OracleExposure:     s.share(func(o outcome) bool { return o.oracle }),
 		MisleadingExposure: s.share(func(o outcome) bool { return o.misleading }),
 		CleanSingleOracle:  s.share(func(o outcome) bool { return o.oracle && o.skills == 1 }),
@@ -178,12 +200,23 @@ func (t *Tally) row(s *series, present []bool, benchmarks []string) Row {
 	if routed := s.share(func(o outcome) bool { return o.routed }); routed != nil && *routed > 0 {
 		row.RouterTop1 = s.share(func(o outcome) bool { return o.routedToOracle })
 	}
+	if row.PromptTokens != nil && *row.PromptTokens == 0 { // nobody counted
+		row.PromptTokens, row.CompletionTokens = nil, nil
+	}
 	for _, benchmark := range benchmarks {
 		row.Benchmarks[benchmark] = t.success(s, benchmark)
 	}
 	for position, task := range t.run.Tasks {
 		if present[position] {
 			row.Missing += task.Repeats
+		}
+		for _, o := range s.tasks[position] {
+			if o.graded() {
+				row.Stops[o.stop]++
+			}
+			if o.graded() && o.cutOff {
+				row.CutOff++
+			}
 		}
 	}
 	row.Missing -= row.Trials

@@ -1,6 +1,7 @@
 package score
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -44,31 +45,29 @@ type Flip struct {
 
 // A Gate says which rows are compared, and what drop is borne.
 type Gate struct {
-	Tolerance  float64
-	Conditions []string // all that the base has, if empty
+	Tolerance            float64
+	Conditions, Policies []string // of the base; all, if empty
 }
 
 // Compare pairs each row of the base with the new run's for that condition and, if either has several, that policy.
 func Compare(baseFolders, newFolders []*store.Folder, gate Gate) (Comparison, error) {
 	base, baseErr := Load(baseFolders)
 	next, newErr := Load(newFolders)
-	if err := errors.Join(sameTasks(baseFolders[0], newFolders[0]), baseErr, newErr); err != nil {
+	if err := cmp.Or(baseErr, newErr, sameTasks(baseFolders[0], newFolders[0])); err != nil {
 		return Comparison{}, err
 	}
 	if !slices.Equal(base.present(), next.present()) {
 		return Comparison{}, fmt.Errorf("the runs differ in their tasks: the base has shards %v, the new run %v", base.shards, next.shards)
 	}
 	for _, condition := range gate.Conditions {
-		for _, side := range []*Tally{base, next} {
-			if !slices.ContainsFunc(side.series, func(s *series) bool { return s.condition == condition }) {
-				return Comparison{}, fmt.Errorf("%s has no condition %q", side.series[0].source, condition)
-			}
+		if !slices.ContainsFunc(base.series, func(s *series) bool { return s.condition == condition }) {
+			return Comparison{}, fmt.Errorf("the base has no condition %q", condition)
 		}
 	}
 	comparison := Comparison{Title: base.title(), Tolerance: gate.Tolerance}
 	byName := base.hasSeveralPolicies() || next.hasSeveralPolicies()
 	for _, old := range base.series {
-		if len(gate.Conditions) > 0 && !slices.Contains(gate.Conditions, old.condition) {
+		if !among(gate.Conditions, old.condition) || !among(gate.Policies, old.policy) {
 			continue
 		}
 		at := slices.IndexFunc(next.series, func(s *series) bool { return s.condition == old.condition && (!byName || s.policy == old.policy) })
@@ -76,7 +75,7 @@ func Compare(baseFolders, newFolders []*store.Folder, gate Gate) (Comparison, er
 			comparison.Unpaired = append(comparison.Unpaired, old.policy+" under "+old.condition)
 			continue
 		}
-		if err := errors.Join(base.requireWhole(old), next.requireWhole(next.series[at])); err != nil {
+		if err := cmp.Or(base.requireWhole(old), next.requireWhole(next.series[at])); err != nil {
 			return Comparison{}, err
 		}
 		pair := base.pair(old, next.series[at], gate.Tolerance)
@@ -88,6 +87,8 @@ func Compare(baseFolders, newFolders []*store.Folder, gate Gate) (Comparison, er
 	return comparison, nil
 }
 
+func among(names []string, name string) bool { return len(names) == 0 || slices.Contains(names, name) }
+
 func (t *Tally) hasSeveralPolicies() bool {
 	return slices.ContainsFunc(t.series, func(s *series) bool { return s.policy != t.series[0].policy })
 }
@@ -95,7 +96,7 @@ func (t *Tally) hasSeveralPolicies() bool {
 func (t *Tally) requireWhole(s *series) error {
 	if row := t.row(s, t.present(), nil); row.Incomplete {
 		return fmt.Errorf("%s is incomplete: %s under %s has %d errors and %d trials not run; resume it with the same eval command",
-			s.source, s.policy, s.condition, row.Errors, row.Missing)
+			s.source.Dir, s.policy, s.condition, row.Errors, row.Missing)
 	}
 	return nil
 }

@@ -14,6 +14,8 @@ import (
 // An outcome is what the tables need of a trial. Its status is empty until the trial has been run.
 type outcome struct {
 	status                     record.Status
+	stop                       record.Stop
+	cutOff                     bool
 	oracle, misleading         bool
 	routed, routedToOracle     bool
 	skills, turns              int32
@@ -23,7 +25,7 @@ type outcome struct {
 
 func summarise(trial record.Trial) outcome {
 	o := outcome{
-		status: trial.Status, turns: int32(trial.Turns),
+		status: trial.Status, stop: trial.Stop, cutOff: trial.CutOff > 0, turns: int32(trial.Turns),
 		routed: trial.Routed != nil, routedToOracle: trial.Routed != nil && trial.Routed.Category == record.Oracle,
 		prompt: int32(trial.Tokens.Prompt), completion: int32(trial.Tokens.Completion),
 		skillTokens: int32(trial.Tokens.Skills), preloadTokens: int32(trial.Tokens.Preload),
@@ -41,9 +43,9 @@ func summarise(trial record.Trial) outcome {
 // A series is one policy under one condition.
 type series struct {
 	policy, condition string
-	setup             string      // all that decides its results, so that only its own shards join it
-	source            string      // a folder that it came from
-	tasks             [][]outcome // by task and repeat; nil for a task of a shard that is not here
+	setup             string        // all that decides its results, so that only its own shards join it
+	source            *store.Folder // one that it came from
+	tasks             [][]outcome   // by task and repeat; nil for a task of a shard that is not here
 }
 
 // A Tally is the trials of runs that share their tasks and slates.
@@ -82,7 +84,10 @@ func (t *Tally) add(folder *store.Folder) error {
 	}
 	for _, policy := range run.Policies {
 		for _, condition := range run.Conditions {
-			s := t.seriesFor(folder, policy, condition)
+			s, err := t.seriesFor(folder, policy, condition)
+			if err != nil {
+				return err
+			}
 			own[[2]string{policy.Name, condition}] = s
 			for position, task := range run.Tasks {
 				if !run.Shard.Has(position) {
@@ -105,14 +110,20 @@ func (t *Tally) add(folder *store.Folder) error {
 	return nil
 }
 
-func (t *Tally) seriesFor(folder *store.Folder, policy record.Policy, condition string) *series {
+func (t *Tally) seriesFor(folder *store.Folder, policy record.Policy, condition string) (*series, error) {
 	setup := record.JSON([]any{policy, condition, folder.Run.Settings})
 	if at := slices.IndexFunc(t.series, func(s *series) bool { return s.setup == setup }); at >= 0 {
-		return t.series[at]
+		return t.series[at], nil
 	}
-	s := &series{policy: policy.Name, condition: condition, setup: setup, source: folder.Dir, tasks: make([][]outcome, len(t.run.Tasks))}
+	for _, other := range t.series {
+		if other.policy == policy.Name && other.condition == condition && other.tasks[folder.Run.Shard.Index] == nil {
+			return nil, fmt.Errorf("%s and %s are not shards of one run; the first has %s",
+				other.source.Dir, folder.Dir, strings.Join(other.source.Run.Differences(folder.Run), "; "))
+		}
+	}
+	s := &series{policy: policy.Name, condition: condition, setup: setup, source: folder, tasks: make([][]outcome, len(t.run.Tasks))}
 	t.series = append(t.series, s)
-	return s
+	return s, nil
 }
 
 // tellApart adds its folder to the name of a policy that was run with several settings.
@@ -123,7 +134,7 @@ func (t *Tally) tellApart() {
 	}
 	for _, s := range t.series {
 		if rows[[2]string{s.policy, s.condition}] > 1 {
-			s.policy += " (" + s.source + ")"
+			s.policy += " (" + s.source.Dir + ")"
 		}
 	}
 }

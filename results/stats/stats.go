@@ -78,13 +78,14 @@ type Difference struct {
 	Detectable float64 // the least drop whose interval would exclude zero with the chance Power; above 1 if none would
 }
 
-// Paired takes for each task its passes in the new run less those in the old.
+// Paired takes for each task its passes in the new run less those in the old. With one trial a task,
+// its interval is close to Bonett and Price's for paired proportions.
 func Paired(changes []Cluster) Difference {
 	const step = 0.001
 	change, seen, _ := pool(changes)
 	centre, variance, _ := pool(withExtremes(changes, -1, 1))
 	_, worth := sizes(changes)
-	critical, luck := distuv.StudentsT{Sigma: 1, Nu: worth + 1}.Quantile(upperTail), distuv.UnitNormal.Quantile(Power)
+	critical, luck := distuv.UnitNormal.Quantile(upperTail), distuv.UnitNormal.Quantile(Power)
 	margin := critical * math.Sqrt(variance)
 	d := Difference{Change: change, Interval: Interval{max(min(centre-margin, change), -1), min(max(centre+margin, change), 1)}}
 

@@ -103,7 +103,7 @@ func readJournal[T any](path string, check func(*T) error) iter.Seq2[T, error] {
 				err = check(&value)
 			}
 			if err != nil {
-				yield(none, fmt.Errorf("%s: line %d is damaged: %w", path, number, err))
+				yield(none, fmt.Errorf("%s: line %d is damaged: %w; delete that line, and a resume makes it again", path, number, err))
 				return
 			}
 			if !yield(value, nil) {

@@ -78,7 +78,7 @@ func OpenAll(dirs ...string) ([]*Folder, error) {
 			folders = append(folders, folder)
 			continue
 		}
-		inner, _ := fs.Glob(os.DirFS(dir), "*/"+runFile) // the pattern is well formed
+		inner, _ := fs.Glob(os.DirFS(dir), "*/"+trialsFile) // the pattern is well formed
 		if !errors.Is(err, fs.ErrNotExist) || len(inner) == 0 {
 			return nil, err
 		}

@@ -123,7 +123,7 @@ func exactBounds(interval *stats.Interval) []string {
 
 func flatBoard(board score.Board) *Grid {
 	metrics := slices.Concat(selection, []metric{passAt4}, costs)
-	g := &Grid{Head: []string{"policy", "condition", "incomplete", "success", "low", "high"}, Labels: 2}
+	g := &Grid{Head: []string{"policy", "condition", "partial", "incomplete", "success", "low", "high"}, Labels: 2}
 	for _, m := range metrics {
 		g.Head = append(g.Head, m.key)
 	}
@@ -131,7 +131,8 @@ func flatBoard(board score.Board) *Grid {
 		g.Head = append(g.Head, name+"_trials", name+"_success", name+"_low", name+"_high")
 	}
 	for _, row := range board.Rows {
-		cells := append([]string{row.Policy, row.Condition, strconv.FormatBool(row.Incomplete), exact(row.Success.Success)}, exactBounds(row.Interval)...)
+		cells := []string{row.Policy, row.Condition, strconv.FormatBool(board.Partial), strconv.FormatBool(row.Incomplete), exact(row.Success.Success)}
+		cells = append(cells, exactBounds(row.Interval)...)
 		for _, m := range metrics {
 			cells = append(cells, exact(m.value(row)))
 		}

@@ -25,6 +25,7 @@ func WriteComparison(w io.Writer, c score.Comparison, format Format, wide bool) 
 		Labels: 3,
 	}
 	var flips []Grid
+	unclear := false
 	for _, pair := range c.Pairs {
 		name := pair.BasePolicy
 		if pair.NewPolicy != name {
@@ -33,6 +34,8 @@ func WriteComparison(w io.Writer, c score.Comparison, format Format, wide bool) 
 		verdict := "ok"
 		if pair.Regressed {
 			verdict = "DROP"
+		} else if pair.Detectable == nil || -pair.Difference > c.Tolerance {
+			verdict, unclear = "unclear", true
 		}
 		summary.Rows = append(summary.Rows, []string{
 			name, pair.Condition, verdict, percent(&pair.Base), percent(&pair.New), fmt.Sprintf("%+.1f", 100*pair.Difference),
@@ -45,7 +48,7 @@ func WriteComparison(w io.Writer, c score.Comparison, format Format, wide bool) 
 			flips = append(flips, flipGrid(pair, wide))
 		}
 	}
-	return Document{Title: c.Title, Grids: append([]Grid{summary}, flips...), Notes: comparisonNotes(c), Flat: flat, Value: c}.Write(w, format)
+	return Document{Title: c.Title, Grids: append([]Grid{summary}, flips...), Notes: comparisonNotes(c, unclear), Flat: flat, Value: c}.Write(w, format)
 }
 
 func flipGrid(pair score.Pair, wide bool) Grid {
@@ -66,13 +69,13 @@ func flipGrid(pair score.Pair, wide bool) Grid {
 	return g
 }
 
-func comparisonNotes(c score.Comparison) []string {
+func comparisonNotes(c score.Comparison, unclear bool) []string {
 	notes := []string{fmt.Sprintf("A detectable drop is one that runs like these would catch at least %.0f%% of the time; a dash means that they have too few tasks.", 100*stats.Power)}
-	for _, row := range c.Unpaired {
-		notes = append(notes, "Not compared, since the new run lacks it: "+row+".")
+	if unclear {
+		notes = append(notes, "Unclear: these runs are too small or too noisy to tell that drop from chance. Run more tasks.")
 	}
 	if c.Regressed {
 		return append(notes, fmt.Sprintf("FAILED: a drop of more than %.4g points has an interval that excludes zero.", 100*c.Tolerance))
 	}
-	return append(notes, fmt.Sprintf("Passed: no drop of more than %.4g points has an interval that excludes zero.", 100*c.Tolerance))
+	return append(notes, fmt.Sprintf("No drop of more than %.4g points has an interval that excludes zero.", 100*c.Tolerance))
 }

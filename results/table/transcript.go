@@ -44,6 +44,9 @@ func WriteTranscript(w io.Writer, trial record.Trial, format Format) error {
 		case record.Tool:
 			content = unfold(content)
 		}
+		if message.CutOff {
+			heading += ", cut off at the limit of tokens"
+		}
 		out.WriteString("\n── " + heading + "\n")
 		if message.Reasoning != "" {
 			out.WriteString(indent("(reasoning)\n" + indent(message.Reasoning)))

@@ -31,7 +31,7 @@ func newImage(content []byte) (*image, error) {
 // clone reserves addresses up to limit, so growing never moves it. Only the pages touched cost memory.
 func (i *image) clone(limit int) ([]byte, error) {
 	const readWrite = unix.PROT_READ | unix.PROT_WRITE
-	region, err := unix.Mmap(-1, 0, limit, readWrite, unix.MAP_PRIVATE|unix.MAP_ANON)
+	region, err := unix.Mmap(-1, 0, limit, readWrite, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
 	if err != nil {
 		return nil, err
 	}

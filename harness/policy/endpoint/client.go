@@ -33,10 +33,11 @@ type client struct {
 	logf                func(format string, args ...any)
 }
 
-func newClient(server Server, logf func(string, ...any)) *client {
+func newClient(server Server, options Options) *client {
+	secrets := server.secrets(options.ExtraBody)
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = 0, 1024 // one for each trial at work
-	return &client{server: server, redact: server.redactor(mayBeSecret), redactReply: server.redactor(isNoWord), logf: logf, http: &http.Client{
+	return &client{server: server, redact: redactor(secrets, mayBeSecret), redactReply: redactor(secrets, isNoWord), logf: options.Logf, http: &http.Client{
 		Transport: transport, Timeout: requestTimeout,
 		// A redirect could carry the key to a URL that it was not given for.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },

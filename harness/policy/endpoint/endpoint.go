@@ -47,7 +47,7 @@ func (o Options) ForRouter() Options {
 
 // New returns an endpoint, without calling it.
 func New(server Server, options Options) *Endpoint {
-	return &Endpoint{client: newClient(server, options.Logf), options: options, refused: map[string]bool{}}
+	return &Endpoint{client: newClient(server, options), options: options, refused: map[string]bool{}}
 }
 
 // request lays our fields, less those that the server refuses, and then the user's over one another.

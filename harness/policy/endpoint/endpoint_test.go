@@ -298,7 +298,7 @@ func TestRouter(t *testing.T) {
 		server := always(mock.Say(said))
 		e, _ := connect(t, server, Options{})
 		got, err := e.Route(t.Context(), "Fill in the form", candidates)
-		if want < 0 && !errors.Is(err, policy.ErrRefused) || want >= 0 && (err != nil || got != want) {
+		if err != nil || got != want {
 			t.Errorf("%s: %d, %v", said, got, err)
 		}
 		if r := server.Requests()[0]; r.Fields["temperature"] != 0.0 || !strings.Contains(r.Messages[1].Content, "2. pdf-forms: About pdf-forms") {

@@ -66,18 +66,18 @@ func (e *Endpoint) Route(ctx context.Context, prompt string, candidates []tasks.
 			return 0, err
 		}
 		said = answer.message().Content
-		if chosen := choiceIn(said, candidates); chosen >= 0 {
+		if chosen := choiceIn(said, candidates); chosen != policy.NoChoice {
 			return chosen, nil
 		}
-		if said == "" && answer.Choices[0].FinishReason == "length" {
+		if said == "" && answer.message().CutOff {
 			maxTokens *= 4 // a model that cannot stop thinking spent them all on that
 		}
 	}
-	return 0, policy.Refusef("%s named no one skill in %d attempts (last: %.120q); choose another with --router",
-		e.client.server.Model, routerAttempts, said)
+	e.options.Logf("as a router, %s named no one skill in %d attempts, so the agent gets none (last: %.80q)", e.client.server.Model, routerAttempts, said)
+	return policy.NoChoice, nil
 }
 
-// choiceIn takes the schema's form, or else any reply that has exactly one of the names. It returns -1 for others.
+// choiceIn takes the schema's form, or else any reply that has exactly one of the names.
 func choiceIn(reply string, candidates []tasks.Entry) int {
 	var formal struct {
 		Name string `json:"skill_name"`
@@ -86,7 +86,7 @@ func choiceIn(reply string, candidates []tasks.Entry) int {
 	if at := slices.IndexFunc(candidates, func(entry tasks.Entry) bool { return entry.ID == formal.Name }); at >= 0 {
 		return at
 	}
-	chosen := -1
+	chosen := policy.NoChoice
 	for i, entry := range candidates {
 		// A name does not count where it is only a part of another.
 		rest := reply
@@ -98,8 +98,8 @@ func choiceIn(reply string, candidates []tasks.Entry) int {
 		if !strings.Contains(rest, entry.ID) {
 			continue
 		}
-		if chosen >= 0 {
-			return -1
+		if chosen != policy.NoChoice {
+			return policy.NoChoice
 		}
 		chosen = i
 	}

@@ -28,7 +28,7 @@ type Server struct {
 var (
 	ownServer    = regexp.MustCompile(`^(.*?)@(\w+://.*)$`)
 	bareHost     = regexp.MustCompile(`.@(localhost|.*[.:/])`) // a URL that lacks its scheme
-	secretName   = regexp.MustCompile(`(?i)key|token|secret|sig|auth|code`)
+	secretName   = regexp.MustCompile(`(?i)key|secret|password|auth|token$|^sig|^code$`)
 	variableName = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*$`)
 )
 
@@ -67,15 +67,31 @@ func ParseServer(spec, baseURL string, getenv func(string) string) (Server, erro
 // Address is the server's URL, without a password or a query.
 func (s Server) Address() string { return s.url.Scheme + "://" + s.url.Host + s.url.Path }
 
-// redactor blanks out those of the key and the URL's secrets that pass a test.
-func (s Server) redactor(wanted func(secret string) bool) *strings.Replacer {
+// secrets returns the key, and whatever else in the URL or in a request's extra fields is named like one.
+func (s Server) secrets(extraBody map[string]any) []string {
 	password, _ := s.url.User.Password()
-	secrets := []string{s.key, password}
+	secrets := append(secretsIn(extraBody), s.key, password)
 	for name, values := range s.url.Query() {
 		if secretName.MatchString(name) {
 			secrets = append(secrets, values...)
 		}
 	}
+	return secrets
+}
+
+func secretsIn(object map[string]any) (secrets []string) {
+	for name, value := range object {
+		if inner, ok := value.(map[string]any); ok {
+			secrets = append(secrets, secretsIn(inner)...)
+		} else if text, ok := value.(string); ok && secretName.MatchString(name) {
+			secrets = append(secrets, text)
+		}
+	}
+	return secrets
+}
+
+// redactor blanks out the secrets that pass a test.
+func redactor(secrets []string, wanted func(secret string) bool) *strings.Replacer {
 	var pairs []string
 	for _, secret := range secrets {
 		if wanted(secret) {

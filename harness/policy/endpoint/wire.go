@@ -64,6 +64,7 @@ func (c completion) whole() bool {
 func (c completion) message() record.Message {
 	said := c.Choices[0].Message
 	message := record.Message{Content: string(said.Content), Reasoning: string(cmp.Or(said.ReasoningContent, said.Reasoning))}
+	message.CutOff = c.Choices[0].FinishReason == "length"
 	// Without a reasoning parser the thoughts are in the text, where a call that was only mulled over would be run.
 	if thoughts, ok := strings.CutPrefix(strings.TrimSpace(message.Content), "<think>"); ok {
 		thoughts, answer, _ := strings.Cut(thoughts, "</think>")
