@@ -39,6 +39,11 @@ linters:
           list-mode: lax
           allow: [skillslate/tasks, skillslate/sandbox$, skillslate/results/record]
           deny: [{pkg: skillslate, desc: tasks uses the root of sandbox alone}]
+        trainer:
+          files: ["**/trainer/**"]
+          list-mode: lax
+          allow: [skillslate/trainer, skillslate/results]
+          deny: [{pkg: skillslate, desc: trainer uses results alone}]
         harness:
           files: ["**/harness/**", "!**/harness/cli/*.go", "!$test"]
           list-mode: lax

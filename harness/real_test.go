@@ -4,9 +4,16 @@ package main
 
 import (
 	"bytes"
+	"encoding/json"
+	"math"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
+
+	"skillslate/trainer/credit"
 )
 
 // serverURL returns the address of a server that .ci/run starts.
@@ -47,4 +54,30 @@ func TestRealModelServer(t *testing.T) {
 func TestRealSuiteIsSound(t *testing.T) {
 	harness(t, "tasks", "check", "--skills", "../../shared/data/skills")
 	harness(t, "tasks", "check", "--suite", "builtin:mini", "--split", "validation")
+}
+
+// The expected files were computed by the SkillGate authors' own code.
+func TestRealCreditVectors(t *testing.T) {
+	answers, _ := filepath.Glob("../../shared/data/credit/*.*.jsonl") // the pattern is well formed
+	if len(answers) != 18 {
+		t.Fatalf("%d answer files", len(answers))
+	}
+	numbers := func(lines []byte) (all []float64) {
+		for line := range bytes.Lines(lines) {
+			var c credit.Credit
+			if err := json.Unmarshal(line, &c); err != nil {
+				t.Fatal(err)
+			}
+			all = slices.Concat(all, []float64{c.TaskAdvantage}, c.TaskWeight, c.SelectorWeight, c.SelectorAdvantage)
+		}
+		return all
+	}
+	for _, answer := range answers {
+		parts := strings.Split(filepath.Base(answer), ".")
+		got := harness(t, "credit", "--method", parts[1], filepath.Join(filepath.Dir(answer), parts[0]+".jsonl"))
+		want, err := os.ReadFile(answer)
+		if err != nil || !slices.EqualFunc(numbers(got), numbers(want), func(a, b float64) bool { return math.Abs(a-b) < 1e-6 }) {
+			t.Errorf("%s: %v\n%.600s", answer, err, got)
+		}
+	}
 }
