@@ -48,7 +48,8 @@ func runInBash(t *testing.T, script string) string {
 	server := httptest.NewServer(Service())
 	defer server.Close()
 	var stdout, stderr strings.Builder
-	cmd := exec.CommandContext(t.Context(), "bash", "-c", "umask 022; "+script)
+	// Bash inherits the signals that its parent ignores, as under nohup.
+	cmd := exec.CommandContext(t.Context(), "env", "--default-signal", "bash", "-c", "umask 022; "+script)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &stdout, &stderr
 	cmd.Env = []string{
 		"PATH=/usr/bin:/bin", "HOME=" + filepath.Dir(dir), "LANG=C.UTF-8", "TZ=UTC", "URL=" + server.URL,

@@ -69,7 +69,7 @@ func (b *box) call(ctx context.Context, export string, cmd sandbox.Command) (san
 	var status [1]uint64
 	err := b.exports[export].CallWithStack(callCtx, status[:])
 	if b.inKernel {
-		return sandbox.Result{}, errors.Join(fmt.Errorf("a fault on the host: %.300v", err), b.halt())
+		return sandbox.Result{}, errors.Join(fmt.Errorf("a fault on the host: %.300s", err.Error()), b.halt())
 	}
 	result := sandbox.Result{Opened: b.kernel.Opened()}
 	if err == nil {
