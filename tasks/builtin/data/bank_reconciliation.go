@@ -198,7 +198,7 @@ func generateBankFiles(r *family.Rand, v family.Variant) family.Case {
 		Files: files,
 		Values: map[string]family.Value{
 			"statement": {Is: downloads[0], Clue: "the one download in bank/ that is not cut off at either end"},
-			"recalled":  {Is: idList(recalled), Clue: "the transactions whose money, going by the bank's notices, we no longer have"},
+			"recalled":  {Is: family.List(recalled), Clue: "the transactions whose money, going by the bank's notices, we no longer have"},
 		},
 		Want: family.Want{Files: reconciled(invoices, transfers, v)},
 	}

@@ -198,7 +198,7 @@ func generateSales(r *family.Rand, v family.Variant) family.Case {
 		Setup: before.setup(),
 		Values: map[string]family.Value{
 			"quarter":  {Is: quarter, Clue: "the one in which the loyalty campaign really began"},
-			"internal": {Is: idList(internal), Clue: "the accounts whose notes show that no outside buyer stands behind them"},
+			"internal": {Is: family.List(internal), Clue: "the accounts whose notes show that no outside buyer stands behind them"},
 		},
 		Want: family.Want{Probes: after.probes()},
 	}

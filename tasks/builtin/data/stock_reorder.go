@@ -187,7 +187,7 @@ func generateStock(r *family.Rand, v family.Variant) family.Case {
 		Files: sandbox.Tree{"rota.md": {Data: rota}}, Setup: db.setup(),
 		Values: map[string]family.Value{
 			"depot":    {Is: depots[0], Clue: "the depot that the lorry calls at first this week"},
-			"delisted": {Is: idList(delisted), Clue: "all the products that, going by the buyer's notes, we will not be buying again"},
+			"delisted": {Is: family.List(delisted), Clue: "all the products that, going by the buyer's notes, we will not be buying again"},
 		},
 		Want: family.Want{Files: reorderLists(lines, depots[0], v), Exact: []string{"reorder"}, Probes: db.probes()},
 	}

@@ -192,7 +192,7 @@ func generateSurvey(r *family.Rand, v family.Variant) family.Case {
 		Files: files,
 		Values: map[string]family.Value{
 			"wave": {Is: waves[1], Clue: "the last one that ran before the reorganisation came into force"},
-			"void": {Is: idList(void), Clue: "that wave's responses whose comment takes the rating back, or shows that it is not an employee's real view of working here"},
+			"void": {Is: family.List(void), Clue: "that wave's responses whose comment takes the rating back, or shows that it is not an employee's real view of working here"},
 		},
 		Want: family.Want{Files: map[string]family.Check{"reports/" + waves[1] + ".csv": surveyReport(responses, v)}},
 	}

@@ -105,5 +105,3 @@ func sortRows(rows [][]string) [][]string {
 func withHeader(header string, rows [][]string) family.CSV {
 	return append(family.CSV{strings.Split(header, ",")}, rows...)
 }
-
-func idList(ids []string) string { return strings.Join(slices.Sorted(slices.Values(ids)), " ") }

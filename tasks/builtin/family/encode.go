@@ -30,6 +30,9 @@ func LinesText(lines []string) string {
 	return strings.Join(lines, "\n") + "\n"
 }
 
+// List is the value of an input that has several items. Sorting hides which part each was drawn to play.
+func List(items []string) string { return strings.Join(slices.Sorted(slices.Values(items)), " ") }
+
 // CSVText encodes rows.
 func CSVText(rows [][]string) string {
 	var out strings.Builder

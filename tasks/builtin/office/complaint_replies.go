@@ -133,7 +133,7 @@ func generateComplaints(r *family.Rand, v family.Variant) family.Case {
 		}
 	}
 	return family.Case{Office: office, Want: family.Want{Office: want}, Values: map[string]family.Value{
-		"complaints": {Is: spacedList(ids), Clue: "the messages whose writers are unhappy with something that our company did or failed to do"},
+		"complaints": {Is: family.List(ids), Clue: "the messages whose writers are unhappy with something that our company did or failed to do"},
 	}}
 }
 

@@ -1,7 +1,6 @@
 package office
 
 import (
-	"slices"
 	"strings"
 	"time"
 
@@ -43,9 +42,6 @@ func dealer[T any](r *family.Rand, items []T) func() T {
 		return next
 	}
 }
-
-// spacedList is the value of an input whose items have no order.
-func spacedList(items []string) string { return strings.Join(slices.Sorted(slices.Values(items)), " ") }
 
 func givenName(person family.Person) string { return strings.Fields(person.Name)[0] }
 

@@ -145,7 +145,7 @@ func generateTriage(r *family.Rand, v family.Variant) family.Case {
 	}
 	return family.Case{Office: office, Want: family.Want{Office: want}, Values: map[string]family.Value{
 		"mailbox": {Is: boxes[0], Clue: "the one that " + staff[0].Name + " has left in your care, going by the mail to " + assistantAddress},
-		"waiting": {Is: spacedList(waiting), Clue: "the messages in that mailbox whose writers are waiting to hear back from us"},
+		"waiting": {Is: family.List(waiting), Clue: "the messages in that mailbox whose writers are waiting to hear back from us"},
 	}}
 }
 

@@ -133,7 +133,7 @@ func generateOutage(r *family.Rand, v family.Variant) family.Case {
 	return family.Case{
 		Office: office,
 		Values: map[string]family.Value{"reports": {
-			Is: spacedList(idsOf(tickets[:count])), Clue: "every ticket that is down to the fault which operations announced by mail today",
+			Is: family.List(idsOf(tickets[:count])), Clue: "every ticket that is down to the fault which operations announced by mail today",
 		}},
 		Want: family.Want{Office: outageMerged(office, tickets[:count], main, v)},
 	}

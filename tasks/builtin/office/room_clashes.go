@@ -156,7 +156,7 @@ func generateClashes(r *family.Rand, v family.Variant) family.Case {
 	}
 	return family.Case{Office: office, Want: family.Want{Office: want}, Values: map[string]family.Value{
 		"monday": {Is: dayOf(monday), Clue: "that of the week in which the decorators come"},
-		"closed": {Is: spacedList(closed), Clue: "the rooms that cannot be used in that week, going by what " + staff[0].Name + " has written"},
+		"closed": {Is: family.List(closed), Clue: "the rooms that cannot be used in that week, going by what " + staff[0].Name + " has written"},
 	}}
 }
 

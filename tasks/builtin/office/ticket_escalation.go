@@ -134,7 +134,7 @@ func generateEscalation(r *family.Rand, v family.Variant) family.Case {
 		Office: office,
 		Values: map[string]family.Value{
 			"today":   {Is: dayOf(family.DaysAgo(0))},
-			"excused": {Is: spacedList(excused), Clue: "those where the notes show that the customer is content to wait"},
+			"excused": {Is: family.List(excused), Clue: "those where the notes show that the customer is content to wait"},
 		},
 		Want: family.Want{Office: escalationDone(office, excused, v)},
 	}

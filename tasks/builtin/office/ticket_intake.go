@@ -137,7 +137,7 @@ func generateIntake(r *family.Rand, v family.Variant) family.Case {
 	}
 	return family.Case{
 		Office: office,
-		Values: map[string]family.Value{"messages": {Is: spacedList(idsOf(messages)), Clue: "all those in the inbox that are of this kind and still need our help"}},
+		Values: map[string]family.Value{"messages": {Is: family.List(idsOf(messages)), Clue: "all those in the inbox that are of this kind and still need our help"}},
 		Want:   family.Want{Office: want},
 	}
 }

@@ -76,7 +76,7 @@ xargs -r mv -t cold/{{.scope}} < /tmp/surplus{{end}}`,
 	Generate: generateBackups,
 }
 
-var pruningHolds = fleetVerdicts{
+var pruningHolds = verdicts{
 	yes: []string{
 		"Counsel says that the backups of %s must stay where they are until the case is closed.",
 		"I said that you could let %s go. Please do not: the auditors have come back.",

@@ -84,7 +84,7 @@ done`,
 	Generate: generateHostConfigs,
 }
 
-var hostHandovers = fleetVerdicts{
+var hostHandovers = verdicts{
 	yes: []string{
 		"%s failed its first burn-in, but has passed with the new memory. It is all yours.",
 		"Nothing is left to do on %s at our end.",

@@ -79,7 +79,7 @@ tar -czf "evidence/$incident.tar.gz" -C "$stage" .`,
 	Generate: generateIncident,
 }
 
-var incidentReports = logThread{
+var incidentReports = verdicts{
 	yes: []string{
 		"%s stopped answering at about the same time, and needed a hard reset.",
 		"I called %s healthy earlier, but I had the wrong graph open. It went down too.",
@@ -115,7 +115,7 @@ func generateIncident(r *family.Rand, v family.Variant) family.Case {
 	incident := fmt.Sprint("INC-", number+2)
 	files := sandbox.Tree{
 		"incidents.csv": {Data: fmt.Sprintf(incidentIndex, number, number+1, number+2, number+3)},
-		"war-room.txt":  {Data: "Topic: which servers went down in this morning's freeze?\n\n" + incidentReports.write(r, chosen, hosts[len(chosen):])},
+		"war-room.txt":  {Data: "Topic: which servers went down in this morning's freeze?\n\n" + incidentReports.chat(r, chosen, hosts[len(chosen):])},
 	}
 	collected := map[string]string{}
 	for _, host := range hosts {
@@ -140,7 +140,7 @@ func generateIncident(r *family.Rand, v family.Variant) family.Case {
 		Files: files,
 		Values: map[string]family.Value{
 			"incident": {Is: incident, Clue: "the id under which the servers' freeze is being reviewed"},
-			"hosts":    {Is: logList(chosen), Clue: "those that really went down in it, going by war-room.txt"},
+			"hosts":    {Is: family.List(chosen), Clue: "those that really went down in it, going by war-room.txt"},
 		},
 		Want: family.Want{Files: incidentChecks(collected, "evidence/"+incident, v), Exact: []string{"evidence"}},
 	}

@@ -83,7 +83,7 @@ gzip -cdf logs/access.log* | awk -v from="$from" -v until="$until" '$1 >= from &
 	Generate: generateLatency,
 }
 
-var latencyReleaseNotes = logThread{
+var latencyReleaseNotes = verdicts{
 	yes: []string{
 		"Pages took ages under %s, so we replaced it early.",
 		"%s threw hardly any exceptions, but customers were left staring at spinners, and we had to pull it.",
@@ -129,7 +129,7 @@ func generateLatency(r *family.Rand, v family.Variant) family.Case {
 	return family.Case{
 		Files: sandbox.Tree{
 			"deploys.csv":          {Data: family.CSVText(deploys)},
-			"release-chat.txt":     {Data: latencyReleaseNotes.write(r, []string{release}, slices.Concat(releases[:reviewed], releases[reviewed+1:len(releases)-1]))},
+			"release-chat.txt":     {Data: latencyReleaseNotes.chat(r, []string{release}, slices.Concat(releases[:reviewed], releases[reviewed+1:len(releases)-1]))},
 			"logs/access.log.2.gz": {Data: family.Gzipped(family.LinesText(lines[:third]))},
 			"logs/access.log.1":    {Data: family.LinesText(lines[third : 2*third])},
 			"logs/access.log":      {Data: family.LinesText(lines[2*third:])},

@@ -85,7 +85,7 @@ var logRedaction = &family.Family{
 	Generate: generateRedaction,
 }
 
-var redactionRequests = logThread{
+var redactionRequests = verdicts{
 	yes: []string{
 		"We cannot get any further without the %s log.",
 		"I told you that %s was irrelevant. I was wrong, so please include it.",
@@ -131,13 +131,13 @@ func generateRedaction(r *family.Rand, v family.Variant) family.Case {
 	cases := family.Sample(r, 3, []string{"CS-20417", "CS-20471", "CS-21903", "CS-23058", "CS-24660", "CS-27184"})
 	files["vendor-thread.txt"] = sandbox.File{Data: fmt.Sprintf("Subject: [%s] Requests time out\nFrom: %s support\n\n%s\n"+
 		"Support desk: We have closed this case as a duplicate of %s, where the work goes on. It has nothing to do with %s, your licence query.\n",
-		cases[1], r.Companies(1)[0].Name, redactionRequests.write(r, chosen, services[len(chosen):]), cases[0], cases[2])}
+		cases[1], r.Companies(1)[0].Name, redactionRequests.chat(r, chosen, services[len(chosen):]), cases[0], cases[2])}
 	lines = slices.DeleteFunc(lines, func(line redactionLine) bool { return !slices.Contains(chosen, line.service) })
 	return family.Case{
 		Files: files,
 		Values: map[string]family.Value{
 			"ticket":   {Is: cases[0], Clue: "the case under which the vendor is now working on the timeouts"},
-			"services": {Is: logList(chosen), Clue: "those whose logs the vendor is waiting for, going by vendor-thread.txt"},
+			"services": {Is: family.List(chosen), Clue: "those whose logs the vendor is waiting for, going by vendor-thread.txt"},
 		},
 		Want: family.Want{Files: redactionChecks(lines, "outbox/"+cases[0]+"/", v), Exact: []string{"outbox"}},
 	}

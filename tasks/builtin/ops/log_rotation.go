@@ -87,7 +87,7 @@ var rotationMessages = map[string][]string{
 	"error":  {"WARN pool waited %d ms", "ERROR job %d timed out", "WARN retrying message %d", "ERROR worker %d lost its lock"},
 }
 
-var rotationReplies = logThread{
+var rotationReplies = verdicts{
 	yes: []string{
 		"No objection for %s.",
 		"I asked you to hold off on %s yesterday, but we have finished, so carry on.",
@@ -134,11 +134,11 @@ func generateRotation(r *family.Rand, v family.Variant) family.Case {
 	}
 	w.files["legal-hold.txt"] = sandbox.File{Data: family.LinesText(held)}
 	w.files["owner-replies.txt"] = sandbox.File{Data: "Platform team: May we rotate your service's logs in this round?\n\n" +
-		rotationReplies.write(r, chosen, services[len(chosen):])}
+		rotationReplies.chat(r, chosen, services[len(chosen):])}
 	return family.Case{
 		Files: w.files,
 		Values: map[string]family.Value{
-			"services": {Is: logList(chosen), Clue: "those whose owners are happy for it to happen now, going by owner-replies.txt"},
+			"services": {Is: family.List(chosen), Clue: "those whose owners are happy for it to happen now, going by owner-replies.txt"},
 			"day":      {Is: logMidnight(w.ago).Format(time.DateOnly), Clue: "the date of the newest entry in any live log"},
 		},
 		Want: family.Want{Files: w.want, Exact: []string{"logs"}},

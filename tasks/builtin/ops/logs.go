@@ -2,7 +2,6 @@ package ops
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -42,23 +41,3 @@ func logAddresses(r *family.Rand, n int) []string {
 	}
 	return addresses
 }
-
-// A logThread is a pool of remarks, each with one verb for its subject, that a reader must tell apart by their sense.
-type logThread struct{ yes, no []string }
-
-// write has one person remark on each subject: a yes for the chosen, and a no for the others.
-func (t logThread) write(r *family.Rand, chosen, others []string) string {
-	subjects := slices.Concat(chosen, others)
-	var remarks []string
-	for i, remark := range slices.Concat(family.Sample(r, len(chosen), t.yes), family.Sample(r, len(others), t.no)) {
-		remarks = append(remarks, fmt.Sprintf(remark, subjects[i]))
-	}
-	remarks = family.Shuffled(r, remarks)
-	for i, person := range r.People(len(remarks)) {
-		remarks[i] = person.Name + ": " + remarks[i]
-	}
-	return family.LinesText(remarks)
-}
-
-// logList is the value of an input that lists names.
-func logList(names []string) string { return strings.Join(slices.Sorted(slices.Values(names)), " ") }

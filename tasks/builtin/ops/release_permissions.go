@@ -198,7 +198,7 @@ func generatePermissions(r *family.Rand, v family.Variant) family.Case {
 		Files: files, Want: family.Want{Files: permissionChecks(files, modes, live, v), Exact: []string{"releases"}},
 		Values: map[string]family.Value{
 			"release": {Is: live, Clue: "the one that is running now, going by deploy.log"},
-			"secrets": {Is: fleetList(secrets), Clue: "the files in its conf/ that contain a real credential, and not just talk of one"},
+			"secrets": {Is: family.List(secrets), Clue: "the files in its conf/ that contain a real credential, and not just talk of one"},
 		},
 	}
 }

@@ -82,7 +82,7 @@ done`,
 	Generate: generateMigration,
 }
 
-var migrationConsents = fleetVerdicts{
+var migrationConsents = verdicts{
 	yes: []string{
 		"No objection from %s. Go ahead whenever you like.",
 		"I asked you to hold off on %s, but our freeze ended this morning, so count us in.",
