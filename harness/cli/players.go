@@ -37,7 +37,7 @@ func (p *playerFlags) register(cmd *cobra.Command) {
 		"builtin:lexical, builtin:solution, builtin:nop or openai:MODEL[@URL[#KEY_VARIABLE]]; may be repeated")
 	flags.StringVar(&p.router, "router", "", "chooses the skill under the router condition (default: an endpoint policy's own model, else "+lexical+")")
 	flags.StringVar(&p.baseURL, "base-url", "", "the `URL` of openai:MODEL, which gets OPENAI_API_KEY (default: OPENAI_BASE_URL, else OpenAI's)")
-	flags.Float64Var(&p.temperature, "temperature", 0.6, "of an endpoint policy")
+	flags.Float64Var(&p.temperature, "temperature", endpoint.DefaultTemperature, "of an endpoint policy")
 	flags.StringVar(&p.extraBody, "extra-body", "", "a `JSON` object laid over each request of a policy; null takes a field out")
 	flags.StringVar(&p.tools, "tools", "api", "api sends the tools field; text describes the tools in the prompt")
 	p.temperatureSet = func() bool { return flags.Changed("temperature") }

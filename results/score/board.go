@@ -72,10 +72,9 @@ func (t *Tally) Board() Board {
 	if t.run.Note != "" {
 		board.Notes = append(board.Notes, t.run.Note)
 	}
-	present := t.present()
-	board.Partial = slices.Contains(present, false)
+	board.Partial = t.partial()
 	for _, s := range t.series {
-		row := t.row(s, present, board.Benchmarks)
+		row := t.row(s, board.Benchmarks)
 		board.Rows, board.Notes = append(board.Rows, row), append(board.Notes, row.notes()...)
 	}
 	return board
@@ -101,18 +100,11 @@ func (r Row) notes() (notes []string) {
 	return notes
 }
 
-// present tells for each task whether any of the shards has it.
-func (t *Tally) present() []bool {
-	present := make([]bool, len(t.run.Tasks))
-	for position := range present {
-		present[position] = slices.ContainsFunc(t.shards, func(shard record.Shard) bool { return shard.Has(position) })
-	}
-	return present
-}
+func (t *Tally) partial() bool { return slices.Contains(t.present, false) }
 
 func (t *Tally) title() string {
 	title := fmt.Sprintf("Protocol %s on %s", t.run.Protocol, t.run.Suite)
-	if slices.Contains(t.present(), false) {
+	if t.partial() {
 		var shards []string
 		for _, shard := range t.shards {
 			shards = append(shards, shard.String())
@@ -183,7 +175,7 @@ func (s *series) share(holds func(outcome) bool) *float64 {
 	})
 }
 
-func (t *Tally) row(s *series, present []bool, benchmarks []string) Row {
+func (t *Tally) row(s *series, benchmarks []string) Row {
 	row := Row{
 		Policy: s.policy, Condition: s.condition, Success: t.success(s, ""), Benchmarks: map[string]Success{}, Stops: map[record.Stop]int{},
 		OracleExposure:     s.share(func(o outcome) bool { return o.oracle }),
@@ -207,7 +199,7 @@ func (t *Tally) row(s *series, present []bool, benchmarks []string) Row {
 		row.Benchmarks[benchmark] = t.success(s, benchmark)
 	}
 	for position, task := range t.run.Tasks {
-		if present[position] {
+		if t.present[position] {
 			row.Missing += task.Repeats
 		}
 		for _, o := range s.tasks[position] {

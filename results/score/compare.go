@@ -56,7 +56,7 @@ func Compare(baseFolders, newFolders []*store.Folder, gate Gate) (Comparison, er
 	if err := cmp.Or(baseErr, newErr, sameTasks(baseFolders[0], newFolders[0])); err != nil {
 		return Comparison{}, err
 	}
-	if !slices.Equal(base.present(), next.present()) {
+	if !slices.Equal(base.present, next.present) {
 		return Comparison{}, fmt.Errorf("the runs differ in their tasks: the base has shards %v, the new run %v", base.shards, next.shards)
 	}
 	for _, condition := range gate.Conditions {
@@ -94,7 +94,7 @@ func (t *Tally) hasSeveralPolicies() bool {
 }
 
 func (t *Tally) requireWhole(s *series) error {
-	if row := t.row(s, t.present(), nil); row.Incomplete {
+	if row := t.row(s, nil); row.Incomplete {
 		return fmt.Errorf("%s is incomplete: %s under %s has %d errors and %d trials not run; resume it with the same eval command",
 			s.source.Dir, s.policy, s.condition, row.Errors, row.Missing)
 	}

@@ -50,14 +50,15 @@ type series struct {
 
 // A Tally is the trials of runs that share their tasks and slates.
 type Tally struct {
-	run    *record.Run
-	series []*series
-	shards []record.Shard
+	run     *record.Run
+	series  []*series
+	shards  []record.Shard
+	present []bool // for each task, whether any of the shards has it
 }
 
 // Load reads run folders, and joins the shards of a run.
 func Load(folders []*store.Folder) (*Tally, error) {
-	t := &Tally{run: folders[0].Run}
+	t := &Tally{run: folders[0].Run, present: make([]bool, len(folders[0].Run.Tasks))}
 	for _, folder := range folders {
 		if err := sameTasks(folders[0], folder); err != nil {
 			return nil, err
@@ -97,7 +98,7 @@ func (t *Tally) add(folder *store.Folder) error {
 					return fmt.Errorf("%s repeats trials of another folder (%s under %s, shard %s); they would count twice",
 						folder.Dir, policy.Name, condition, run.Shard)
 				}
-				s.tasks[position] = make([]outcome, task.Repeats)
+				s.tasks[position], t.present[position] = make([]outcome, task.Repeats), true
 			}
 		}
 	}

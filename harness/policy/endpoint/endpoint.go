@@ -21,8 +21,8 @@ type Options struct {
 
 // The protocol's sampling.
 const (
-	temperature     = 0.6
-	presencePenalty = 1.5
+	DefaultTemperature = 0.6
+	presencePenalty    = 1.5
 )
 
 // An Endpoint is a [policy.Policy] or a [policy.Router]. Probe it before use: that fits its requests to the server.
@@ -66,7 +66,7 @@ func (e *Endpoint) request(fields map[string]any) map[string]any {
 func (e *Endpoint) turnRequest(setup policy.Setup, messages []record.Message) map[string]any {
 	wire := toWire(messages)
 	fields := map[string]any{
-		"messages": wire, "max_tokens": setup.MaxTokens, "temperature": temperature, "presence_penalty": presencePenalty,
+		"messages": wire, "max_tokens": setup.MaxTokens, "temperature": DefaultTemperature, "presence_penalty": presencePenalty,
 		"seed": (setup.Seed + uint64(len(messages))) % math.MaxInt32,
 	}
 	if e.options.Temperature != nil {
