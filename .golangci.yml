@@ -42,12 +42,19 @@ linters:
         trainer:
           files: ["**/trainer/**"]
           list-mode: lax
-          allow: [skillslate/trainer, skillslate/results]
-          deny: [{pkg: skillslate, desc: trainer uses results alone}]
+          allow: [skillslate/trainer, skillslate/kernels, skillslate/results]
+          deny: [{pkg: skillslate, desc: trainer uses kernels and results alone}]
+        kernels:
+          files: ["**/kernels/**"]
+          list-mode: lax
+          allow: [skillslate/kernels]
+          deny: [{pkg: skillslate, desc: kernels uses no other top folder}]
         harness:
           files: ["**/harness/**", "!**/harness/cli/*.go", "!$test"]
           list-mode: lax
-          deny: [{pkg: skillslate/sandbox/wasm, desc: only cli picks a backend}]
+          deny:
+            - {pkg: skillslate/sandbox/wasm, desc: only cli picks a backend}
+            - {pkg: skillslate/kernels/cpu, desc: only cli picks a backend}
   exclusions:
     presets: [std-error-handling]
 formatters:
