@@ -87,12 +87,13 @@ func (r *repo) get(ctx context.Context, commit, file string) error {
 	switch {
 	case err != nil:
 		return err
-	case meta.commit != commit:
-		return fmt.Errorf("the server answered from commit %s, not %s", meta.commit, commit)
 	case meta.size > maxSmallFile && !strings.HasSuffix(file, weightsSuffix):
 		return fmt.Errorf("%d bytes is over the limit of %d MiB", meta.size, maxSmallFile>>20)
 	}
-	return r.store(ctx, file, meta)
+	if err = r.store(ctx, file, meta); errors.Is(err, errNoFile) {
+		return errors.New("the server lists the file but does not send it: try again")
+	}
+	return err
 }
 
 // store downloads a blob unless it is there and links the snapshot to it, under the lock that huggingface_hub takes.

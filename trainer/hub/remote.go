@@ -84,6 +84,9 @@ func (r *repo) head(ctx context.Context, tries int, revision, file string) (meta
 			return err
 		})
 	})
+	if err == nil && commitPattern.MatchString(revision) && meta.commit != revision {
+		err = fmt.Errorf("the server answered from commit %s, not %s", meta.commit, revision)
+	}
 	return meta, err
 }
 
