@@ -23,6 +23,8 @@ type Run struct {
 	Conditions []string   `json:"conditions"`
 	Settings   Settings   `json:"settings"`
 	Tasks      []TaskInfo `json:"tasks"` // of the whole protocol, whatever the shard
+	// Training marks a training run, whose one policy is the model that it started from.
+	Training *Training `json:"training,omitempty"`
 }
 
 // A Shard is the tasks whose position leaves Index when divided by Count.
@@ -73,6 +75,15 @@ func (d *Differences) note(what string, this, that any) {
 	}
 }
 
+func (d *Differences) noteSettings(suffix string, this, that map[string]string) {
+	either := map[string]string{}
+	maps.Copy(either, this)
+	maps.Copy(either, that)
+	for _, setting := range slices.Sorted(maps.Keys(either)) {
+		d.note(setting+suffix, this[setting], that[setting])
+	}
+}
+
 func shown(value any) string { return cmp.Or(fmt.Sprint(value), "none") }
 
 // TaskDifferences tells how the tasks and slates of two runs differ.
@@ -96,7 +107,13 @@ func (r *Run) TaskDifferences(other *Run) (d Differences) {
 
 // Differences tells how two runs differ in anything that decides their results.
 func (r *Run) Differences(other *Run) Differences {
-	d := r.TaskDifferences(other)
+	var d Differences
+	this, that := cmp.Or(r.Training, &Training{}), cmp.Or(other.Training, &Training{})
+	if d.note("training method", this.Method, that.Method); d != nil {
+		return d
+	}
+	d = r.TaskDifferences(other)
+	d.noteSettings("", this.Settings, that.Settings)
 	d.note("shard", r.Shard, other.Shard)
 	d.note("conditions", r.Conditions, other.Conditions)
 	d.note("sandbox", r.Settings.Sandbox, other.Settings.Sandbox)
@@ -111,12 +128,7 @@ func (r *Run) Differences(other *Run) Differences {
 		return d
 	}
 	for i, this := range r.Policies {
-		either := map[string]string{}
-		maps.Copy(either, this.Settings)
-		maps.Copy(either, other.Policies[i].Settings)
-		for _, setting := range slices.Sorted(maps.Keys(either)) {
-			d.note(setting+" of "+this.Name, this.Settings[setting], other.Policies[i].Settings[setting])
-		}
+		d.noteSettings(" of "+this.Name, this.Settings, other.Policies[i].Settings)
 	}
 	return d
 }

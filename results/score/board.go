@@ -178,10 +178,10 @@ func (s *series) share(holds func(outcome) bool) *float64 {
 func (t *Tally) row(s *series, benchmarks []string) Row {
 	row := Row{
 		Policy: s.policy, Condition: s.condition, Success: t.success(s, ""), Benchmarks: map[string]Success{}, Stops: map[record.Stop]int{},
-		OracleExposure:     s.share(func(o outcome) bool { return o.oracle }),
-		MisleadingExposure: s.share(func(o outcome) bool { return o.misleading }),
-		CleanSingleOracle:  s.share(func(o outcome) bool { return o.oracle && o.skills == 1 }),
-		ReadsPerTrial:      s.mean(func(o outcome) int32 { return o.skills }),
+		OracleExposure:     s.share(outcome.readOracle),
+		MisleadingExposure: s.share(outcome.misled),
+		CleanSingleOracle:  s.share(outcome.clean),
+		ReadsPerTrial:      s.mean(outcome.reads),
 		Turns:              s.mean(func(o outcome) int32 { return o.turns }),
 		PromptTokens:       s.mean(func(o outcome) int32 { return o.prompt }),
 		CompletionTokens:   s.mean(func(o outcome) int32 { return o.completion }),

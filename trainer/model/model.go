@@ -1,0 +1,141 @@
+// Package model is the Llama, Qwen2 and Qwen3 decoder: its files, and its forward and backward pass on any device.
+package model
+
+import (
+	"fmt"
+
+	"skillslate/kernels"
+	"skillslate/trainer/safetensors"
+)
+
+// A Param is a tensor of a model, under its name in Hugging Face's files.
+type Param struct {
+	Name  string
+	Value kernels.Tensor
+	Grad  kernels.Tensor // only while it is trained
+
+	stored  safetensors.Type // in the file that it came from
+	adapter bool
+}
+
+// IsMatrix is false for biases and the weights of norms.
+func (p *Param) IsMatrix() bool { return p.Value.Use == kernels.Weight }
+
+func (p *Param) dimensions() []int {
+	if p.IsMatrix() {
+		return []int{p.Value.Rows, p.Value.Cols}
+	}
+	return []int{p.Value.Cols}
+}
+
+// A Model serves one goroutine at a time, as its device does.
+type Model struct {
+	Config
+	Device kernels.Device
+	// Digest tells the weights and files that it was loaded from apart from any others.
+	Digest string
+	// MaxRows bounds the tokens of one pass, unless a single sequence has more. It changes results only by rounding.
+	MaxRows int
+	// MaxTape bounds the bytes of activations that are kept for a backward pass. Layers past it are computed again.
+	MaxTape int64
+
+	longest               int // the most tokens that memory allows in one pass
+	source                *Source
+	adapter               *adapter
+	params                []*Param
+	embedding, head, norm *Param
+	layers                []layer
+	angles                kernels.Tensor
+}
+
+// assemble lays a model out. Each parameter comes from supply, which is given one that has only its name and shape.
+func assemble(source *Source, adapter *adapter, device kernels.Device, supply func(*Param) *Param) *Model {
+	m := &Model{Config: source.Config, Device: device, source: source, adapter: adapter}
+	add := func(name string, shape kernels.Shape, ofAdapter bool) *Param {
+		p := supply(&Param{Name: name, Value: kernels.Tensor{Shape: shape}, adapter: ofAdapter})
+		m.params = append(m.params, p)
+		return p
+	}
+	weight := func(rows, cols int) kernels.Shape { return kernels.Shape{Rows: rows, Cols: cols, Use: kernels.Weight} }
+	vector := func(name string, size int) *Param { return add(name, kernels.Shape{Rows: 1, Cols: size}, false) }
+	project := func(module string, out, in int, biased bool) (l linear) {
+		if l.weight = add(module+".weight", weight(out, in), false); biased {
+			l.bias = vector(module+".bias", out)
+		}
+		if adapter.adapts(module) {
+			l.down = add(adapterName(module, "A"), weight(adapter.Rank, in), true)
+			l.up = add(adapterName(module, "B"), weight(out, adapter.Rank), true)
+		}
+		return l
+	}
+	m.embedding = add("model.embed_tokens.weight", weight(m.Vocabulary, m.Width), false)
+	isQwen2 := m.Architecture == "qwen2"
+	inBias, outBias, mlpBias := isQwen2 || m.AttentionBias, !isQwen2 && m.AttentionBias, m.Architecture == "llama" && m.MLPBias
+	for i := range m.Layers {
+		at := fmt.Sprintf("model.layers.%d.", i)
+		l := layer{
+			attentionNorm: vector(at+"input_layernorm.weight", m.Width),
+			query:         project(at+"self_attn.q_proj", m.queryWidth(), m.Width, inBias),
+			key:           project(at+"self_attn.k_proj", m.keyWidth(), m.Width, inBias),
+			value:         project(at+"self_attn.v_proj", m.keyWidth(), m.Width, inBias),
+			output:        project(at+"self_attn.o_proj", m.Width, m.queryWidth(), outBias),
+			mlpNorm:       vector(at+"post_attention_layernorm.weight", m.Width),
+			gate:          project(at+"mlp.gate_proj", m.InnerWidth, m.Width, mlpBias),
+			up:            project(at+"mlp.up_proj", m.InnerWidth, m.Width, mlpBias),
+			down:          project(at+"mlp.down_proj", m.Width, m.InnerWidth, mlpBias),
+		}
+		if m.Architecture == "qwen3" {
+			l.queryNorm, l.keyNorm = vector(at+"self_attn.q_norm.weight", m.HeadSize), vector(at+"self_attn.k_norm.weight", m.HeadSize)
+		}
+		m.layers = append(m.layers, l)
+	}
+	if m.norm, m.head = vector("model.norm.weight", m.Width), m.embedding; !m.Tied {
+		m.head = add("lm_head.weight", weight(m.Vocabulary, m.Width), false)
+	}
+	return m
+}
+
+// trains reports whether training changes a parameter: the adapter's if there is one, and otherwise all.
+func (m *Model) trains(p *Param) bool { return p.adapter == (m.adapter != nil) }
+
+// Trained lists the parameters that training changes, and that [Model.Save] writes.
+func (m *Model) Trained() (params []*Param) {
+	for _, p := range m.params {
+		if m.trains(p) {
+			params = append(params, p)
+		}
+	}
+	return params
+}
+
+// Frozen returns the model as it was loaded, for a reference. It must be called before any update.
+func (m *Model) Frozen() (*Model, error) {
+	var err error
+	next := 0
+	frozen := assemble(m.source, m.adapter, m.Device, func(p *Param) *Param {
+		own := m.params[next]
+		if next++; !m.trains(own) || err != nil {
+			return own
+		}
+		p.stored = own.stored
+		p.Value = m.Device.New(p.frozenShape())
+		first := 0
+		err = m.download(own.Value, func(values []float32) error {
+			m.Device.Write(p.Value, first, values)
+			first += len(values) / p.Value.Cols
+			return nil
+		})
+		return p
+	})
+	frozen.MaxRows, frozen.longest = m.MaxRows, m.longest
+	return frozen, err
+}
+
+// frozenShape keeps a matrix in bfloat16 if it came so, which loses nothing and halves what decoding must read.
+func (p *Param) frozenShape() kernels.Shape {
+	shape := p.Value.Shape
+	if p.IsMatrix() && p.stored == safetensors.BF16 {
+		shape.Type = kernels.BFloat16
+	}
+	return shape
+}

@@ -1,0 +1,156 @@
+package model
+
+import "skillslate/kernels"
+
+// A Batch is the tokens of one pass, a row each.
+type Batch struct {
+	Tokens, Positions []int32
+	Runs              []kernels.Run // in the order of their rows
+	Wanted            []int32       // the rows whose next token is asked about, ascending
+}
+
+// wantedRuns narrows the runs to the wanted rows, which they number from 0.
+func (b Batch) wantedRuns() (runs []kernels.Run) {
+	next := 0
+	for _, run := range b.Runs {
+		end := run.Queries.First + run.Queries.Count
+		for next < len(b.Wanted) && int(b.Wanted[next]) < end {
+			first := next
+			for next++; next < len(b.Wanted) && int(b.Wanted[next]) < end && b.Wanted[next] == b.Wanted[next-1]+1; {
+				next++
+			}
+			keys := withoutLast(run.Keys, end-1-int(b.Wanted[next-1]))
+			runs = append(runs, kernels.Run{Queries: kernels.Range{First: first, Count: next - first}, Keys: keys})
+		}
+	}
+	return runs
+}
+
+// withoutLast returns a copy of the ranges that lacks their last n rows.
+func withoutLast(ranges []kernels.Range, n int) []kernels.Range {
+	kept := append(make([]kernels.Range, 0, len(ranges)+1), ranges...)
+	for n > 0 {
+		last := &kept[len(kept)-1]
+		dropped := min(n, last.Count)
+		if last.Count, n = last.Count-dropped, n-dropped; last.Count == 0 {
+			kept = kept[:len(kept)-1]
+		}
+	}
+	return kept
+}
+
+// A view is the rows of a batch that a layer has queries for.
+type view struct {
+	angles, plan kernels.Tensor
+	rows         kernels.Tensor // an index; none for all
+}
+
+// of returns the view's rows of x.
+func (v *view) of(a *arena, x kernels.Tensor) kernels.Tensor {
+	if !v.rows.Exists() {
+		return x
+	}
+	return a.gather(x, v.rows)
+}
+
+// spread puts the view's rows back among all of the batch's, with zeros for the others.
+func (v *view) spread(a *arena, x kernels.Tensor, rows int) kernels.Tensor {
+	if !v.rows.Exists() {
+		return x
+	}
+	all := a.zeros(rows, x.Cols)
+	a.device.Scatter(all, x, v.rows, false)
+	return all
+}
+
+// A pass is a batch on its way through the model, and perhaps back.
+type pass struct {
+	*Model
+	held        *arena
+	tokens      kernels.Tensor
+	all, wanted *view // wanted is nil if no row is
+
+	cache *Cache
+	slots kernels.Tensor // where the cache takes each row
+
+	inputs []kernels.Tensor // of each layer and of the last norm, for a backward pass
+	tapes  []*tape          // nil for a layer that is to be computed again
+}
+
+func (m *Model) begin(b Batch) *pass {
+	p := &pass{Model: m, held: m.arena()}
+	p.tokens = p.held.index(b.Tokens)
+	p.all = &view{angles: m.anglesAt(p.held, b.Positions), plan: p.held.own(m.Device.Plan(m.heads(), b.Runs))}
+	if len(b.Wanted) == len(b.Tokens) {
+		p.wanted = p.all
+	} else if len(b.Wanted) > 0 {
+		p.wanted = &view{rows: p.held.index(b.Wanted), plan: p.held.own(m.Device.Plan(m.heads(), b.wantedRuns()))}
+		p.wanted.angles = p.wanted.of(p.held, p.all.angles)
+	}
+	return p
+}
+
+func (p *pass) end() {
+	for _, t := range p.tapes {
+		if t != nil {
+			t.free()
+		}
+	}
+	p.held.free()
+}
+
+// queriesOf spares the last layer all but the keys and values of rows that nobody asks about, which are most of a prompt.
+func (p *pass) queriesOf(layer int) *view {
+	if layer == p.Layers-1 {
+		return p.wanted
+	}
+	return p.all
+}
+
+// forward returns what the head takes, for each wanted row.
+func (p *pass) forward(forBackward bool) kernels.Tensor {
+	stream, tapes := p.arena(), 0 // stream holds a layer's input
+	if forBackward {
+		stream, tapes = p.held, int(p.MaxTape/(p.tapeBytes()*int64(p.tokens.Rows)))
+	}
+	x := stream.gather(p.embedding.Value, p.tokens)
+	for i := range p.layers {
+		t := p.record(i, x)
+		if forBackward {
+			p.inputs, p.tapes = append(p.inputs, x), append(p.tapes, nil)
+		} else {
+			stream.free()
+		}
+		if p.queriesOf(i) == nil {
+			t.free()
+			return kernels.Tensor{}
+		}
+		if x = p.finish(stream, i, t); i >= p.Layers-tapes {
+			p.tapes[i] = t
+		} else {
+			t.free()
+		}
+	}
+	if p.inputs = append(p.inputs, x); !forBackward {
+		defer stream.free()
+	}
+	return p.normalise(p.held, p.norm, x)
+}
+
+// backward takes the gradient of what forward returned, and adds to the gradients of the parameters.
+func (p *pass) backward(dhidden kernels.Tensor) {
+	dx := p.held.like(dhidden)
+	p.normaliseBack(dx, p.norm, dhidden, p.inputs[p.Layers], false)
+	for i := p.Layers - 1; i >= 0; i-- {
+		t := p.tapes[i]
+		if t == nil {
+			t = p.record(i, p.inputs[i])
+		}
+		p.mlpBack(&p.layers[i], t, dx)
+		dx = p.attentionBack(&p.layers[i], t, dx, p.inputs[i], p.queriesOf(i))
+		t.free()
+	}
+	if p.embedding.Grad.Exists() {
+		p.Device.Scatter(p.embedding.Grad, dx, p.tokens, true)
+	}
+}

@@ -1,0 +1,222 @@
+// Package sampler generates text from a model, for many callers in one batch.
+//
+// What a request gives depends on its seed alone, and not on what else is running or on what the cache holds.
+package sampler
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sync"
+
+	"skillslate/kernels"
+	"skillslate/trainer/model"
+)
+
+const (
+	stepRows    = 1024    // the most tokens in one pass, so that a long prompt does not stall those who are decoding
+	stepDraws   = 256     // the most sequences that draw a token in one pass
+	cacheTokens = 1 << 21 // the most that a cache holds, however much memory there is
+	idleBytes   = 64 << 20
+)
+
+// ErrTooLong means that a prompt leaves no room in the model's context.
+var ErrTooLong = errors.New("the prompt is longer than the model's context")
+
+// A Request asks for the continuation of a prompt.
+type Request struct {
+	Prompt    []int32 // at least one token
+	MaxTokens int     // at least 1; the model's context bounds it too
+	End       []int32
+	Draw      kernels.Draw // but for its Luck
+	Seed      [2]uint64
+	// Each, if set, is called in the caller's goroutine with each token but an end token, as it comes.
+	Each func(token int32)
+}
+
+// A Result is a prompt and its continuation.
+type Result struct {
+	Tokens   []int32
+	LogProbs []float32 // of the continuation's
+	Ended    bool      // by an end token, which is the last
+}
+
+// A Sampler is safe for concurrent use. Nothing else may use its model while a request is under way.
+type Sampler struct {
+	// Pages is the size of the cache. If it is 0, the cache may grow to half the free memory.
+	Pages int
+
+	model   *model.Model
+	mu      sync.Mutex
+	arrived []*sequence
+	running bool
+	engine  sync.WaitGroup
+
+	// The engine's own.
+	cache *model.Cache
+	pool  *pool
+	live  []*sequence // the oldest first
+}
+
+// New returns a sampler, which holds nothing until it is used.
+func New(m *model.Model) *Sampler { return &Sampler{model: m} }
+
+// Generate waits for a request's result.
+func (s *Sampler) Generate(ctx context.Context, r Request) (Result, error) {
+	if len(r.Prompt) >= s.model.Context {
+		return Result{}, fmt.Errorf("%w: it has %d tokens, and the context %d", ErrTooLong, len(r.Prompt), s.model.Context)
+	}
+	r.MaxTokens = min(r.MaxTokens, s.model.Context-len(r.Prompt))
+	seq := &sequence{Request: r, ctx: ctx, random: rand.New(rand.NewPCG(r.Seed[0], r.Seed[1])), done: make(chan struct{})}
+	if seq.result.Tokens = slices.Clone(r.Prompt); r.Each != nil {
+		seq.picked = make(chan int32, r.MaxTokens) // so that a slow caller holds up nobody
+	}
+	s.mu.Lock()
+	if s.arrived = append(s.arrived, seq); !s.running {
+		s.running = true
+		s.engine.Go(s.run)
+	}
+	s.mu.Unlock()
+	if r.Each != nil {
+		for token := range seq.picked {
+			r.Each(token)
+		}
+	}
+	<-seq.done
+	return seq.result, seq.err
+}
+
+// Reset frees the cache, which must be done when the weights change. No request may be under way.
+func (s *Sampler) Reset() {
+	s.engine.Wait()
+	s.dropCache()
+}
+
+func (s *Sampler) dropCache() {
+	if s.cache != nil {
+		s.cache.Free()
+		s.cache, s.pool = nil, nil
+	}
+}
+
+func (s *Sampler) run() {
+	for s.admit() {
+		if s.cache == nil {
+			s.makeCache()
+		}
+		s.retire(func(seq *sequence) bool {
+			seq.err = context.Cause(seq.ctx)
+			return seq.err != nil
+		})
+		if err := s.advance(); err != nil {
+			s.retire(func(seq *sequence) bool {
+				seq.err = err
+				return true
+			})
+			s.dropCache()
+		}
+	}
+}
+
+// admit takes in the requests that have arrived, and reports whether there is any work.
+func (s *Sampler) admit() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.live, s.arrived = append(s.live, s.arrived...), nil
+	s.running = len(s.live) > 0
+	return s.running
+}
+
+func (s *Sampler) makeCache() {
+	pages := s.Pages
+	if pages == 0 {
+		pages = int(min(max(s.model.Device.Available()/2/s.model.PageBytes(), 1), cacheTokens/pageRows))
+	}
+	s.cache = s.model.NewCache(pages)
+	s.pool = &pool{capacity: pages, keepIdle: int(idleBytes / s.model.PageBytes()), known: map[prefix]*page{}}
+}
+
+// retire ends the sequences that are over.
+func (s *Sampler) retire(over func(*sequence) bool) {
+	s.live = slices.DeleteFunc(s.live, func(seq *sequence) bool {
+		if !over(seq) {
+			return false
+		}
+		if seq.release(s.pool); seq.picked != nil {
+			close(seq.picked)
+		}
+		close(seq.done)
+		return true
+	})
+}
+
+// advance runs one step.
+func (s *Sampler) advance() error {
+	st, over := s.schedule(), map[*sequence]bool{}
+	if len(st.Tokens) == 0 && len(s.live) > 0 {
+		oldest := s.live[0]
+		over[oldest], oldest.err = true, fmt.Errorf("%d tokens will not fit in memory; the cache has room for %d", len(oldest.result.Tokens), s.pool.capacity*pageRows)
+	}
+	picks, err := s.compute(st)
+	for i, pick := range picks {
+		if seq := st.drawing[i]; math.IsNaN(float64(pick.LogProb)) {
+			over[seq], seq.err = true, errors.New("the model's logits are not finite")
+		} else if seq.accept(pick) {
+			over[seq] = true
+		}
+	}
+	s.retire(func(seq *sequence) bool { return over[seq] })
+	return err
+}
+
+func (s *Sampler) compute(st *step) ([]kernels.Pick, error) {
+	if len(st.Tokens) == 0 {
+		return nil, nil
+	}
+	logits := s.model.Extend(s.cache, st.Batch, st.slots)
+	if !logits.Exists() {
+		return nil, nil
+	}
+	defer s.model.Device.Free(logits)
+	draws := make([]kernels.Draw, len(st.drawing))
+	for i, seq := range st.drawing {
+		draws[i] = seq.Draw
+		draws[i].Luck = seq.random.Float64()
+	}
+	return s.model.Device.Sample(logits, draws)
+}
+
+// schedule fills a step, the oldest sequences first.
+func (s *Sampler) schedule() *step {
+	st := &step{}
+	for i, seq := range s.live {
+		if len(st.Tokens) == stepRows || len(st.drawing) == stepDraws {
+			break
+		}
+		seq.adopt(s.pool)
+		n := min(len(seq.result.Tokens)-seq.filled, stepRows-len(st.Tokens))
+		if !s.reserve(seq, seq.filled+n, s.live[i+1:]) {
+			break
+		}
+		st.add(seq, n, s.pool)
+	}
+	return st
+}
+
+// reserve gives a sequence the pages for so many tokens. If it must, it takes those of younger ones, which will compute them again.
+func (s *Sampler) reserve(seq *sequence, tokens int, younger []*sequence) bool {
+	for len(seq.pages)*pageRows < tokens {
+		if pg := s.pool.take(); pg != nil {
+			seq.pages = append(seq.pages, pg)
+		} else if last := len(younger) - 1; last >= 0 {
+			younger[last].release(s.pool)
+			younger = younger[:last]
+		} else {
+			return false
+		}
+	}
+	return true
+}

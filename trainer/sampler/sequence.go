@@ -1,0 +1,100 @@
+package sampler
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+
+	"skillslate/kernels"
+	"skillslate/trainer/model"
+)
+
+const pageRows = kernels.PageRows
+
+// A sequence is a request under way. Only the engine touches it until done is closed.
+type sequence struct {
+	Request
+	ctx    context.Context
+	random *rand.Rand
+	result Result
+	err    error
+	picked chan int32 // if the request wants each token as it comes
+	done   chan struct{}
+
+	pages  []*page
+	filled int // tokens that the pages have
+	parent int // the serial number of the last full page
+}
+
+// adopt takes over as much as the pool knows of the tokens. The last is always left to compute, for its logits.
+func (s *sequence) adopt(p *pool) {
+	tokens := s.result.Tokens
+	for s.filled == len(s.pages)*pageRows {
+		var found *page
+		for n := min(pageRows, len(tokens)-1-s.filled); n > 0 && found == nil; n-- {
+			found = p.known[newPrefix(s.parent, tokens[s.filled:s.filled+n])]
+		}
+		if found == nil {
+			return
+		}
+		p.hold(found)
+		s.pages, s.filled = append(s.pages, found), s.filled+found.prefix.length
+		if found.prefix.length == pageRows {
+			s.parent = found.serial
+		} else {
+			p.forget(found) // it is about to be written in
+		}
+	}
+}
+
+// release gives the pages back, the last first, so that they are reused before those that they depend on.
+func (s *sequence) release(p *pool) {
+	if start := s.filled / pageRows * pageRows; start < s.filled {
+		p.publish(s.pages[start/pageRows], newPrefix(s.parent, s.result.Tokens[start:s.filled]))
+	}
+	for _, pg := range slices.Backward(s.pages) {
+		p.release(pg)
+	}
+	s.pages, s.filled, s.parent = nil, 0, 0
+}
+
+// A step is one pass of the model, for some tokens of many sequences.
+type step struct {
+	model.Batch
+	slots   []int32
+	drawing []*sequence // one for each wanted row
+}
+
+// add gives the step the next n tokens of a sequence that has the pages for them. A page that this fills is published at once:
+// each layer stores all its keys before it attends, so the sequences that follow in this very step can share it.
+func (st *step) add(s *sequence, n int, p *pool) {
+	run := kernels.Run{Queries: kernels.Range{First: len(st.Tokens), Count: n}}
+	for range n {
+		pg := s.pages[s.filled/pageRows]
+		st.Tokens, st.Positions = append(st.Tokens, s.result.Tokens[s.filled]), append(st.Positions, int32(s.filled))
+		st.slots = append(st.slots, int32(pg.row+s.filled%pageRows))
+		if s.filled++; s.filled%pageRows == 0 {
+			s.parent = p.publish(pg, newPrefix(s.parent, s.result.Tokens[s.filled-pageRows:s.filled]))
+		}
+	}
+	for at := 0; at < s.filled; at += pageRows {
+		rows := kernels.Range{First: s.pages[at/pageRows].row, Count: min(pageRows, s.filled-at)}
+		if last := len(run.Keys) - 1; last >= 0 && run.Keys[last].First+run.Keys[last].Count == rows.First {
+			run.Keys[last].Count += rows.Count
+		} else {
+			run.Keys = append(run.Keys, rows)
+		}
+	}
+	if st.Runs = append(st.Runs, run); s.filled == len(s.result.Tokens) {
+		st.Wanted, st.drawing = append(st.Wanted, int32(len(st.Tokens)-1)), append(st.drawing, s)
+	}
+}
+
+// accept adds a sampled token, and reports whether it was the last.
+func (s *sequence) accept(pick kernels.Pick) bool {
+	s.result.Tokens, s.result.LogProbs = append(s.result.Tokens, pick.Token), append(s.result.LogProbs, pick.LogProb)
+	if s.result.Ended = slices.Contains(s.End, pick.Token); s.picked != nil && !s.result.Ended {
+		s.picked <- pick.Token
+	}
+	return s.result.Ended || len(s.result.LogProbs) == s.MaxTokens
+}
