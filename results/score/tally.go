@@ -4,6 +4,7 @@ package score
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -60,6 +61,9 @@ type Tally struct {
 func Load(folders []*store.Folder) (*Tally, error) {
 	t := &Tally{run: folders[0].Run, present: make([]bool, len(folders[0].Run.Tasks))}
 	for _, folder := range folders {
+		if folder.Run.Training != nil {
+			return nil, fmt.Errorf("%s is a training run; to score its model, use eval --policy %s", folder.Dir, filepath.Join(folder.Dir, store.ModelDir))
+		}
 		if err := sameTasks(folders[0], folder); err != nil {
 			return nil, err
 		}

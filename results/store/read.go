@@ -62,6 +62,7 @@ func Open(dir string) (*Folder, error) {
 		return nil, fmt.Errorf("%s has format %d, and this harness reads up to %d; use a newer one", path, run.Format, record.Format)
 	case err != nil:
 		return nil, fmt.Errorf("%s is damaged: %w", path, err)
+	case run.Training != nil && run.Format >= 1 && len(run.Policies) == 1:
 	case run.Format < 1, run.Shard.Index < 0, run.Shard.Index >= min(run.Shard.Count, len(run.Tasks)),
 		len(run.Policies) == 0, len(run.Conditions) == 0, slices.ContainsFunc(run.Tasks, badRepeats):
 		return nil, fmt.Errorf("%s is damaged: its format, shard, policies, conditions or tasks are missing or wrong", path)
@@ -105,7 +106,8 @@ func (f *Folder) check(trial *record.Trial) error {
 	switch {
 	case !slices.Contains([]record.Status{record.Passed, record.Failed, record.Error}, trial.Status):
 		return fmt.Errorf("the status %q is not passed, failed or error", trial.Status)
-	case !known, !f.Run.Shard.Has(position), trial.Repeat < 0, trial.Repeat >= f.Run.Tasks[position].Repeats,
+	case f.Run.Training != nil && known && trial.Rollout != nil:
+	case f.Run.Training != nil, !known, !f.Run.Shard.Has(position), trial.Repeat < 0, trial.Repeat >= f.Run.Tasks[position].Repeats,
 		!slices.Contains(f.Run.Conditions, trial.Condition),
 		!slices.ContainsFunc(f.Run.Policies, func(p record.Policy) bool { return p.Name == trial.Policy }):
 		return fmt.Errorf("%s has no trial %s of %s", runFile, trial.Key, trial.Policy)

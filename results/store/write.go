@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -73,26 +74,22 @@ func (w *Writer) open() error {
 }
 
 func (w *Writer) writeRun() error {
-	for _, name := range []string{trialsFile, transcriptsFile} {
+	for _, name := range []string{trialsFile, transcriptsFile, stepsFile, checkpointsDir, ModelDir} {
 		if _, err := os.Stat(filepath.Join(w.Dir, name)); err == nil {
 			return fmt.Errorf("%s has a %s but no %s; use another --out", w.Dir, name, runFile)
 		}
 	}
-	data, err := json.MarshalIndent(w.Run, "", "  ")
-	if err != nil {
-		return err
-	}
 	// Whole or not at all, whenever the process is killed.
 	path := filepath.Join(w.Dir, runFile)
-	file, err := os.Create(path + ".new")
+	err := writeSynced(path+".new", func(file io.Writer) error {
+		encoder := json.NewEncoder(file)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(w.Run)
+	})
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(append(data, '\n'))
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return os.Rename(path+".new", path)
 }
 
 // syncInterval bounds what a loss of power can cost. A killed process costs nothing that was appended.

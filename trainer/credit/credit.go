@@ -42,6 +42,12 @@ type Credit struct {
 	SelectorAdvantage []float64 `json:"selector_advantage"`
 }
 
+// Live is false if both channels are silent for the rollout.
+func (c Credit) Live() bool {
+	weighs := func(weight float64) bool { return weight != 0 }
+	return c.TaskAdvantage != 0 && slices.ContainsFunc(c.TaskWeight, weighs) || slices.ContainsFunc(c.SelectorWeight, weighs)
+}
+
 // Assign credits a batch of rollouts that [Method.Check] accepts. The weights of each channel that is
 // not silent sum to the number of generated tokens in the batch.
 func (m Method) Assign(batch []Rollout) []Credit {

@@ -40,6 +40,9 @@ func MethodNamed(name string) (Method, error) {
 	return method, nil
 }
 
+// WantsNoSkill reports whether the method needs each rollout's NoSkillReward.
+func (m Method) WantsNoSkill() bool { return m.shift != nil }
+
 func first(reads []Read, category record.Category) int {
 	return slices.IndexFunc(reads, func(read Read) bool { return read.Category == category })
 }
@@ -86,7 +89,7 @@ func (m Method) Check(r Rollout) error {
 		return errors.New("loss_mask must have a 0 or a 1 for each token")
 	case r.Reward != nil && max(*r.Reward, -*r.Reward) > maxReward:
 		return fmt.Errorf("the reward is beyond ±%g", maxReward)
-	case r.Reward != nil && m.shift != nil && r.NoSkillReward == nil:
+	case r.Reward != nil && m.WantsNoSkill() && r.NoSkillReward == nil:
 		return errors.New("this method needs no_skill_reward: the mean reward of the prompt's rollouts without a slate")
 	}
 	named := make([]bool, len(r.LossMask))

@@ -3,6 +3,7 @@ package model
 
 import (
 	"fmt"
+	"strings"
 
 	"skillslate/kernels"
 	"skillslate/trainer/safetensors"
@@ -20,6 +21,9 @@ type Param struct {
 
 // IsMatrix is false for biases and the weights of norms.
 func (p *Param) IsMatrix() bool { return p.Value.Use == kernels.Weight }
+
+// IsProjection is true for the matrices of the layers, as against the embedding and the head.
+func (p *Param) IsProjection() bool { return p.IsMatrix() && strings.Contains(p.Name, "model.layers.") }
 
 func (p *Param) dimensions() []int {
 	if p.IsMatrix() {

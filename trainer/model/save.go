@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 
+	"skillslate/results/store"
 	"skillslate/trainer/safetensors"
 )
 
@@ -18,7 +19,7 @@ func (m *Model) WeightsFile() string {
 }
 
 // Save writes a folder that transformers loads or, for a model with an adapter, that PEFT does. It calls create for each file.
-func (m *Model) Save(as safetensors.Type, create func(name string, write func(io.Writer) error) error) error {
+func (m *Model) Save(as safetensors.Type, create store.Create) error {
 	text := func(name string, data []byte) error {
 		return create(name, func(w io.Writer) error {
 			_, err := w.Write(data)

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"skillslate/harness/policy"
+	"skillslate/harness/policy/wire"
 	"skillslate/results/record"
 )
 
@@ -64,19 +65,19 @@ func (e *Endpoint) request(fields map[string]any) map[string]any {
 }
 
 func (e *Endpoint) turnRequest(setup policy.Setup, messages []record.Message) map[string]any {
-	wire := toWire(messages)
+	history := wire.AsMade(messages)
 	fields := map[string]any{
-		"messages": wire, "max_tokens": setup.MaxTokens, "temperature": DefaultTemperature, "presence_penalty": presencePenalty,
+		"messages": history, "max_tokens": setup.MaxTokens, "temperature": DefaultTemperature, "presence_penalty": presencePenalty,
 		"seed": (setup.Seed + uint64(len(messages))) % math.MaxInt32,
 	}
 	if e.options.Temperature != nil {
 		fields["temperature"] = *e.options.Temperature
 	}
 	if !e.options.TextTools {
-		fields["tools"] = toolsToWire(setup.Tools)
+		fields["tools"] = wire.Tools(setup.Tools)
 	}
 	if e.options.TextTools || e.toolsIgnored {
-		wire[0].Content = describeTools(setup.Tools) + wire[0].Content
+		history[0].Content = wire.DescribeTools(setup.Tools) + history[0].Content
 	}
 	return e.request(fields)
 }

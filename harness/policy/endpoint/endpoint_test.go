@@ -10,6 +10,7 @@ import (
 	"skillslate/harness/agent"
 	"skillslate/harness/policy"
 	mock "skillslate/harness/policy/endpoint/endpointtest"
+	"skillslate/harness/policy/wire"
 	"skillslate/results/record"
 	"skillslate/tasks"
 	"skillslate/tasks/skill"
@@ -274,7 +275,7 @@ func TestRepliesInEveryShape(t *testing.T) {
 
 func TestHistoryAnswersCallsInTheirOwnForm(t *testing.T) {
 	text := record.Extent{Length: 9}
-	got := record.JSON(toWire([]record.Message{
+	got := record.JSON(wire.AsMade([]record.Message{
 		{Role: record.Assistant, Calls: []record.Call{{ID: "a", Name: "exec", Arguments: `{"comm`}}},
 		{Role: record.Tool, Content: "1", CallID: "a"},
 		{Role: record.Assistant, Content: "two calls", Calls: []record.Call{{ID: "b", Span: text}, {ID: "c", Span: text}}},

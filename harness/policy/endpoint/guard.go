@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"skillslate/harness/policy"
+	"skillslate/harness/policy/wire"
 	"skillslate/results/record"
 )
 
@@ -26,7 +27,7 @@ type guard struct {
 // A measure is a prompt's tokens as the server counted them, and about the fewest and the most that its text could make.
 type measure struct{ counted, fewest, most int }
 
-func measureOf(messages []wireMessage, counted int) measure {
+func measureOf(messages []wire.Message, counted int) measure {
 	m := measure{counted: counted}
 	for _, message := range messages {
 		m.fewest += len(strings.Fields(message.Content))
@@ -60,7 +61,7 @@ func (g *guard) check(ctx context.Context, c *client, request map[string]any, to
 	if g.off.Load() || tokens == 0 {
 		return measure{}, nil
 	}
-	now := measureOf(request["messages"].([]wireMessage), tokens)
+	now := measureOf(request["messages"].([]wire.Message), tokens)
 	mayBeLonger := int64(max(tokens, last.counted+now.most-last.most)) > g.wholeUpTo.Load()
 	if looksShort := tokens-last.counted < now.fewest-last.fewest; !looksShort && !mayBeLonger {
 		return now, nil
@@ -90,8 +91,8 @@ func (g *guard) check(ctx context.Context, c *client, request map[string]any, to
 
 // padded returns the request with that many more words in its first user message.
 func padded(request map[string]any, words int) map[string]any {
-	messages := slices.Clone(request["messages"].([]wireMessage))
-	messages[slices.IndexFunc(messages, func(m wireMessage) bool { return m.Role == record.User })].Content += strings.Repeat(padWord, words)
+	messages := slices.Clone(request["messages"].([]wire.Message))
+	messages[slices.IndexFunc(messages, func(m wire.Message) bool { return m.Role == record.User })].Content += strings.Repeat(padWord, words)
 	request = maps.Clone(request)
 	request["messages"] = messages
 	return request

@@ -9,6 +9,7 @@ import (
 
 	"skillslate/harness/agent"
 	"skillslate/harness/policy"
+	"skillslate/harness/policy/wire"
 	"skillslate/results/record"
 	"skillslate/tasks"
 )
@@ -35,7 +36,7 @@ func (e *Endpoint) routeRequest(prompt string, candidates []tasks.Entry, maxToke
 	}
 	question := fmt.Sprintf("<task>\n%.*s\n</task>\n<candidate_skills>\n%s</candidate_skills>", routerTaskChars, prompt, &listing)
 	return e.request(map[string]any{
-		"messages":    []wireMessage{{Role: record.System, Content: routerInstruction}, {Role: record.User, Content: question}},
+		"messages":    []wire.Message{{Role: record.System, Content: routerInstruction}, {Role: record.User, Content: question}},
 		"temperature": 0, "max_tokens": maxTokens,
 		"response_format": map[string]any{
 			"type": "json_schema", "json_schema": map[string]any{"name": "skill_choice", "strict": true, "schema": schema},

@@ -1,0 +1,187 @@
+package store
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"skillslate/results/record"
+)
+
+const (
+	stepsFile      = "steps.jsonl"
+	checkpointsDir = "checkpoints"
+	checkpointFile = "checkpoint.json"
+	// ModelDir is where a training run leaves its model.
+	ModelDir = "model"
+)
+
+// Progress is how far training has come.
+type Progress struct {
+	Step    int `json:"step"`
+	Updates int `json:"updates"` // steps that changed the weights
+	Groups  int `json:"groups"`  // prompts drawn
+}
+
+type checkpoint struct {
+	Progress
+	Journals [3]int64 `json:"journal_bytes"`
+}
+
+// Create makes one file of a folder.
+type Create func(name string, write func(io.Writer) error) error
+
+// A Training is a training run's folder, held locked.
+type Training struct {
+	*Writer
+	// Progress is that of the latest checkpoint, and Latest its folder, or "" if there is none.
+	Progress Progress
+	Latest   string
+	// KeepAll keeps each checkpoint, and not only the latest.
+	KeepAll bool
+
+	steps *journal
+}
+
+// BeginTraining starts or resumes a training run. What was logged after its latest checkpoint is dropped, and will be made again.
+func BeginTraining(dir string, run *record.Run) (*Training, error) {
+	w, err := Begin(dir, run)
+	if err != nil {
+		return nil, err
+	}
+	t := &Training{Writer: w}
+	if t.steps, err = openJournal(filepath.Join(dir, stepsFile)); err != nil {
+		return nil, errors.Join(err, w.Close())
+	}
+	if err := t.rewind(); err != nil {
+		return nil, errors.Join(err, t.Close())
+	}
+	return t, nil
+}
+
+func (t *Training) journals() [3]*journal { return [3]*journal{t.steps, t.trials, t.transcripts} }
+
+func (t *Training) checkpoints() []string {
+	found, _ := fs.Glob(os.DirFS(t.Dir), checkpointsDir+"/step-*[0-9]") // the pattern is well formed
+	for i, name := range found {
+		found[i] = filepath.Join(t.Dir, name)
+	}
+	return found
+}
+
+func (t *Training) rewind() error {
+	var latest checkpoint
+	if all := t.checkpoints(); len(all) > 0 {
+		t.Latest = slices.Max(all)
+		data, err := os.ReadFile(filepath.Join(t.Latest, checkpointFile))
+		if err == nil {
+			err = json.Unmarshal(data, &latest)
+		}
+		if err != nil || latest.Step < 1 {
+			return fmt.Errorf("%s is damaged; delete that folder to go on from the checkpoint before, or from the start", filepath.Join(t.Latest, checkpointFile))
+		}
+	} else if _, err := os.Stat(filepath.Join(t.Dir, ModelDir)); err == nil {
+		return fmt.Errorf("%s has a model but no checkpoint to go on from; use another --out", t.Dir)
+	}
+	for i, j := range t.journals() {
+		if !j.endsLineAt(latest.Journals[i]) {
+			return fmt.Errorf("%s has been changed since %s was made, so the run cannot be resumed", j.file.Name(), t.Latest)
+		}
+	}
+	for i, j := range t.journals() {
+		j.size = latest.Journals[i]
+		if err := j.file.Truncate(j.size); err != nil {
+			return err
+		}
+	}
+	t.Progress = latest.Progress
+	return nil
+}
+
+func (j *journal) endsLineAt(offset int64) bool {
+	var last [1]byte
+	_, err := j.file.ReadAt(last[:], offset-1)
+	return offset == 0 || err == nil && last[0] == '\n'
+}
+
+// Log stores a step and its rollouts.
+func (t *Training) Log(step record.Step, trials []record.Trial) error {
+	for _, trial := range trials {
+		if err := t.Append(trial); err != nil {
+			return err
+		}
+	}
+	_, err := t.steps.append(step)
+	return err
+}
+
+// Checkpoint stores the files that fill makes, as the point to resume from.
+func (t *Training) Checkpoint(at Progress, fill func(Create) error) error {
+	state, older := checkpoint{Progress: at}, t.checkpoints()
+	for i, j := range t.journals() {
+		state.Journals[i] = j.size
+		if err := j.file.Sync(); err != nil {
+			return err
+		}
+	}
+	dir := filepath.Join(t.Dir, checkpointsDir, fmt.Sprintf("step-%08d", at.Step))
+	err := WriteDir(dir, func(create Create) error {
+		return errors.Join(fill(create), create(checkpointFile, func(w io.Writer) error { return json.NewEncoder(w).Encode(state) }))
+	})
+	if err != nil {
+		return err
+	}
+	t.Progress, t.Latest = at, dir
+	for i := 0; err == nil && i < len(older) && !t.KeepAll; i++ {
+		err = os.RemoveAll(older[i])
+	}
+	return err
+}
+
+// WriteDir makes or replaces a folder. Whenever the process is killed, no folder of that name is half written.
+func WriteDir(dir string, fill func(Create) error) error {
+	fresh, stale := dir+".new", dir+".old"
+	if err := errors.Join(os.RemoveAll(fresh), os.RemoveAll(stale), os.MkdirAll(fresh, 0o755)); err != nil {
+		return err
+	}
+	defer os.RemoveAll(fresh)
+	if err := fill(func(name string, write func(io.Writer) error) error {
+		return writeSynced(filepath.Join(fresh, name), write)
+	}); err != nil {
+		return err
+	}
+	if err := os.Rename(dir, stale); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := os.Rename(fresh, dir); err != nil {
+		return err
+	}
+	return os.RemoveAll(stale)
+}
+
+func writeSynced(path string, write func(io.Writer) error) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	buffered := bufio.NewWriterSize(file, 1<<20)
+	if err = write(buffered); err == nil {
+		err = buffered.Flush()
+	}
+	return errors.Join(err, file.Sync(), file.Close())
+}
+
+// Close syncs the files and frees the folder.
+func (t *Training) Close() error { return errors.Join(t.steps.close(), t.Writer.Close()) }
+
+// Steps yields a training run's steps.
+func (f *Folder) Steps() iter.Seq2[record.Step, error] {
+	return readJournal(filepath.Join(f.Dir, stepsFile), func(*record.Step) error { return nil })
+}

@@ -1,0 +1,113 @@
+package trainer
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"skillslate/results/record"
+	"skillslate/results/store"
+	"skillslate/trainer/model"
+)
+
+// Sequences returns what scores each reply in the very context that it was made in, with their targets in the replies' order.
+// A reply whose context is all that came before it goes on in the same sequence.
+func Sequences(replies []record.Sampled) (sequences []model.Sequence) {
+	for _, reply := range replies {
+		last := len(sequences) - 1
+		if last < 0 || !slices.Equal(reply.Tokens[:min(reply.From, len(sequences[last].Tokens))], sequences[last].Tokens) {
+			sequences, last = append(sequences, model.Sequence{}), last+1
+		}
+		sequences[last].Tokens = reply.Tokens
+		for at := reply.From; at < len(reply.Tokens); at++ {
+			sequences[last].Targets = append(sequences[last].Targets, at)
+		}
+	}
+	return sequences
+}
+
+// An Example is a conversation to imitate or, with Rejected, to prefer to another.
+type Example struct{ Chosen, Rejected []model.Sequence }
+
+// Batches deals examples out to steps.
+type Batches struct {
+	Examples []Example
+	Size     int
+	Order    Order
+}
+
+func (b *Batches) at(step int) []Example {
+	batch := make([]Example, b.Size)
+	for i := range batch {
+		index, _ := b.Order.At(step*b.Size + i)
+		batch[i] = b.Examples[index]
+	}
+	return batch
+}
+
+func countTargets(sequences []model.Sequence) (n int) {
+	for _, s := range sequences {
+		n += len(s.Targets)
+	}
+	return n
+}
+
+// Imitation is the mean cross-entropy of a batch's targets.
+type Imitation struct {
+	Model *model.Model
+	Batches
+}
+
+// Gradient implements [Objective].
+func (im *Imitation) Gradient(ctx context.Context, done store.Progress) (step record.Step, _ []record.Trial, err error) {
+	var sequences []model.Sequence
+	for _, example := range im.at(done.Step) {
+		sequences = append(sequences, example.Chosen...)
+	}
+	step.Tokens = countTargets(sequences)
+	err = im.Model.Accumulate(ctx, sequences, 1, func(_, _ int, logProb float32) float64 {
+		step.Loss -= float64(logProb) / float64(step.Tokens)
+		return -1 / float64(step.Tokens)
+	})
+	return step, nil, err
+}
+
+// Preference is DPO's sigmoid loss.
+type Preference struct {
+	Model, Reference *model.Model
+	Beta             float64
+	Batches
+}
+
+// Gradient implements [Objective].
+func (p *Preference) Gradient(ctx context.Context, done store.Progress) (step record.Step, _ []record.Trial, err error) {
+	var sequences []model.Sequence
+	var pairs []int     // of each sequence
+	var signs []float64 // likewise
+	for pair, example := range p.at(done.Step) {
+		for i, s := range slices.Concat(example.Chosen, example.Rejected) {
+			sequences, pairs, signs = append(sequences, s), append(pairs, pair), append(signs, math.Copysign(1, float64(len(example.Chosen)-i)-0.5))
+		}
+	}
+	now, err := p.Model.LogProbs(ctx, sequences, 1)
+	if err != nil {
+		return step, nil, err
+	}
+	before, err := p.Reference.LogProbs(ctx, sequences, 1)
+	if err != nil {
+		return step, nil, err
+	}
+	margins := make([]float64, p.Size)
+	for i := range sequences {
+		for target := range now[i] {
+			margins[pairs[i]] += p.Beta * signs[i] * float64(now[i][target]-before[i][target])
+		}
+	}
+	for _, margin := range margins {
+		step.Loss += (max(-margin, 0) + math.Log1p(math.Exp(-math.Abs(margin)))) / float64(p.Size)
+	}
+	step.Tokens = countTargets(sequences)
+	return step, nil, p.Model.Accumulate(ctx, sequences, 1, func(i, _ int, _ float32) float64 {
+		return -p.Beta * signs[i] / (1 + math.Exp(margins[pairs[i]])) / float64(p.Size)
+	})
+}
