@@ -47,7 +47,9 @@ func (r *run) call(callee any, c call) any {
 	case function:
 		return f(r, c)
 	case Func:
-		return f(mustString(r.handle(c.bind("text")[0])))
+		text := mustString(c.bind("text")[0])
+		r.spend(len(text), 256) // A date format can ask for wide padding.
+		return f(text)
 	}
 	return fail("cannot call %s", describe(callee))
 }
