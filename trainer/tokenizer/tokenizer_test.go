@@ -2,7 +2,7 @@ package tokenizer
 
 import (
 	"encoding/json"
-	"maps"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -47,18 +47,19 @@ func pieces(t *Tokenizer, ids []int32) []string {
 
 // sentencePiece returns a small SentencePiece-style file, with the fields of a JSON object's body replacing its own.
 func sentencePiece(fields string) []byte {
-	var base, changes map[string]json.RawMessage
-	json.Unmarshal([]byte(`{
+	var file map[string]json.RawMessage
+	const base = `{
 		"added_tokens": [{"id": 1, "content": "<s>", "special": true}],
 		"pre_tokenizer": {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "first", "split": false},
 		"decoder": {"type": "Sequence", "decoders": [
 			{"type": "Replace", "pattern": {"String": "▁"}, "content": " "}, {"type": "ByteFallback"}]},
 		"model": {"type": "BPE", "unk_token": "?", "fuse_unk": true, "byte_fallback": true,
 			"vocab": {"?": 0, "<s>": 1, "▁": 2, "a": 3, "▁a": 4, "aa": 5, "<0xC3>": 6, "<0xA9>": 7, "<": 8, "s": 9, ">": 10, "<s": 11},
-			"merges": ["a a", ["▁", "a"], "< s", "<s >"]}}`), &base)
-	json.Unmarshal([]byte("{"+fields+"}"), &changes)
-	maps.Copy(base, changes)
-	data, _ := json.Marshal(base)
+			"merges": ["a a", ["▁", "a"], "< s", "<s >"]}}`
+	if err := errors.Join(json.Unmarshal([]byte(base), &file), json.Unmarshal([]byte("{"+fields+"}"), &file)); err != nil {
+		panic(err)
+	}
+	data, _ := json.Marshal(file)
 	return data
 }
 
