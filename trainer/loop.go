@@ -28,8 +28,9 @@ type Loop struct {
 	Steps           int
 	CheckpointEvery int
 	SaveAs          safetensors.Type
-	// Observe is called after each update, and may add to the step before it is stored.
-	Observe func(context.Context, *record.Step) error
+	// Validate, if set, is called after each update, and may add to the step. Report is told of each step once it is stored.
+	Validate func(context.Context, *record.Step) error
+	Report   func(record.Step)
 }
 
 // maxDiverged steps in a row whose gradient is not finite end a run.
@@ -38,9 +39,7 @@ const maxDiverged = 3
 // Run goes on from the folder's latest checkpoint, and leaves the model there. If it must stop, it makes a checkpoint first.
 func (l Loop) Run(ctx context.Context) error {
 	done := l.Folder.Progress
-	if done.Step > l.Steps {
-		return fmt.Errorf("%s has had %d steps already, which is more than %d", l.Folder.Dir, done.Step, l.Steps)
-	} else if done.Step > 0 {
+	if done.Step > 0 {
 		if err := l.Optimiser.restore(l.Folder.Latest); err != nil {
 			return err
 		}
@@ -51,8 +50,8 @@ func (l Loop) Run(ctx context.Context) error {
 		if err != nil {
 			return errors.Join(err, l.checkpoint(done))
 		}
-		if err = l.update(&step, &done); err == nil {
-			err = l.Observe(ctx, &step)
+		if err = l.update(&step, &done); err == nil && l.Validate != nil {
+			err = l.Validate(ctx, &step)
 		}
 		if step.Seconds = time.Since(start).Seconds(); err == nil {
 			err = l.Folder.Log(step, trials)
@@ -63,6 +62,7 @@ func (l Loop) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		l.Report(step)
 		if diverged++; step.Skipped != notFinite {
 			diverged = 0
 		} else if diverged == maxDiverged {

@@ -131,7 +131,7 @@ func (e *episode) ask(ctx context.Context, chat policy.Chat, idle bool) (record.
 	if idle {
 		check := record.Message{Role: record.User, Content: lastCheck}
 		if e.Terse {
-			check.Content = terseLastCheck
+			check.Content = TerseLastCheck
 		}
 		e.trial.Messages = append(e.trial.Messages, check)
 	}

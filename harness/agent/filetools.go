@@ -58,7 +58,12 @@ func (t *toolRun) read(ctx context.Context, args arguments) (result, error) {
 		return nil, err
 	}
 	first, most := max(int(number(args.Offset, 1, math.MaxInt32)), 1), int(number(args.Limit, math.MaxInt32, math.MaxInt32))
-	total := 0
+	total := NumberLines(&t.output, content, first, most)
+	return result{"content": t.shown(), "total_lines": total}, nil
+}
+
+// NumberLines writes at most so many lines from the first'th as the read tool shows them, to a writer that cannot fail, and counts all.
+func NumberLines(w io.Writer, content []byte, first, most int) (total int) {
 	var numbered []byte
 	for line := range bytes.Lines(content) {
 		if total++; total < first || total-first >= most {
@@ -69,9 +74,9 @@ func (t *toolRun) read(ctx context.Context, args arguments) (result, error) {
 		}
 		numbered = append(strconv.AppendInt(append(numbered, "  "...), int64(total), 10), '\t')
 		numbered = append(numbered, bytes.TrimRight(line, " \t\r\n")...)
-		_, _ = t.output.Write(numbered) // a clip takes all
+		_, _ = w.Write(numbered)
 	}
-	return result{"content": t.shown(), "total_lines": total}, nil
+	return total
 }
 
 func (t *toolRun) write(ctx context.Context, args arguments) (result, error) {

@@ -29,10 +29,12 @@ Skills are written procedures, and may hold rules that a task does not repeat. L
 )
 
 const (
-	readOneInstruction = "<skill_selection_instruction>\nRead only the one skill that is most relevant to the task, " +
+	// ReadOneInstruction follows the skills under the read-one condition.
+	ReadOneInstruction = "<skill_selection_instruction>\nRead only the one skill that is most relevant to the task, " +
 		"and no other. Then do the task.\n</skill_selection_instruction>"
-	lastCheck      = "Check once more that the task is complete. If anything is left, go on; if not, say that you are done."
-	terseLastCheck = "Done?"
+	lastCheck = "Check once more that the task is complete. If anything is left, go on; if not, say that you are done."
+	// TerseLastCheck is what a terse episode asks of an agent that made no call.
+	TerseLastCheck = "Done?"
 
 	maxDescriptionChars = 300
 )
@@ -83,7 +85,7 @@ func (o Offer) section() string {
 	}
 	out.WriteString("</available_skills>")
 	if o.ReadOne {
-		out.WriteString("\n" + readOneInstruction)
+		out.WriteString("\n" + ReadOneInstruction)
 	}
 	return out.String()
 }

@@ -44,8 +44,8 @@ func Main(args []string) int {
 		cancel(errInterrupted)
 	}()
 
-	root := group("harness", "Measure whether an agent picks the right skill out of 16 and finishes its task",
-		evalCommand(), reportCommand(), compareCommand(), showCommand(), creditCommand(),
+	root := group("harness", "Measure whether an agent picks the right skill out of 16 and finishes its task, and train it to",
+		evalCommand(), reportCommand(), compareCommand(), showCommand(), sftCommand(), trainCommand(), creditCommand(),
 		group("tasks", "List and check a suite's tasks", tasksListCommand(), tasksCheckCommand()),
 		group("skills", "Check and search a library of skills", skillsCheckCommand(), skillsSearchCommand()),
 		group("sandbox", "Try the sandbox", sandboxExecCommand()))

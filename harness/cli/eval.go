@@ -5,9 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,47 +12,41 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"skillslate/harness/agent"
 	"skillslate/harness/eval"
 	"skillslate/results/record"
 	"skillslate/results/store"
 	"skillslate/tasks"
-	"skillslate/tasks/skill"
+	"skillslate/tasks/builtin"
+	"skillslate/trainer/shipped"
 )
 
 const (
-	endpointJobs   = 8
-	maxJobs        = 4096
-	maxRepeats     = 1000
-	maxPromptBytes = 1 << 20
+	endpointJobs = 8
+	localJobs    = 32
+	maxRepeats   = 1000
 )
 
 type evalFlags struct {
-	suite   suiteFlags
-	players playerFlags
-	sandbox sandboxFlag
-	view    view
+	suite    suiteFlags
+	players  playerFlags
+	episodes episodeFlags
+	view     view
 
-	protocol, shard, promptFile, out string
-	conditions                       []string
-	repeats, jobs                    int
-	settings                         record.Settings
+	protocol, shard, out string
+	conditions           []string
+	repeats              int
+	given                func(flag string) bool
 }
 
 func evalCommand() *cobra.Command {
-	var f evalFlags
+	f := evalFlags{repeats: 1}
 	cmd := &cobra.Command{
 		Use:   "eval",
 		Short: "Run a protocol's trials and print the leaderboard",
 		Example: `  harness eval --protocol 385
   harness eval --protocol 280 --policy openai:Qwen/Qwen3-8B --base-url http://localhost:8000/v1 --skills ./skills --out runs/qwen`,
 		Args: operands(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := f.validate(cmd.Flags().Changed); err != nil {
-				return err
-			}
-			return f.run(cmd.Context())
-		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd.Context()) },
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
@@ -63,37 +54,15 @@ func evalCommand() *cobra.Command {
 	flags.StringSliceVar(&f.conditions, "condition", eval.Names(eval.DefaultConditions), "any of "+strings.Join(eval.Names(eval.Conditions), ", "))
 	flags.StringVar(&f.out, "out", "", "the run's `DIR`; the same command resumes it (default: a new one under runs/)")
 	f.players.register(cmd)
-	f.suite.register(cmd)
+	f.suite.register(cmd, builtin.Eval)
 	f.view.register(cmd, wideBoard)
-	f.sandbox.register(cmd)
-	flags.IntVar(&f.repeats, "repeats", 1, "trials of each task under --protocol all")
-	flags.IntVar(&f.jobs, "jobs", 0, fmt.Sprintf("trials at once (default: one for each core, or %d with an endpoint)", endpointJobs))
+	f.episodes.register(cmd, fmt.Sprintf("one for each core, %d with an endpoint, or %d with a local model", endpointJobs, localJobs))
+	flags.Var(within(&f.repeats, 1, maxRepeats), "repeats", "trials of each task under --protocol all")
 	flags.StringVar(&f.shard, "shard", "0/1", "run only every Nth task from the Ith, as `I/N` with I from 0")
-	flags.Uint64Var(&f.settings.Seed, "seed", 0, "of sampling")
-	flags.BoolVar(&f.settings.Reshuffle, "reshuffle", false, "show the slate in a new order for each repeat")
-	flags.IntVar(&f.settings.MaxTurns, "max-turns", 0, "model calls in a trial (default: the task's limit)")
-	flags.IntVar(&f.settings.MaxTokens, "max-tokens", 0, "tokens in a reply (default: the task's limit)")
-	flags.StringVar(&f.promptFile, "prompt", "", "a `FILE` that replaces the system prompt; the skills go at its {{skills}}, or at its end")
+	flags.Uint64Var(&f.episodes.settings.Seed, "seed", 0, "of sampling")
+	flags.BoolVar(&f.episodes.settings.Reshuffle, "reshuffle", false, "show the slate in a new order for each repeat")
+	f.given = flags.Changed
 	return cmd
-}
-
-func (f *evalFlags) validate(given func(flag string) bool) (err error) {
-	for _, flag := range []struct {
-		name        string
-		value, most int
-	}{
-		{"repeats", f.repeats, maxRepeats}, {"jobs", f.jobs, maxJobs},
-		{"max-turns", f.settings.MaxTurns, 10_000}, {"max-tokens", f.settings.MaxTokens, 10_000_000},
-	} {
-		if given(flag.name) && (flag.value < 1 || flag.value > flag.most) {
-			return fmt.Errorf("--%s must be from 1 to %d", flag.name, flag.most)
-		}
-	}
-	if given("repeats") && f.protocol != tasks.ProtocolAll {
-		return fmt.Errorf("--repeats goes with --protocol all; protocol %s has its own", f.protocol)
-	}
-	f.settings.Sandbox, err = f.sandbox.resolve()
-	return err
 }
 
 func parseShard(text string, tasks int) (shard record.Shard, err error) {
@@ -111,7 +80,9 @@ func parseShard(text string, tasks int) (shard record.Shard, err error) {
 }
 
 func (f *evalFlags) plan(suite *tasks.Suite) (plan eval.Plan, err error) {
-	plan.Reshuffle = f.settings.Reshuffle
+	if plan.Reshuffle = f.episodes.settings.Reshuffle; f.given("repeats") && f.protocol != tasks.ProtocolAll {
+		return plan, fmt.Errorf("--repeats goes with --protocol all; protocol %s has its own", f.protocol)
+	}
 	if plan.Conditions, err = eval.ParseConditions(f.conditions); err != nil {
 		return plan, err
 	}
@@ -122,35 +93,31 @@ func (f *evalFlags) plan(suite *tasks.Suite) (plan eval.Plan, err error) {
 	return plan, err
 }
 
-func readPrompt(path string) (agent.Prompt, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", fmt.Errorf("--prompt: %w", err)
+// contestants are those of --policy. Without it they are the shipped models, in the paper's comparison, on the one suite that they know.
+func (f *evalFlags) contestants(ctx context.Context) ([]*contestant, error) {
+	comparison := len(f.players.policies) == 0 && cmp.Or(f.suite.name, builtin.MiniName) == builtin.MiniName && false
+	if comparison {
+		f.players.policies = shipped.Names
+	} else if len(f.players.policies) == 0 {
+		f.players.policies = []string{lexical}
 	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxPromptBytes+1))
-	var text string
-	if err == nil {
-		text, err = skill.DecodeText(data)
+	all, err := f.players.contestants(ctx)
+	for _, c := range all {
+		if comparison && c.Name != shipped.Start && !f.given("condition") {
+			c.only = []eval.Condition{eval.Mixed}
+		}
 	}
-	if len(data) > maxPromptBytes {
-		err = fmt.Errorf("over the limit of %d bytes", maxPromptBytes)
-	} else if text = strings.TrimSpace(text); err == nil && text == "" {
-		err = errors.New("it is empty")
-	}
-	if err != nil {
-		return "", fmt.Errorf("--prompt %s: %w", path, err)
-	}
-	return agent.Prompt(text), nil
+	return all, err
 }
 
 // prepare checks all that can be checked without running a trial.
 func (f *evalFlags) prepare(ctx context.Context) (*record.Run, *eval.Runner, []eval.Request, error) {
-	contestants, err := f.players.contestants()
+	contestants, err := f.contestants(ctx)
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	suite, err := f.suite.load()
+	modelSuite, jobs := needs(contestants)
+	suite, err := f.suite.load(modelSuite)
 	if err != nil {
 		return nil, nil, nil, err
 	}
@@ -158,18 +125,17 @@ func (f *evalFlags) prepare(ctx context.Context) (*record.Run, *eval.Runner, []e
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	runner, err := f.runner(suite, contestants)
+	runner, err := f.episodes.runner(suite, jobs)
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	run := &record.Run{
-		Format: record.Format, Suite: suite.Name, SuiteSeed: f.suite.seed, Split: f.suite.split, Note: suite.Note,
-		Protocol: f.protocol, Shard: plan.Shard, Conditions: eval.Names(plan.Conditions), Settings: f.settings,
+	run := f.suite.describe(suite, f.protocol, plan, f.episodes.settings)
+	if slices.ContainsFunc(contestants, func(c *contestant) bool { return slices.Contains(shipped.Names, c.Name) }) {
+		run.Note += "\n" + shipped.About
 	}
-	run.Settings.Prompt = string(runner.Settings.Prompt)
 	var requests []eval.Request
 	for _, c := range contestants {
-		own := plan.Requests(&c.Player)
+		own := c.requests(plan)
 		entry, err := c.probe(ctx, runner, own)
 		if err != nil {
 			return nil, nil, nil, err
@@ -180,26 +146,17 @@ func (f *evalFlags) prepare(ctx context.Context) (*record.Run, *eval.Runner, []e
 	return run, runner, requests, err
 }
 
-func (f *evalFlags) runner(suite *tasks.Suite, contestants []*contestant) (runner *eval.Runner, err error) {
-	runner = newRunner(suite)
-	if slices.ContainsFunc(contestants, func(c *contestant) bool { return c.policyAt != nil || c.routed != nil }) {
-		runner.Jobs = endpointJobs
+// needs returns the suite that any of the contestants is bound to, and the jobs that keep them busy; either may be zero.
+func needs(contestants []*contestant) (suite string, jobs int) {
+	for _, c := range contestants {
+		if c.local != nil {
+			suite, jobs = cmp.Or(suite, c.local.Suite), cmp.Or(jobs, localJobs)
+		}
+		if c.policyAt != nil || c.routed != nil {
+			jobs = endpointJobs
+		}
 	}
-	runner.Jobs, runner.Seed = cmp.Or(f.jobs, runner.Jobs), f.settings.Seed
-	runner.Settings.MaxTurns, runner.Settings.MaxTokens = f.settings.MaxTurns, f.settings.MaxTokens
-	if f.promptFile != "" {
-		runner.Settings.Prompt, err = readPrompt(f.promptFile)
-	}
-	return runner, err
-}
-
-// newRunner returns a runner with a suite's own settings, and no sandbox yet.
-func newRunner(suite *tasks.Suite) *eval.Runner {
-	runner := &eval.Runner{Jobs: runtime.GOMAXPROCS(0), Logf: logf, Settings: agent.Settings{Prompt: agent.DefaultPrompt}}
-	if suite.Terse {
-		runner.Settings = agent.Settings{Prompt: agent.TersePrompt, Terse: true}
-	}
-	return runner
+	return suite, jobs
 }
 
 func (f *evalFlags) run(ctx context.Context) error {
@@ -241,7 +198,7 @@ func (f *evalFlags) record(ctx context.Context, runner *eval.Runner, folder *sto
 	if len(pending) == 0 {
 		return nil
 	}
-	if runner.Sandbox, err = f.sandbox.open(ctx); err != nil {
+	if runner.Sandbox, err = f.episodes.sandbox.open(ctx); err != nil {
 		return err
 	}
 	shown := startProgress(len(pending))

@@ -1,8 +1,8 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -23,60 +23,56 @@ const lexical = "builtin:lexical"
 
 var scriptedPolicies = map[string]scripted.Policy{lexical: scripted.Lexical, "builtin:solution": scripted.Solution, "builtin:nop": scripted.Nop}
 
-// playerFlags choose who plays, and shape the requests to those that are endpoints.
+// playerFlags choose who plays, and how those that are models sample.
 type playerFlags struct {
-	policies                          []string
-	router, baseURL, extraBody, tools string
-	temperature                       float64
-	temperatureSet                    func() bool
+	shape           promptFlags
+	device          deviceFlags
+	policies        []string
+	router, baseURL string
+	temperature     float64
+	temperatureSet  func() bool
 }
+
+var allPolicies = strings.Join(slices.Sorted(maps.Keys(scriptedPolicies)), ", ") + ", " + endpoint.Prefix + "MODEL[@URL[#KEY_VARIABLE]], " + localPolicies
 
 func (p *playerFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVar(&p.policies, "policy", []string{lexical},
-		"builtin:lexical, builtin:solution, builtin:nop or openai:MODEL[@URL[#KEY_VARIABLE]]; may be repeated")
+	flags.StringArrayVar(&p.policies, "policy", nil, allPolicies+"; may be repeated (default: the shipped models, or "+lexical+" on --suite builtin)")
 	flags.StringVar(&p.router, "router", "", "chooses the skill under the router condition (default: an endpoint policy's own model, else "+lexical+")")
 	flags.StringVar(&p.baseURL, "base-url", "", "the `URL` of openai:MODEL, which gets OPENAI_API_KEY (default: OPENAI_BASE_URL, else OpenAI's)")
-	flags.Float64Var(&p.temperature, "temperature", endpoint.DefaultTemperature, "of an endpoint policy")
-	flags.StringVar(&p.extraBody, "extra-body", "", "a `JSON` object laid over each request of a policy; null takes a field out")
-	flags.StringVar(&p.tools, "tools", "api", "api sends the tools field; text describes the tools in the prompt")
+	p.temperature = endpoint.DefaultTemperature
+	flags.Var(within(&p.temperature, 0, 100), "temperature", "of a model")
 	p.temperatureSet = func() bool { return flags.Changed("temperature") }
+	p.shape.register(cmd)
+	p.device.register(cmd)
 }
 
-func (p *playerFlags) options() (endpoint.Options, error) {
-	options := endpoint.Options{TextTools: p.tools == "text", Logf: logf}
-	if p.tools != "api" && p.tools != "text" {
-		return options, fmt.Errorf("--tools is api or text, not %q", p.tools)
-	}
-	if !(p.temperature >= 0 && p.temperature <= 100) { //nolint:staticcheck // in this form, NaN fails too
-		return options, errors.New("--temperature must be from 0 to 100")
-	}
-	if p.temperatureSet() {
+func (p *playerFlags) options() (options endpoint.Options, err error) {
+	if options.Logf = logf; p.temperatureSet() {
 		options.Temperature = &p.temperature
 	}
-	if p.extraBody == "" {
-		return options, nil
-	}
-	if err := json.Unmarshal([]byte(p.extraBody), &options.ExtraBody); err != nil {
-		return options, fmt.Errorf("--extra-body must be a JSON object: %w", err)
-	}
-	for _, field := range []string{"model", "messages", "tools", "stream"} {
-		if _, set := options.ExtraBody[field]; set {
-			return options, fmt.Errorf("--extra-body cannot set %q", field)
-		}
-	}
-	return options, nil
+	options.TextTools, options.ExtraBody, err = p.shape.parse()
+	return options, cmp.Or(err, p.device.check())
 }
 
-// A contestant is a player, and those of its parts that are behind servers.
+// A contestant is a player, and those of its parts that are models.
 type contestant struct {
 	eval.Player
+	only             []eval.Condition // if it is not under all of the run's
 	address          string
 	routerName       string
 	policyAt, routed *endpoint.Endpoint
+	local            *localModel
+	settings         map[string]string
 }
 
-func (p *playerFlags) contestants() ([]*contestant, error) {
+// withoutAddress drops the part of a policy's name that may hold a key.
+func withoutAddress(spec string) string {
+	name, _, _ := strings.Cut(spec, "@")
+	return name
+}
+
+func (p *playerFlags) contestants(ctx context.Context) ([]*contestant, error) {
 	options, err := p.options()
 	if err != nil {
 		return nil, err
@@ -84,7 +80,7 @@ func (p *playerFlags) contestants() ([]*contestant, error) {
 	var all []*contestant
 	names := map[string]int{}
 	for _, spec := range p.policies {
-		c, err := p.contestant(spec, options)
+		c, err := p.contestant(ctx, spec, options)
 		if err != nil {
 			return nil, err
 		}
@@ -102,8 +98,8 @@ func (p *playerFlags) contestants() ([]*contestant, error) {
 	return all, nil
 }
 
-func (p *playerFlags) contestant(spec string, options endpoint.Options) (*contestant, error) {
-	c := &contestant{Player: eval.Player{Name: spec, Router: scripted.LexicalRouter{}}, routerName: lexical}
+func (p *playerFlags) contestant(ctx context.Context, spec string, options endpoint.Options) (*contestant, error) {
+	c := &contestant{Player: eval.Player{Name: spec, Router: scripted.LexicalRouter{}}, routerName: lexical, settings: map[string]string{}}
 	switch {
 	case scriptedPolicies[spec] != nil:
 		c.Policy = scriptedPolicies[spec]
@@ -118,15 +114,21 @@ func (p *playerFlags) contestant(spec string, options endpoint.Options) (*contes
 			c.Router, c.routerName = c.routed, c.Name
 		}
 	default:
-		name, _, _ := strings.Cut(spec, "@") // the rest may hold a key
-		return nil, fmt.Errorf("no policy %q: use %s or %sMODEL", name, strings.Join(slices.Sorted(maps.Keys(scriptedPolicies)), ", "), endpoint.Prefix)
+		var err error
+		if c.local, err = p.device.loadPolicy(ctx, spec, p.shape); errors.Is(err, errNoModel) {
+			return nil, fmt.Errorf("no policy %q: use %s", withoutAddress(spec), allPolicies)
+		} else if err != nil {
+			return nil, err
+		}
+		c.local.policy.Draw.Temperature = float32(p.temperature)
+		c.Policy, c.settings = c.local.policy, c.local.settings(p.device)
+		c.settings["temperature"] = fmt.Sprint(p.temperature)
 	}
 	if p.router == "" || p.router == lexical {
 		return c, nil
 	}
 	if !strings.HasPrefix(p.router, endpoint.Prefix) {
-		name, _, _ := strings.Cut(p.router, "@")
-		return nil, fmt.Errorf("no router %q: use %s or %sMODEL", name, lexical, endpoint.Prefix)
+		return nil, fmt.Errorf("no router %q: use %s or %sMODEL", withoutAddress(p.router), lexical, endpoint.Prefix)
 	}
 	server, err := endpoint.ParseServer(p.router, p.baseURL, os.Getenv)
 	if err != nil {
@@ -137,10 +139,25 @@ func (p *playerFlags) contestant(spec string, options endpoint.Options) (*contes
 	return c, nil
 }
 
+func (c *contestant) requests(plan eval.Plan) []eval.Request {
+	if c.only != nil {
+		plan.Conditions = c.only
+	}
+	return plan.Requests(&c.Player)
+}
+
 // probe tries the contestant's servers on the longest of its requests' openings, and returns its entry in run.json.
 func (c *contestant) probe(ctx context.Context, runner *eval.Runner, requests []eval.Request) (record.Policy, error) {
-	entry := record.Policy{Name: c.Name, Settings: map[string]string{}}
+	entry := record.Policy{Name: c.Name, Settings: c.settings}
+	if c.only != nil {
+		entry.Conditions = eval.Names(c.only)
+	}
 	var err error
+	if c.local != nil {
+		if err := c.local.fits(runner.LongestEpisode(requests)); err != nil {
+			return entry, fmt.Errorf("%s: %w", c.Name, err)
+		}
+	}
 	if c.policyAt != nil {
 		logf("probing %s at %s", c.Name, c.address)
 		longest := runner.LongestEpisode(requests)

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"skillslate/results/record"
+	"skillslate/results/table"
 )
 
 // stderr goes through the progress bar while there is one, so that lines appear above it.
@@ -87,4 +88,36 @@ func (p *progress) stop() {
 		p.bar.Abort(true)
 		p.display.Wait()
 	}
+}
+
+// showDownload returns where to copy a file's bytes as they arrive, for them to be shown.
+func showDownload(file string, have, size int64) io.WriteCloser {
+	var options []mpb.ContainerOption
+	if isWatched() {
+		options = append(options, mpb.WithOutput(os.Stderr), mpb.WithWidth(30))
+	} else {
+		logf("fetching %s (%.1f MB)", file, float64(size)/1e6)
+		options = append(options, mpb.WithOutput(nil))
+	}
+	display := mpb.New(options...)
+	bar := display.AddBar(size, mpb.BarRemoveOnComplete(), mpb.PrependDecorators(decor.Name(table.Printable(file)+" ")),
+		mpb.AppendDecorators(decor.CountersKiloByte("%.0f of %.0f, left: "), decor.AverageETA(decor.ET_STYLE_GO)))
+	bar.SetCurrent(have)
+	return download{display, bar}
+}
+
+type download struct {
+	display *mpb.Progress
+	bar     *mpb.Bar
+}
+
+func (d download) Write(p []byte) (int, error) {
+	d.bar.IncrBy(len(p))
+	return len(p), nil
+}
+
+func (d download) Close() error {
+	d.bar.Abort(true)
+	d.display.Wait()
+	return nil
 }

@@ -72,11 +72,7 @@ func findTrials(folder *store.Folder, policy, pattern string) ([]record.Trial, e
 	if len(found) == 0 {
 		return nil, fmt.Errorf("%s has no trial %s; --list names those that it has", folder.Dir, strings.TrimSpace(policy+" "+pattern))
 	}
-	place := func(t record.Trial) []int {
-		player := slices.IndexFunc(folder.Run.Policies, func(p record.Policy) bool { return p.Name == t.Policy })
-		return []int{player, slices.Index(folder.Run.Conditions, t.Condition), folder.Position(t.Key), t.Repeat}
-	}
-	return slices.SortedFunc(maps.Values(found), func(a, b record.Trial) int { return slices.Compare(place(a), place(b)) }), nil
+	return slices.SortedFunc(maps.Values(found), folder.Order), nil
 }
 
 func listTrials(trials []record.Trial, format table.Format) error {

@@ -10,6 +10,7 @@ import (
 	"skillslate/harness/author"
 	"skillslate/results/record"
 	"skillslate/results/table"
+	"skillslate/tasks/builtin"
 )
 
 type listedTask struct {
@@ -28,7 +29,7 @@ func tasksListCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "list", Short: "List a suite's tasks", Example: "  harness tasks list --split train --format json", Args: operands(0, 0),
 		RunE: func(*cobra.Command, []string) error {
-			suite, err := from.load()
+			suite, err := from.load("")
 			if err != nil {
 				return err
 			}
@@ -62,7 +63,7 @@ func tasksCheckCommand() *cobra.Command {
 		Long: "Check runs each task to show that its solution and its oracle pass, and that doing nothing and each misleading skill fail. " +
 			"It also fails if a shallow cue picks the oracle from its siblings too often.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			suite, err := from.load()
+			suite, err := from.load("")
 			if err != nil {
 				return err
 			}

@@ -53,10 +53,7 @@ func (p Plan) TaskInfos() ([]record.TaskInfo, error) {
 // Pending returns the requests that a folder has no graded trial for, and takes over its routers' choices.
 // Those that ended in errors come last, so that they cannot hold up the rest again.
 func (r *Runner) Pending(folder *store.Folder, requests []Request) ([]Request, error) {
-	positions := make(map[record.Key]int, len(requests))
-	for i, request := range requests {
-		positions[request.Key()] = i
-	}
+	positions := positionsOf(requests)
 	statuses := make([]record.Status, len(requests))
 	for trial, err := range folder.Trials() {
 		if err != nil {

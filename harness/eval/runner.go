@@ -89,6 +89,26 @@ func (r *Runner) Run(ctx context.Context, requests []Request) iter.Seq2[record.T
 	}
 }
 
+// All returns the requests' trials, in their order. No two requests may have one key.
+func (r *Runner) All(ctx context.Context, requests []Request) ([]record.Trial, error) {
+	trials, positions := make([]record.Trial, len(requests)), positionsOf(requests)
+	for trial, err := range r.Run(ctx, requests) {
+		if err != nil {
+			return nil, err
+		}
+		trials[positions[trial.Key]] = trial
+	}
+	return trials, nil
+}
+
+func positionsOf(requests []Request) map[record.Key]int {
+	positions := make(map[record.Key]int, len(requests))
+	for i, request := range requests {
+		positions[request.Key()] = i
+	}
+	return positions
+}
+
 func (r *Runner) feed(ctx context.Context, requests []Request, ended chan<- record.Trial) {
 	defer close(ended)
 	workers := pool.New().WithMaxGoroutines(r.Jobs)

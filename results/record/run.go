@@ -40,8 +40,17 @@ func (s Shard) String() string { return fmt.Sprintf("%d/%d", s.Index, s.Count) }
 
 // A Policy is one of a run's policies, with what shapes its replies and its router's.
 type Policy struct {
-	Name     string            `json:"name"`
-	Settings map[string]string `json:"settings,omitempty"`
+	Name       string            `json:"name"`
+	Settings   map[string]string `json:"settings,omitempty"`
+	Conditions []string          `json:"conditions,omitempty"` // if it has only some of the run's
+}
+
+// ConditionsOf lists the conditions that a policy of the run is under.
+func (r *Run) ConditionsOf(p Policy) []string {
+	if p.Conditions != nil {
+		return p.Conditions
+	}
+	return r.Conditions
 }
 
 // Settings are those that all of a run's policies share. A limit of zero is each task's own.
@@ -128,6 +137,7 @@ func (r *Run) Differences(other *Run) Differences {
 		return d
 	}
 	for i, this := range r.Policies {
+		d.note("own conditions of "+this.Name, this.Conditions, other.Policies[i].Conditions)
 		d.noteSettings(" of "+this.Name, this.Settings, other.Policies[i].Settings)
 	}
 	return d

@@ -88,7 +88,7 @@ func (t *Tally) add(folder *store.Folder) error {
 		t.shards = append(t.shards, run.Shard)
 	}
 	for _, policy := range run.Policies {
-		for _, condition := range run.Conditions {
+		for _, condition := range run.ConditionsOf(policy) {
 			s, err := t.seriesFor(folder, policy, condition)
 			if err != nil {
 				return err
@@ -116,7 +116,7 @@ func (t *Tally) add(folder *store.Folder) error {
 }
 
 func (t *Tally) seriesFor(folder *store.Folder, policy record.Policy, condition string) (*series, error) {
-	setup := record.JSON([]any{policy, condition, folder.Run.Settings})
+	setup := record.JSON([]any{policy.Name, policy.Settings, condition, folder.Run.Settings})
 	if at := slices.IndexFunc(t.series, func(s *series) bool { return s.setup == setup }); at >= 0 {
 		return t.series[at], nil
 	}

@@ -96,6 +96,18 @@ func OpenAll(dirs ...string) ([]*Folder, error) {
 // Position returns the place of a trial's task in Run.Tasks.
 func (f *Folder) Position(key record.Key) int { return f.positions[[2]string{key.Benchmark, key.Task}] }
 
+// Order compares trials as a leaderboard lists them, or by their number in a training run.
+func (f *Folder) Order(a, b record.Trial) int {
+	if f.Run.Training != nil {
+		return a.Repeat - b.Repeat
+	}
+	place := func(t record.Trial) []int {
+		player := slices.IndexFunc(f.Run.Policies, func(p record.Policy) bool { return p.Name == t.Policy })
+		return []int{player, slices.Index(f.Run.Conditions, t.Condition), f.Position(t.Key), t.Repeat}
+	}
+	return slices.Compare(place(a), place(b))
+}
+
 // Trials yields the trials as they were stored, without their messages. Where one is there twice, the later holds.
 func (f *Folder) Trials() iter.Seq2[record.Trial, error] {
 	return readJournal(filepath.Join(f.Dir, trialsFile), f.check)
@@ -108,8 +120,9 @@ func (f *Folder) check(trial *record.Trial) error {
 		return fmt.Errorf("the status %q is not passed, failed or error", trial.Status)
 	case f.Run.Training != nil && known && trial.Rollout != nil:
 	case f.Run.Training != nil, !known, !f.Run.Shard.Has(position), trial.Repeat < 0, trial.Repeat >= f.Run.Tasks[position].Repeats,
-		!slices.Contains(f.Run.Conditions, trial.Condition),
-		!slices.ContainsFunc(f.Run.Policies, func(p record.Policy) bool { return p.Name == trial.Policy }):
+		!slices.ContainsFunc(f.Run.Policies, func(p record.Policy) bool {
+			return p.Name == trial.Policy && slices.Contains(f.Run.ConditionsOf(p), trial.Condition)
+		}):
 		return fmt.Errorf("%s has no trial %s of %s", runFile, trial.Key, trial.Policy)
 	}
 	return nil

@@ -49,6 +49,9 @@ var (
 	officeLimits = tasks.Limits{Turns: 30, Time: 600 * time.Second, MaxTokens: 8192, CallsPerTurn: 5, ResultChars: 16000}
 )
 
+// A terse task takes four turns of one line each, and a small model that has lost its way should not ramble for long.
+const terseTurns, terseTokens = 12, 256
+
 func fourTimes(n int) tasks.Share { return tasks.Share{Tasks: n, Repeats: 4} }
 
 var domains = []domain{
@@ -116,7 +119,9 @@ func (d domain) generate(options Options, split int) (benchmark tasks.Benchmark,
 	})
 	for i := 0; err == nil && i < len(benchmark.Tasks); i++ {
 		task := benchmark.Tasks[i]
-		task.Benchmark, task.Limits = d.name, d.limits
+		if task.Benchmark, task.Limits = d.name, d.limits; options.Terse {
+			task.Limits.Turns, task.Limits.MaxTokens = terseTurns, terseTokens
+		}
 		task.Slate.Key = tasks.ShuffleKey(options.Split == Train, d.name, task.ID)
 		err = task.Slate.Fill(options.Library, task.Prompt)
 	}

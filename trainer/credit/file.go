@@ -1,43 +1,32 @@
 package credit
 
 import (
-	"bufio"
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"skillslate/results/jsonl"
 )
 
-// Limits of a batch, far above a training step's.
-const (
-	maxLineBytes   = 16 << 20
-	maxBatchTokens = 1 << 26
-)
+// maxBatchTokens is far above a training step's.
+const maxBatchTokens = 1 << 26
 
 // ReadBatch reads a rollout from each line of JSON, and checks it for the method. An error names the line.
 func (m Method) ReadBatch(r io.Reader) (batch []Rollout, err error) {
-	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
-	lines.Buffer(nil, maxLineBytes)
-	number, tokens := 1, 0
-	for ; lines.Scan(); number++ {
-		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
-			continue
+	tokens := 0
+	for line, err := range jsonl.Lines(r) {
+		var rollout Rollout
+		if err == nil {
+			rollout, err = m.parse(line.Text)
 		}
-		rollout, err := m.parse(lines.Bytes())
 		if tokens += len(rollout.LossMask); tokens > maxBatchTokens {
 			err = fmt.Errorf("the batch has over %d tokens", maxBatchTokens)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("line %d: %w", number, err)
+			return nil, fmt.Errorf("line %d: %w", line.Number, err)
 		}
 		batch = append(batch, rollout)
-	}
-	if err := lines.Err(); err != nil {
-		return nil, fmt.Errorf("line %d: %w", number, err)
 	}
 	if len(batch) == 0 {
 		return nil, errors.New("no rollouts")

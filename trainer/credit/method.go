@@ -12,6 +12,9 @@ import (
 
 // A Method is how a rule differs from plain GRPO.
 type Method struct {
+	// HidesSlate is for a method whose rollouts are played with no skills on offer.
+	HidesSlate bool
+
 	masksCalls bool                                       // calls that name a skill are out of the task channel
 	utility    func(reads []Read, i int) float64          // of a rollout's read; nil for no selector channel
 	bonus      func(Rollout) float64                      // added to the reward
@@ -20,7 +23,7 @@ type Method struct {
 
 var methods = map[string]Method{
 	"outcome":          {},
-	"no-skill":         {}, // it differs only in the prompt
+	"no-skill":         {HidesSlate: true},
 	"task-only":        {masksCalls: true},
 	"group-regret":     {shift: regret},
 	"trajectory-bonus": {bonus: behaviourBonus},

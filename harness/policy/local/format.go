@@ -84,6 +84,12 @@ func (f *Format) render(messages []record.Message, tools []policy.Tool, generati
 	return f.template.Render(quoted(history), nil, f.Variables, generationPrompt)
 }
 
+// PromptTokens counts the tokens of a conversation's prompt.
+func (f *Format) PromptTokens(messages []record.Message, tools []policy.Tool) (int, error) {
+	prompt, err := f.render(messages, tools, true)
+	return len(f.tokenizer.Encode(prompt)), err
+}
+
 // A history is the tokens of a conversation so far. Encoding its text again could split it otherwise than the model did.
 type history struct {
 	text   string

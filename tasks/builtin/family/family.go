@@ -41,7 +41,7 @@ type Knob []Option
 // An Option is one setting of a knob.
 type Option struct {
 	Key   string   // one word; the terse suite's descriptions show it
-	Alias string   // another word for it, which the terse suite's tasks use
+	Alias string   // another word for it, which the terse suite's tasks mostly use
 	Says  string   // how a description puts it
 	Asks  []string // how a task puts it: in the terms of Says, in a paraphrase, and against another option
 	Vars  Vars     // for Steps, and for Generate

@@ -52,7 +52,9 @@ func (w *wording) phrases(c choice, word func(Option) string) (byKnob map[string
 
 func (w *wording) prompt(oracle choice) string {
 	r := w.order.stream("prompt")
-	_, prompt := w.phrases(oracle, func(o Option) string { return o.Alias })
+	// As in the full wording, one knob in three is asked for in the description's own word.
+	words := w.order.stream("terse")
+	_, prompt := w.phrases(oracle, func(o Option) string { return Pick(words, o.Key, o.Alias, o.Alias) })
 	if !w.order.Terse {
 		asks, _ := w.phrases(oracle, func(o Option) string { return Pick(r, o.Asks...) })
 		prompt = w.render(Pick(r, w.Ask...), asks) + "\n"
@@ -122,12 +124,20 @@ func (w *wording) body(v Variant, steps []Step) string {
 
 // terseSkill keeps its steps in a script, so that a very small model has one line to copy.
 func (w *wording) terseSkill(name string, c choice, steps string) *skill.Skill {
-	call, position := "bash "+tasks.SkillDir(name)+"/run.sh", 0
+	var inputs []string
 	script := w.assignments(func(input string) string {
-		call += " '<" + input + ">'"
-		position++
-		return fmt.Sprintf("$%d", position)
+		inputs = append(inputs, input)
+		return fmt.Sprintf("$%d", len(inputs))
 	})
 	_, description := w.phrases(c, func(o Option) string { return o.Key })
-	return skill.New(name, description, "```bash\n"+call+"\n```\n", sandbox.Tree{"run.sh": {Data: script + steps + "\n", Mode: 0o755}})
+	return TerseSkill(name, description, inputs, sandbox.Tree{"run.sh": {Data: script + steps + "\n", Mode: 0o755}})
+}
+
+// TerseSkill returns a skill whose text is one call of its script, with a blank for each input.
+func TerseSkill(name, description string, inputs []string, files sandbox.Tree) *skill.Skill {
+	call := "bash " + tasks.SkillDir(name) + "/run.sh"
+	for _, input := range inputs {
+		call += " '<" + input + ">'"
+	}
+	return skill.New(name, description, "```bash\n"+call+"\n```\n", files)
 }

@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"skillslate/harness/agent"
+	"skillslate/harness/eval"
+	"skillslate/results/record"
+	"skillslate/tasks"
+	"skillslate/tasks/skill"
+)
+
+const (
+	maxJobs        = 4096
+	maxPromptBytes = 1 << 20
+)
+
+// episodeFlags say how episodes are run, in evaluation and in training alike.
+type episodeFlags struct {
+	sandbox    sandboxFlag
+	jobs       int
+	promptFile string
+	settings   record.Settings
+}
+
+func (e *episodeFlags) register(cmd *cobra.Command, defaultJobs string) {
+	flags := cmd.Flags()
+	e.sandbox.register(cmd)
+	flags.Var(within(&e.jobs, 1, maxJobs), "jobs", "trials at once (default: "+defaultJobs+")")
+	flags.Var(within(&e.settings.MaxTurns, 1, 10_000), "max-turns", "model calls in a trial (default: the task's limit)")
+	flags.Var(within(&e.settings.MaxTokens, 1, 10_000_000), "max-tokens", "tokens in a reply (default: the task's limit)")
+	flags.StringVar(&e.promptFile, "prompt", "", "a `FILE` that replaces the system prompt; the skills go at its {{skills}}, or at its end")
+}
+
+// runner returns one with no sandbox yet, and completes the settings that run.json gets.
+func (e *episodeFlags) runner(suite *tasks.Suite, defaultJobs int) (runner *eval.Runner, err error) {
+	runner = newRunner(suite)
+	runner.Jobs, runner.Seed = cmp.Or(e.jobs, defaultJobs, runner.Jobs), e.settings.Seed
+	runner.Settings.MaxTurns, runner.Settings.MaxTokens = e.settings.MaxTurns, e.settings.MaxTokens
+	if e.settings.Sandbox, err = e.sandbox.resolve(); err == nil && e.promptFile != "" {
+		runner.Settings.Prompt, err = readPrompt(e.promptFile)
+	}
+	e.settings.Prompt = string(runner.Settings.Prompt)
+	return runner, err
+}
+
+// newRunner returns a runner with a suite's own settings, and no sandbox yet.
+func newRunner(suite *tasks.Suite) *eval.Runner {
+	runner := &eval.Runner{Jobs: runtime.GOMAXPROCS(0), Logf: logf, Settings: agent.Settings{Prompt: agent.DefaultPrompt}}
+	if suite.Terse {
+		runner.Settings = agent.Settings{Prompt: agent.TersePrompt, Terse: true}
+	}
+	return runner
+}
+
+func readPrompt(path string) (agent.Prompt, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", fmt.Errorf("--prompt: %w", err)
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxPromptBytes+1))
+	var text string
+	if err == nil {
+		text, err = skill.DecodeText(data)
+	}
+	if len(data) > maxPromptBytes {
+		err = fmt.Errorf("over the limit of %d bytes", maxPromptBytes)
+	} else if text = strings.TrimSpace(text); err == nil && text == "" {
+		err = errors.New("it is empty")
+	}
+	if err != nil {
+		return "", fmt.Errorf("--prompt %s: %w", path, err)
+	}
+	return agent.Prompt(text), nil
+}

@@ -1,0 +1,166 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"skillslate/harness/eval"
+	"skillslate/harness/policy/endpoint"
+	"skillslate/harness/train"
+	"skillslate/results/record"
+	"skillslate/tasks"
+	"skillslate/tasks/builtin"
+	"skillslate/trainer"
+	"skillslate/trainer/credit"
+)
+
+// The paper's settings, but for the shipped models, whose own were chosen on the validation split.
+var grpoRates = rates{whole: 1e-6, adapter: 1e-5, shipped: 1e-4}
+
+const (
+	paperSteps, paperPrompts     = 100, 16
+	shippedSteps, shippedPrompts = 60, 8
+	maxRolloutJobs               = 128
+)
+
+type trainFlags struct {
+	trainingFlags
+	suite    suiteFlags
+	episodes episodeFlags
+
+	prompts, groupSize, validateEvery, validationTasks int
+	oversample, temperature, lambda, beta              float64
+}
+
+func trainCommand() *cobra.Command {
+	f := trainFlags{groupSize: 8, validateEvery: 20, validationTasks: 200, oversample: 2, temperature: 1, lambda: 0.2, beta: 3e-5}
+	f.optimisation.Decay = 0.1
+	cmd := &cobra.Command{
+		Use:   "train",
+		Short: "Train a model by GRPO on a suite's tasks, with the SkillGate masks or without",
+		Example: `  harness train --method skillgate --policy builtin:sft --out runs/skillgate
+  harness train --method outcome --policy hf:Qwen/Qwen3-0.6B --lora 32 --out runs/qwen`,
+		Args: operands(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd.Context()) },
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&f.method, "method", "skillgate", "one of "+credit.MethodNames())
+	f.register(cmd, fmt.Sprintf("%d, or %d for a shipped model", paperSteps, shippedSteps))
+	flags.Var(within(&f.prompts, 1, 4096), "prompts", fmt.Sprintf("groups in a step (default: %d, or %d for a shipped model)", paperPrompts, shippedPrompts))
+	flags.Var(within(&f.groupSize, 2, 1024), "group-size", "rollouts of each prompt")
+	flags.Var(within(&f.oversample, 1, 100), "oversample", "play up to this many times --prompts, to replace groups that teach nothing")
+	flags.Var(within(&f.temperature, 0.01, 100), "temperature", "of rollouts")
+	flags.Var(within(&f.lambda, 0, 1000), "lambda", "the weight of the selector channel")
+	flags.Var(within(&f.beta, 0, 1000), "beta", "the weight of the KL penalty; 0 saves a pass and a copy of the weights")
+	flags.Var(within(&f.validateEvery, 0, maxSteps), "validate-every", "`N` steps; 0 never does")
+	flags.Var(within(&f.validationTasks, 1, 1<<20), "validation-tasks", "the most tasks of the validation split to play each time")
+	f.suite.register(cmd, builtin.Train)
+	f.episodes.register(cmd, fmt.Sprintf("all of a step's, up to %d", maxRolloutJobs))
+	return cmd
+}
+
+func (f *trainFlags) run(ctx context.Context) error {
+	method, err := credit.MethodNamed(f.method)
+	if err != nil {
+		return err
+	}
+	start, err := f.open(ctx, f.beta > 0)
+	if err != nil {
+		return err
+	}
+	f.settle(start)
+	rollouts, run, err := f.prepare(start, method)
+	if err != nil {
+		return err
+	}
+	grpo := &trainer.GRPO{
+		Method: method, Loss: trainer.Loss{Lambda: f.lambda, Beta: f.beta, Temperature: float32(f.temperature)},
+		Prompts: f.prompts, MostPrompts: int(f.oversample * float64(f.prompts)),
+	}
+	if grpo.Reference, err = start.load(); err != nil {
+		return err
+	}
+	grpo.Policy, rollouts.Player = start.Model, f.player(start, f.temperature)
+	grpo.Play = func(ctx context.Context, first, count int) ([]trainer.Group, error) {
+		defer start.policy.Sampler.Reset() // its cache is stale after the update, and the backward pass can use the memory
+		return rollouts.Play(ctx, first, count)
+	}
+	loop := trainer.Loop{Objective: grpo}
+	if loop.Validate, err = f.validator(start, rollouts); err != nil {
+		return err
+	}
+	if rollouts.Runner.Sandbox, err = f.episodes.sandbox.open(ctx); err != nil {
+		return err
+	}
+	f.describe(run, start, map[string]any{
+		"prompts": f.prompts, "group-size": f.groupSize, "oversample": f.oversample, "temperature": f.temperature, "lambda": f.lambda, "beta": f.beta,
+	})
+	return f.train(ctx, run, start, loop)
+}
+
+// settle fills in the defaults that depend on the model.
+func (f *trainFlags) settle(start trainee) {
+	steps, prompts := paperSteps, paperPrompts
+	if start.source.Suite != "" {
+		steps, prompts = shippedSteps, shippedPrompts
+	}
+	f.steps, f.prompts, f.optimisation.Rate = cmp.Or(f.steps, steps), cmp.Or(f.prompts, prompts), cmp.Or(f.optimisation.Rate, start.rate(grpoRates))
+	f.episodes.settings.Seed = f.seed
+}
+
+func (f *trainFlags) prepare(start trainee, method credit.Method) (*train.Rollouts, *record.Run, error) {
+	suite, err := f.suite.loadForTraining(start.source.Suite)
+	if err != nil {
+		return nil, nil, err
+	}
+	rollouts := &train.Rollouts{Tasks: suite.Tasks(), Condition: eval.Mixed, GroupSize: f.groupSize, NoSkill: method.WantsNoSkill()}
+	if rollouts.Order = (trainer.Order{Count: len(rollouts.Tasks), Seed: f.seed}); method.HidesSlate {
+		rollouts.Condition = eval.NoSkill
+	}
+	if rollouts.Runner, err = f.episodes.runner(suite, min(f.prompts*f.groupSize, maxRolloutJobs)); err != nil {
+		return nil, nil, err
+	}
+	plan := eval.Plan{Shard: record.Shard{Count: 1}, Conditions: []eval.Condition{rollouts.Condition}}
+	if plan.Tasks, err = suite.Plan(tasks.ProtocolAll, 1); err != nil {
+		return nil, nil, err
+	}
+	if err := start.fits(rollouts.Runner.LongestEpisode(plan.Requests(&eval.Player{}))); err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", f.policy, err)
+	}
+	run := f.suite.describe(suite, tasks.ProtocolAll, plan, f.episodes.settings)
+	run.Tasks, err = plan.TaskInfos()
+	return rollouts, run, err
+}
+
+func (f *trainFlags) player(start trainee, temperature float64) *eval.Player {
+	policy := start.policy
+	policy.Draw.Temperature = float32(temperature)
+	return &eval.Player{Name: f.method, Policy: policy}
+}
+
+// validator returns what plays tasks that are spread over the validation split, at the temperature of eval.
+func (f *trainFlags) validator(start trainee, rollouts *train.Rollouts) (func(context.Context, *record.Step) error, error) {
+	if f.validateEvery == 0 || f.validateEvery > f.steps || f.suite.split == builtin.Validation {
+		return nil, nil
+	}
+	suite, err := f.suite.loadSplit(builtin.Validation)
+	if err != nil {
+		return nil, err
+	}
+	all := suite.Tasks()
+	some := make([]*tasks.Task, min(f.validationTasks, len(all)))
+	for i := range some {
+		some[i] = all[i*len(all)/len(some)]
+	}
+	return func(ctx context.Context, step *record.Step) (err error) {
+		if step.Step%f.validateEvery == 0 {
+			defer start.policy.Sampler.Reset()
+			step.Validation, err = train.Validate(ctx, rollouts.Runner, f.player(start, endpoint.DefaultTemperature), rollouts.Condition, some)
+		}
+		return err
+	}, nil
+}

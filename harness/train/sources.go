@@ -1,0 +1,109 @@
+package train
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"maps"
+	"slices"
+
+	"skillslate/harness/agent"
+	"skillslate/harness/policy/wire"
+	"skillslate/results/jsonl"
+	"skillslate/results/record"
+	"skillslate/results/store"
+)
+
+// FromFile yields a lesson for each line of JSON.
+func FromFile(r io.Reader, name string) Lessons {
+	return func(yield func(Lesson, error) bool) {
+		for line, err := range jsonl.Lines(r) {
+			var lesson Lesson
+			if err == nil {
+				lesson, err = parseLesson(line.Text)
+			}
+			if lesson.Origin = fmt.Sprintf("%s: line %d", name, line.Number); err != nil {
+				yield(lesson, fmt.Errorf("%s: %w", lesson.Origin, err))
+				return
+			}
+			if !yield(lesson, nil) {
+				return
+			}
+		}
+	}
+}
+
+// replies is an assistant's message, a list of messages, or just its text.
+type replies []wire.Received
+
+func (r *replies) UnmarshalJSON(data []byte) error {
+	switch {
+	case bytes.HasPrefix(data, []byte(`"`)):
+		*r = replies{{Role: record.Assistant}}
+		return json.Unmarshal(data, &(*r)[0].Content)
+	case bytes.HasPrefix(data, []byte("{")):
+		*r = replies{{Role: record.Assistant}}
+		return json.Unmarshal(data, &(*r)[0])
+	}
+	return json.Unmarshal(data, (*[]wire.Received)(r))
+}
+
+func parseLesson(line []byte) (l Lesson, err error) {
+	var written struct {
+		wire.Conversation
+		Chosen, Rejected replies
+	}
+	if err := json.Unmarshal(line, &written); err != nil {
+		return l, err
+	}
+	if l.Messages, l.Tools, err = written.Record(); err != nil {
+		return l, err
+	}
+	if written.Chosen == nil && written.Rejected == nil {
+		return l, nil
+	}
+	if len(written.Chosen) == 0 || len(written.Rejected) == 0 {
+		return l, errors.New("chosen and rejected go together")
+	}
+	var rejectedErr error
+	l.Chosen, _, err = wire.Conversation{Messages: written.Chosen}.Record()
+	l.Rejected, _, rejectedErr = wire.Conversation{Messages: written.Rejected}.Record()
+	return l, cmp.Or(err, rejectedErr)
+}
+
+// kept yields the trials of a run that keep accepts, with their messages, in an order that does not depend on how it ran.
+func kept(folder *store.Folder, keep func(record.Trial) bool) iter.Seq2[record.Trial, error] {
+	return func(yield func(record.Trial, error) bool) {
+		found := map[record.Key]record.Trial{}
+		for trial, err := range folder.Trials() {
+			if err != nil {
+				yield(trial, err)
+				return
+			}
+			if delete(found, trial.Key); keep(trial) {
+				found[trial.Key] = trial
+			}
+		}
+		for _, trial := range slices.SortedFunc(maps.Values(found), folder.Order) {
+			var err error
+			if trial.Messages, err = folder.Transcript(trial); !yield(trial, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// FromRun yields a lesson for each trial that passed.
+func FromRun(folder *store.Folder) Lessons {
+	return func(yield func(Lesson, error) bool) {
+		for trial, err := range kept(folder, func(t record.Trial) bool { return t.Status == record.Passed && t.Turns > 0 }) {
+			if !yield(Lesson{Origin: folder.Dir + ": " + trial.String(), Messages: trial.Messages, Tools: agent.Tools}, err) {
+				return
+			}
+		}
+	}
+}
