@@ -48,7 +48,7 @@ func tasksListCommand() *cobra.Command {
 			}.Write(os.Stdout, v.format)
 		},
 	}
-	from.register(cmd)
+	from.register(cmd, builtin.Eval)
 	v.register(cmd, "")
 	return cmd
 }
@@ -88,7 +88,7 @@ func tasksCheckCommand() *cobra.Command {
 			return exit{status: statusFailed}
 		},
 	}
-	from.register(cmd)
+	from.register(cmd, builtin.Eval)
 	where.register(cmd)
 	v.register(cmd, "")
 	cmd.Flags().Uint16Var(&jobs, "jobs", 0, "trials at once (default: one for each core)")
