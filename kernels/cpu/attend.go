@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"math"
+	"slices"
 
 	"skillslate/kernels"
 )
@@ -31,17 +32,17 @@ func (d *Device) look(s *scratch, p *plan, band, head int) look {
 func (l *look) rows() int { return len(l.queries) * l.group }
 
 // rowsOf returns the rows that a piece is for.
-func (l *look) rowsOf(p piece) (first, count int) {
+func (l *look) rowsOf(p *piece) (first, count int) {
 	return p.queries.First * l.group, p.queries.Count * l.group
 }
 
 func (l *look) scale() float32 { return float32(1 / math.Sqrt(float64(l.size))) }
 
 // each visits every row with the row of its query and the number of its head.
-func (l *look) each(visit func(i int, q query, head int)) {
-	for i, q := range l.queries {
+func (l *look) each(visit func(i, row, head int)) {
+	for i := range l.queries {
 		for j := range l.group {
-			visit(i*l.group+j, q, l.head*l.group+j)
+			visit(i*l.group+j, l.queries[i].row, l.head*l.group+j)
 		}
 	}
 }
@@ -57,31 +58,41 @@ func (l *look) scores(buffer, rows, cols int) matrix {
 	return byRows(l.floats(buffer, rows*(cols|width)), cols|width)
 }
 
-func (l *look) gather(buffer int, t kernels.Tensor, scale float32) matrix {
+func (l *look) gather(buffer int, from matrix, scale float32) matrix {
 	m := l.heads(buffer)
-	l.each(func(i int, q query, head int) { l.set.Scale(&m.row(i)[0], &row(t, q.row)[head*l.size], l.size, scale) })
+	l.each(func(i, row, head int) { l.set.Scale(m.at(i, 0), from.at(row, head*l.size), l.size, scale) })
 	return m
 }
 
+// upcoming returns the rows of a tensor that the next band is likely to use.
+func (l *look) upcoming(t *matrix) []float32 {
+	rest := t.words[(l.queries[len(l.queries)-1].row+1)*t.down:]
+	return rest[:min(len(rest), len(l.queries)*t.down)]
+}
+
 // against sets c to the dot products of a's rows with a piece's rows of a tensor in panels.
-func (l *look) against(c, a matrix, t kernels.Tensor, p piece) {
+func (l *look) against(c, a, panels *matrix, p *piece, ahead []float32) {
 	first, rows := l.rowsOf(p)
-	b := panelsOf(t).from(l.head*l.size, p.keys.First/width)
-	l.multiply(&block{c: c, a: a.from(first, 0).left(0), b: b, rows: rows, panels: p.panels(), depth: l.size})
+	var b block
+	b.c, b.a, b.b = *c, matrix{a.words[first*a.down:], a.down, 1}, panels.from(l.head*l.size, p.keys.First/width)
+	b.rows, b.panels, b.depth, b.ahead = rows, p.panels(), l.size, ahead
+	l.multiply(&b)
 }
 
 // mix adds to c's rows their weighted sums of a piece's rows of a tensor.
-func (l *look) mix(c, weights matrix, t kernels.Tensor, p piece) {
+func (l *look) mix(c, weights, t *matrix, p *piece, ahead []float32) {
 	first, rows := l.rowsOf(p)
-	b := byRows(values(t)[p.keys.First*t.Cols+l.head*l.size:], t.Cols)
-	l.multiply(&block{c: c.from(first, 0), a: weights.left(p.lead()), b: b, rows: rows, panels: c.down / width, depth: p.keys.Count, add: true})
+	var b block
+	b.c, b.a, b.b = c.from(first, 0), weights.left(p.lead()), byRows(t.words[p.keys.First*t.down+l.head*l.size:], t.down)
+	b.rows, b.panels, b.depth, b.add, b.ahead = rows, c.down/width, p.keys.Count, true, ahead
+	l.multiply(&b)
 }
 
 // inPanels returns a Plain tensor's copy with the layout of Keys.
 func (d *Device) inPanels(t kernels.Tensor) kernels.Tensor {
 	out := d.New(kernels.Shape{Rows: t.Rows, Cols: t.Cols, Use: kernels.Weight})
 	d.crew.each(ceilDiv(t.Rows, width), 8*t.Cols, func(_ *scratch, i int) {
-		d.transpose(panelsOf(out).from(0, i).words, values(t)[i*width*t.Cols:], t.Cols, cut(t.Rows, width, i).Count, t.Cols)
+		d.transpose(values(out)[i*width*t.Cols:], values(t)[i*width*t.Cols:], t.Cols, cut(t.Rows, width, i).Count, t.Cols)
 	})
 	return out
 }
@@ -106,48 +117,77 @@ func (d *Device) Attend(y, logSums, q, k, v, planned kernels.Tensor) {
 		k = d.inPanels(k)
 		defer d.Free(k)
 	}
-	bands := len(p.bands)
+	t, bands := &forward{y: rowsOf(y), q: rowsOf(q), keyPanels: panelsOf(k), v: rowsOf(v)}, len(p.bands)
+	if logSums.Exists() {
+		t.logSums = rowsOf(logSums)
+	}
 	d.crew.each(p.Keys*bands, p.cycles(p.pairs/bands), func(s *scratch, i int) {
-		l := d.look(s, p, bands-1-i%bands, i/bands) // a run's last bands are its longest
-		l.attend(y, logSums, q, k, v)
+		l := d.look(s, p, i%bands, i/bands)
+		l.attend(t)
 	})
 }
 
-func (l *look) attend(y, logSums, q, k, v kernels.Tensor) {
-	queries, scores := l.gather(queryBuffer, q, l.scale()), l.scores(scoreBuffer, l.rows(), l.cols)
-	for _, p := range l.pieces {
+// forward is the tensors that every look of Attend uses.
+type forward struct{ y, logSums, q, keyPanels, v matrix }
+
+func (l *look) attend(t *forward) {
+	scores := l.score(t)
+	tops, sums := l.exponentiate(&scores)
+	out, ahead := l.heads(outputBuffer), l.upcoming(&t.y)
+	clear(out.words)
+	for i := range l.pieces {
+		p := &l.pieces[i]
+		weights := scores.from(p.queries.First*l.group, p.col/width)
+		l.mix(&out, &weights, &t.v, p, ahead)
+		ahead = nil
+	}
+	l.each(func(i, row, head int) { l.set.Scale(t.y.at(row, head*l.size), out.at(i, 0), l.size, 1/sums[i]) })
+	if t.logSums.words != nil {
+		l.each(func(i, row, head int) { *t.logSums.at(row, head) = tops[i] + float32(math.Log(float64(sums[i]))) })
+	}
+}
+
+// score returns each row's scores, where columns that belong to no key are hidden.
+func (l *look) score(t *forward) matrix {
+	queries, scores, ahead := l.gather(queryBuffer, t.q, l.scale()), l.scores(scoreBuffer, l.rows(), l.cols), l.upcoming(&t.q)
+	for i := range l.pieces {
+		p := &l.pieces[i]
 		first, rows := l.rowsOf(p)
-		own := scores.from(first, p.col/width)
-		l.against(own, queries, k, p)
-		for i := 0; i < rows && (p.lead() > 0 || p.keys.Count%width > 0); i++ {
-			hide(own.from(i, 0).words[:p.lead()])
-			hide(own.from(i, 0).words[p.lead()+p.keys.Count : p.panels()*width])
+		own, lead, end := scores.from(first, p.col/width), p.lead(), p.lead()+p.keys.Count
+		l.against(&own, &queries, &t.keyPanels, p, ahead)
+		ahead = nil
+		for at := 0; at < rows*own.down; at += own.down {
+			hide(own.words[at : at+lead])
+			hide(own.words[at+end : at+roundUp(end, width)])
 		}
 	}
-	sums := l.floats(statisticBuffer, l.rows())
-	l.each(func(i int, q query, head int) {
+	return scores
+}
+
+// exponentiate turns scores into weights, which are 0 for later tokens. Its passes are apart so that a core overlaps the rows.
+func (l *look) exponentiate(scores *matrix) (tops, sums []float32) {
+	statistics := l.floats(statisticBuffer, 2*l.rows())
+	tops, sums = statistics[:l.rows()], statistics[l.rows():]
+	for i := range tops {
+		q := &l.queries[i/l.group]
 		own, n := scores.row(i), roundUp(q.visible, width)
 		hide(own[q.visible:n])
 		clear(own[n:max(n, q.end)])
-		top := l.set.Largest(&own[0], n)
-		sums[i] = l.set.Exp(&own[0], n, top, 1)
-		if logSums.Exists() {
-			row(logSums, q.row)[head] = top + float32(math.Log(float64(sums[i])))
-		}
-	})
-	out := l.heads(outputBuffer)
-	clear(out.words)
-	for _, p := range l.pieces {
-		l.mix(out, scores.from(p.queries.First*l.group, p.col/width), v, p)
 	}
-	l.each(func(i int, q query, head int) {
-		l.set.Scale(&row(y, q.row)[head*l.size], &out.row(i)[0], l.size, 1/sums[i])
-	})
+	for i := range tops {
+		tops[i] = l.set.Largest(scores.at(i, 0), roundUp(l.queries[i/l.group].visible, width))
+	}
+	for i, top := range tops {
+		sums[i] = l.set.Exp(scores.at(i, 0), roundUp(l.queries[i/l.group].visible, width), top, 1)
+	}
+	return tops, sums
 }
 
-// hide gives scores no weight.
+var hidden = slices.Repeat([]float32{float32(math.Inf(-1))}, width)
+
+// hide gives up to a panel's scores no weight.
 func hide(scores []float32) {
-	for i := range scores {
-		scores[i] = float32(math.Inf(-1))
+	if len(scores) > 0 {
+		copy(scores, hidden)
 	}
 }

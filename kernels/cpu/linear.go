@@ -12,26 +12,33 @@ const (
 	packedBuffer = iota
 	widenedBuffer
 	edgeBuffer
+	leftBuffer
 )
 
-var (
-	fewRows     = 96  // up to here, a Linear streams its weights once, as they are stored
-	blockRows   = 480 // over which the cost of packing is spread
-	blockDepth  = 384 // so that a tile's rows of a stay in the first-level cache
-	gradDepth   = 128
-	blockWords  = 48 << 10 // of b, which stay in the second-level cache
+// fewRows is up to where a Linear streams its weights once, as they are stored, in blocks of streamWords.
+const (
+	fewRows     = 96
 	streamWords = 8 << 10
+)
+
+// limits are the greatest size of a block. The cost of packing b is spread over its rows, a tile's part of a stays in the
+// first-level cache, and the words of b stay in the second.
+type limits struct{ rows, depth, words int }
+
+var (
+	linearLimits   = limits{rows: 960, depth: 384, words: 48 << 10}
+	gradientLimits = limits{rows: 240, depth: 128, words: 32 << 10} // a is packed too
 )
 
 // A product is c = a·b, cut into blocks for the cores. Since a sum goes on from block to block of the depth in order, no cut
 // changes a result.
 type product struct {
-	c, a              matrix
+	c                 matrix
 	rows, cols, depth int
 	format            simd.Format
 	add               bool
-	// b returns some panels of the right operand, for some of the depth.
-	b func(s *scratch, panels, depth kernels.Range) matrix
+	// These return some rows of a, or some panels of b, for some of the depth.
+	a, b func(s *scratch, part, depth kernels.Range) matrix
 }
 
 // cut returns the ith of the ranges of a size that make up a total.
@@ -43,10 +50,10 @@ func cut(total, size, i int) kernels.Range {
 func evenly(total, limit, unit int) int { return roundUp(ceilDiv(total, ceilDiv(total, limit)), unit) }
 
 // blocking returns the size of a block that suits the caches and leaves several for each core.
-func (d *Device) blocking(p *product, depth int) (rows, panels int) {
+func (d *Device) blocking(p *product, limit limits, depth int) (rows, panels int) {
 	allPanels, unit := ceilDiv(p.cols, width), d.widestTile(p.format, d.set.TileRows)
-	rows = evenly(p.rows, blockRows, simd.MaxTileRows)
-	panels = evenly(allPanels, max(unit, blockWords/(depth*width)), unit)
+	rows = evenly(p.rows, limit.rows, simd.MaxTileRows)
+	panels = evenly(allPanels, max(unit, limit.words/(depth*width)), unit)
 	for d.crew.helpers > 0 && rows*panels*p.depth > 4*minShare {
 		blocks := ceilDiv(p.rows, rows) * ceilDiv(allPanels, panels)
 		switch {
@@ -71,9 +78,9 @@ func (d *Device) widestTile(format simd.Format, rows int) int {
 	return panels
 }
 
-func (d *Device) compute(p *product, depthLimit int) {
-	depthSize := evenly(p.depth, depthLimit, width)
-	rowSize, panelSize := d.blocking(p, depthSize)
+func (d *Device) compute(p *product, limit limits) {
+	depthSize := evenly(p.depth, limit.depth, width)
+	rowSize, panelSize := d.blocking(p, limit, depthSize)
 	allPanels := ceilDiv(p.cols, width)
 	across := ceilDiv(allPanels, panelSize)
 	d.crew.each(ceilDiv(p.rows, rowSize)*across, rowSize*panelSize*p.depth, func(s *scratch, i int) {
@@ -81,7 +88,7 @@ func (d *Device) compute(p *product, depthLimit int) {
 		for k := range ceilDiv(p.depth, depthSize) {
 			depth := cut(p.depth, depthSize, k)
 			d.multiplyRagged(s, block{
-				c: p.c.from(rows.First, panels.First), a: p.a.from(rows.First, depth.First), b: p.b(s, panels, depth),
+				c: p.c.from(rows.First, panels.First), a: p.a(s, rows, depth), b: p.b(s, panels, depth),
 				rows: rows.Count, depth: depth.Count, format: p.format, add: p.add || k > 0,
 			}, cut(p.cols, panelSize*width, i%across).Count)
 		}
@@ -96,7 +103,7 @@ func (d *Device) stream(p *product, b matrix) {
 		own := b.from(0, i*size)
 		next := own.words[min(size*b.across, len(own.words)):]
 		d.multiplyRagged(s, block{
-			c: p.c.from(0, i*size), a: p.a, b: own, rows: p.rows, depth: p.depth, format: p.format, add: p.add,
+			c: p.c.from(0, i*size), a: p.a(s, kernels.Range{Count: p.rows}, kernels.Range{Count: p.depth}), b: own, rows: p.rows, depth: p.depth, format: p.format, add: p.add,
 			ahead: next[:min(size*b.across, len(next))],
 		}, cut(p.cols, size*width, i).Count)
 	})
@@ -107,13 +114,18 @@ func panelsOf(t kernels.Tensor) matrix { return matrix{values(t), width, width *
 
 func rowsOf(t kernels.Tensor) matrix { return byRows(values(t), t.Cols) }
 
+func inPlace(t kernels.Tensor) func(*scratch, kernels.Range, kernels.Range) matrix {
+	a := matrix{values(t), t.Cols, 1}
+	return func(_ *scratch, rows, depth kernels.Range) matrix { return a.from(rows.First, depth.First) }
+}
+
 func fitProduct(y, x, w kernels.Tensor) bool {
 	return w.Use == kernels.Weight && plain(y, x.Rows, w.Rows) && plain(x, y.Rows, w.Cols)
 }
 
 // byWeight starts the product c = a·w or a·wᵀ. Its caller frees the tensor, which is a in bfloat16 if the product needs that.
 func (d *Device) byWeight(c, a, w kernels.Tensor, add bool) (*product, kernels.Tensor) {
-	p := &product{c: rowsOf(c), a: rowsOf(a).left(0), rows: c.Rows, cols: c.Cols, depth: a.Cols, add: add}
+	p := &product{c: rowsOf(c), a: inPlace(a), rows: c.Rows, cols: c.Cols, depth: a.Cols, add: add}
 	if w.Type != kernels.BFloat16 || !d.set.BFloat16 {
 		return p, kernels.Tensor{}
 	}
@@ -125,7 +137,7 @@ func (d *Device) byWeight(c, a, w kernels.Tensor, add bool) (*product, kernels.T
 			to[a.Cols/2] = math.Float32frombits(math.Float32bits(to[a.Cols/2]) & 0xffff)
 		}
 	})
-	p.a, p.depth, p.format = rowsOf(pairs).left(0), ceilDiv(a.Cols, 2), simd.Pairs
+	p.a, p.depth, p.format = inPlace(pairs), ceilDiv(a.Cols, 2), simd.Pairs
 	return p, pairs
 }
 
@@ -152,12 +164,12 @@ func (d *Device) Linear(y, x, w kernels.Tensor, add bool) {
 		}
 		return wide
 	}
-	d.compute(p, blockDepth)
+	d.compute(p, linearLimits)
 }
 
-// packed returns room for some panels, with their depth rounded up to a whole square.
+// packed returns room for some panels, with their depth rounded up to a whole square, and in different sets of the cache.
 func packed(s *scratch, panels, depth int) matrix {
-	size := roundUp(depth, width) * width
+	size := (roundUp(depth, width) + 1) * width
 	return matrix{s.floats(packedBuffer, panels*size), width, size}
 }
 
@@ -181,16 +193,17 @@ func (d *Device) LinearBack(dx, dy, w kernels.Tensor, add bool) {
 		}
 		return b
 	}
-	d.compute(p, blockDepth)
+	d.compute(p, linearLimits)
 }
 
 // strip returns some columns of one of a weight's panels. Each is 16 floats, or 8 pairs of neighbouring rows.
 func (d *Device) strip(s *scratch, w kernels.Tensor, panel int, cols kernels.Range, format simd.Format) []float32 {
+	stored := panelsOf(w)
 	if w.Type == kernels.Float32 {
-		return panelsOf(w).from(cols.First, panel).words
+		return stored.from(cols.First, panel).words
 	}
 	strip := s.floats(widenedBuffer, roundUp(cols.Count, 2)*width)
-	d.set.Widen(&strip[0], &panelsOf(w).from(cols.First/2, panel).words[0], ceilDiv(cols.Count, 2))
+	d.set.Widen(&strip[0], &stored.from(cols.First/2, panel).words[0], ceilDiv(cols.Count, 2))
 	if format == simd.Pairs {
 		for at := w.Rows - panel*width; w.Rows-panel*width < width && at < len(strip); at += width {
 			strip[at] = 0 // the partner of an odd last row
@@ -203,22 +216,21 @@ func (d *Device) strip(s *scratch, w kernels.Tensor, panel int, cols kernels.Ran
 // LinearGradient implements [kernels.Device]. It adds xᵀ·dy to the transpose of dw, which is what dw's panels are.
 func (d *Device) LinearGradient(dw, dy, x kernels.Tensor) {
 	require(fitProduct(dy, x, dw) && dw.Type == kernels.Float32, "LinearGradient")
-	p := &product{c: panelsOf(dw), a: rowsOf(x).left(0).transposed(), rows: dw.Cols, cols: roundUp(dw.Rows, width), depth: x.Rows, add: true}
+	p := &product{c: panelsOf(dw), rows: dw.Cols, cols: roundUp(dw.Rows, width), depth: x.Rows, add: true}
+	p.a = func(s *scratch, rows, depth kernels.Range) matrix {
+		length := roundUp(rows.Count, width) | width // an odd number of cache lines
+		a := byRows(s.floats(leftBuffer, depth.Count*length), length)
+		d.pack(a, row(x, depth.First)[rows.First:], x.Cols, depth.Count, ceilDiv(rows.Count, width))
+		return a.transposed(0)
+	}
 	p.b = func(s *scratch, panels, depth kernels.Range) matrix {
 		b := packed(s, panels.Count, depth.Count)
-		for k := range depth.Count {
-			from := row(dy, depth.First+k)[panels.First*width:]
-			for j := range panels.Count {
-				to := (*[width]float32)(b.words[j*b.across+k*width:])
-				if len(from) < width {
-					clear(to[copy(to[:], from):])
-					break
-				}
-				line := [width]float32(from) // a copy that cannot overlap, which the compiler does in place
-				*to, from = line, from[width:]
-			}
-		}
+		d.pack(b, row(dy, depth.First)[panels.First*width:], dy.Cols, depth.Count, panels.Count)
 		return b
 	}
-	d.compute(p, gradDepth)
+	d.compute(p, gradientLimits)
+}
+
+func (d *Device) pack(to matrix, from []float32, stride, rows, panels int) {
+	d.set.Pack(&to.words[0], &from[0], 4*to.down, 4*to.across, 4*stride, rows, panels)
 }

@@ -9,20 +9,22 @@ type matrix struct {
 	down, across int
 }
 
-func (m matrix) from(down, across int) matrix {
-	m.words = m.words[down*m.down+across*m.across:]
-	return m
+func (m *matrix) from(down, across int) matrix {
+	return matrix{m.words[down*m.down+across*m.across:], m.down, m.across}
 }
 
-func (m matrix) row(i int) []float32 { return m.words[i*m.down:][:m.down] }
+func (m *matrix) row(i int) []float32 { return m.words[i*m.down:][:m.down] }
+
+func (m *matrix) at(row, col int) *float32 { return &m.words[row*m.down+col] }
 
 // byRows views rows of a length as a right operand or a result.
 func byRows(words []float32, length int) matrix { return matrix{words, length, width} }
 
 // left views the same rows as a left operand, from a column on.
-func (m matrix) left(col int) matrix { return matrix{m.words[col:], m.down, 1} }
+func (m *matrix) left(col int) matrix { return matrix{m.words[col:], m.down, 1} }
 
-func (m matrix) transposed() matrix { return matrix{m.words, m.across, m.down} }
+// transposed is left with rows and columns exchanged.
+func (m *matrix) transposed(col int) matrix { return matrix{m.words[col:], 1, m.down} }
 
 // A block is a product c = a·b that one core does at once, in whole panels.
 type block struct {
@@ -42,7 +44,7 @@ func (d *Device) multiply(p *block) {
 	if len(upcoming) == 0 {
 		upcoming = p.b.words
 	} else {
-		aheadStep = min(4*width, 4*len(upcoming)/(ceilDiv(p.rows, d.set.TileRows)*p.panels*ceilDiv(p.depth, 2)))
+		aheadStep = min(4*width, 4*len(upcoming)/(ceilDiv(p.rows, d.set.TileRows)*p.panels*p.depth))
 	}
 	for i := 0; i < p.rows; {
 		rows := min(p.rows-i, d.set.TileRows)
@@ -57,7 +59,7 @@ func (d *Device) multiply(p *block) {
 			count := (p.panels - j) / panels
 			tiles[panels](&p.c.words[i*p.c.down+j*p.c.across], &p.a.words[i*p.a.down], &p.b.words[j*p.b.across], &upcoming[ahead/4],
 				4*p.c.down, 4*p.c.across, 4*p.a.down, 4*p.a.across, 4*p.b.down, 4*p.b.across, aheadStep, p.depth, count, add)
-			ahead += aheadStep * count * (p.depth / 2)
+			ahead += aheadStep * count * p.depth
 			j += count * panels
 			ahead = min(ahead, 4*(len(upcoming)-1))
 		}

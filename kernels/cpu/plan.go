@@ -169,6 +169,6 @@ func (b *band) consume(m *member, p piece) {
 }
 
 // lead is the number of columns in a piece's first panel that come before its keys.
-func (p piece) lead() int { return p.keys.First % width }
+func (p *piece) lead() int { return p.keys.First % width }
 
-func (p piece) panels() int { return ceilDiv(p.lead()+p.keys.Count, width) }
+func (p *piece) panels() int { return ceilDiv(p.lead()+p.keys.Count, width) }

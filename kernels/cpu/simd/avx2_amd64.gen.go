@@ -45,6 +45,9 @@ func widenAVX2(y, pairs *float32, n int)
 func transposeAVX2(y, x *float32, yRow, xRow, n int)
 
 //go:noescape
+func packAVX2(y, x *float32, yRow, yPanel, xRow, rows, panels int)
+
+//go:noescape
 func spinAVX2(n int) float32
 
 //go:noescape
@@ -122,6 +125,7 @@ func kernelsAVX2() (s Kernels) {
 	s.AdamW = adamWAVX2
 	s.Widen = widenAVX2
 	s.Transpose = transposeAVX2
+	s.Pack = packAVX2
 	s.Spin = spinAVX2
 	s.Tiles[Floats][1][1] = tileFloats1x1AVX2
 	s.Tiles[Floats][1][2] = tileFloats1x2AVX2

@@ -45,6 +45,9 @@ func widenAVX512(y, pairs *float32, n int)
 func transposeAVX512(y, x *float32, yRow, xRow, n int)
 
 //go:noescape
+func packAVX512(y, x *float32, yRow, yPanel, xRow, rows, panels int)
+
+//go:noescape
 func spinAVX512(n int) float32
 
 //go:noescape
@@ -227,6 +230,7 @@ func kernelsAVX512() (s Kernels) {
 	s.AdamW = adamWAVX512
 	s.Widen = widenAVX512
 	s.Transpose = transposeAVX512
+	s.Pack = packAVX512
 	s.Spin = spinAVX512
 	s.Narrow = narrowAVX512
 	s.Tiles[Floats][1][1] = tileFloats1x1AVX512

@@ -45,6 +45,9 @@ func widenNEON(y, pairs *float32, n int)
 func transposeNEON(y, x *float32, yRow, xRow, n int)
 
 //go:noescape
+func packNEON(y, x *float32, yRow, yPanel, xRow, rows, panels int)
+
+//go:noescape
 func spinNEON(n int) float32
 
 //go:noescape
@@ -122,6 +125,7 @@ func kernelsNEON() (s Kernels) {
 	s.AdamW = adamWNEON
 	s.Widen = widenNEON
 	s.Transpose = transposeNEON
+	s.Pack = packNEON
 	s.Spin = spinNEON
 	s.Tiles[Floats][1][1] = tileFloats1x1NEON
 	s.Tiles[Floats][1][2] = tileFloats1x2NEON

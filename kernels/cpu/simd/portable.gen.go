@@ -629,7 +629,7 @@ func expGo(x *float32, n int, top, scale float32) float32 {
 }
 
 func scoresBackGo(p, dp *float32, n int, logSum, mean float32) {
-	var v [6]float32
+	var v [5]float32
 	var r [3]int
 	v[0] = logSum
 	v[1] = mean
@@ -654,10 +654,10 @@ func scoresBackGo(p, dp *float32, n int, logSum, mean float32) {
 		v[4] = math.Float32frombits(math.Float32bits(v[4]) << 23)
 		v[2] = float32(v[2] * v[4])
 		*at(p, r[1]+0) = v[2]
-		v[5] = *at(dp, r[2]+0)
-		v[5] = float32(v[5] - v[1])
-		v[5] = float32(v[5] * v[2])
-		*at(dp, r[2]+0) = v[5]
+		v[3] = *at(dp, r[2]+0)
+		v[3] = float32(v[3] - v[1])
+		v[3] = float32(v[3] * v[2])
+		*at(dp, r[2]+0) = v[3]
 		r[1] += 4
 		r[2] += 4
 	}
@@ -693,7 +693,7 @@ func rotateGo(a, b, cos, sin *float32, n int, sign float32) {
 }
 
 func gateGo(y, gate, up *float32, n int) {
-	var v [6]float32
+	var v [4]float32
 	var r [4]int
 	r[0] = n
 	r[1] = 0
@@ -718,11 +718,11 @@ func gateGo(y, gate, up *float32, n int) {
 		v[3] = math.Float32frombits(math.Float32bits(v[3]) << 23)
 		v[1] = float32(v[1] * v[3])
 		v[1] = float32(v[1] + math.Float32frombits(0x3f800000))
-		v[4] = float32(math.Float32frombits(0x3f800000) / v[1])
-		v[4] = float32(v[4] * v[0])
-		v[5] = *at(up, r[3]+0)
-		v[4] = float32(v[4] * v[5])
-		*at(y, r[1]+0) = v[4]
+		v[2] = float32(math.Float32frombits(0x3f800000) / v[1])
+		v[2] = float32(v[2] * v[0])
+		v[3] = *at(up, r[3]+0)
+		v[2] = float32(v[2] * v[3])
+		*at(y, r[1]+0) = v[2]
 		r[1] += 4
 		r[2] += 4
 		r[3] += 4
@@ -730,7 +730,7 @@ func gateGo(y, gate, up *float32, n int) {
 }
 
 func gateBackGo(gate, up, dy *float32, n int) {
-	var v [8]float32
+	var v [6]float32
 	var r [4]int
 	r[0] = n
 	r[1] = 0
@@ -755,17 +755,17 @@ func gateBackGo(gate, up, dy *float32, n int) {
 		v[3] = math.Float32frombits(math.Float32bits(v[3]) << 23)
 		v[1] = float32(v[1] * v[3])
 		v[1] = float32(v[1] + math.Float32frombits(0x3f800000))
-		v[4] = float32(math.Float32frombits(0x3f800000) / v[1])
-		v[5] = float32(math.Float32frombits(0x3f800000) - v[4])
-		v[5] = fma(v[5], v[0], math.Float32frombits(0x3f800000))
-		v[6] = *at(dy, r[3]+0)
-		v[4] = float32(v[4] * v[6])
-		v[5] = float32(v[5] * v[4])
-		v[7] = *at(up, r[2]+0)
-		v[5] = float32(v[5] * v[7])
-		*at(gate, r[1]+0) = v[5]
-		v[4] = float32(v[4] * v[0])
-		*at(up, r[2]+0) = v[4]
+		v[2] = float32(math.Float32frombits(0x3f800000) / v[1])
+		v[3] = float32(math.Float32frombits(0x3f800000) - v[2])
+		v[3] = fma(v[3], v[0], math.Float32frombits(0x3f800000))
+		v[4] = *at(dy, r[3]+0)
+		v[2] = float32(v[2] * v[4])
+		v[3] = float32(v[3] * v[2])
+		v[5] = *at(up, r[2]+0)
+		v[3] = float32(v[3] * v[5])
+		*at(gate, r[1]+0) = v[3]
+		v[2] = float32(v[2] * v[0])
+		*at(up, r[2]+0) = v[2]
 		r[1] += 4
 		r[2] += 4
 		r[3] += 4
@@ -989,6 +989,60 @@ func transposeGo(y, x *float32, yRow, xRow, n int) {
 	}
 }
 
+func packGo(y, x *float32, yRow, yPanel, xRow, rows, panels int) {
+	var v [1]float32
+	var r [9]int
+	r[0] = 0
+	r[1] = 0
+	r[2] = yRow
+	r[3] = yPanel
+	r[4] = xRow
+	r[5] = rows
+	for ; r[5] >= 1; r[5] -= 1 {
+		r[6] = r[0]
+		r[7] = r[1]
+		r[8] = panels
+		for ; r[8] >= 1; r[8] -= 1 {
+			v[0] = *at(x, r[7]+0)
+			*at(y, r[6]+0) = v[0]
+			v[0] = *at(x, r[7]+4)
+			*at(y, r[6]+4) = v[0]
+			v[0] = *at(x, r[7]+8)
+			*at(y, r[6]+8) = v[0]
+			v[0] = *at(x, r[7]+12)
+			*at(y, r[6]+12) = v[0]
+			v[0] = *at(x, r[7]+16)
+			*at(y, r[6]+16) = v[0]
+			v[0] = *at(x, r[7]+20)
+			*at(y, r[6]+20) = v[0]
+			v[0] = *at(x, r[7]+24)
+			*at(y, r[6]+24) = v[0]
+			v[0] = *at(x, r[7]+28)
+			*at(y, r[6]+28) = v[0]
+			v[0] = *at(x, r[7]+32)
+			*at(y, r[6]+32) = v[0]
+			v[0] = *at(x, r[7]+36)
+			*at(y, r[6]+36) = v[0]
+			v[0] = *at(x, r[7]+40)
+			*at(y, r[6]+40) = v[0]
+			v[0] = *at(x, r[7]+44)
+			*at(y, r[6]+44) = v[0]
+			v[0] = *at(x, r[7]+48)
+			*at(y, r[6]+48) = v[0]
+			v[0] = *at(x, r[7]+52)
+			*at(y, r[6]+52) = v[0]
+			v[0] = *at(x, r[7]+56)
+			*at(y, r[6]+56) = v[0]
+			v[0] = *at(x, r[7]+60)
+			*at(y, r[6]+60) = v[0]
+			r[6] += r[3]
+			r[7] += 64
+		}
+		r[0] += r[2]
+		r[1] += r[4]
+	}
+}
+
 func spinGo(n int) float32 {
 	var v [13]float32
 	var r [1]int
@@ -1032,9 +1086,6 @@ func tileFloats1x1Go(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, 
 	r[3] = 0
 	r[4] = count
 	for ; r[4] >= 1; r[4] -= 1 {
-		r[5] = r[0]
-		r[6] = cPanel
-		r[7] = cRow
 		v[0] = 0
 		v[1] = 0
 		v[2] = 0
@@ -1051,7 +1102,11 @@ func tileFloats1x1Go(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, 
 		v[13] = 0
 		v[14] = 0
 		v[15] = 0
+		r[5] = r[0]
+		r[6] = cRow
+		r[7] = cPanel
 		r[5] += r[7]
+		r[5] += r[6]
 		r[5] = add
 		for ; r[5] >= 1; r[5] -= 1 {
 			r[6] = r[0]
@@ -1119,6 +1174,7 @@ func tileFloats1x1Go(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, 
 			v[15] = fma(v[16], v[17], v[15])
 			r[6] += r[8]
 			r[5] += r[9]
+			r[3] += r[10]
 			v[16] = *at(a, r[6]+0)
 			v[17] = *at(b, r[5]+0)
 			v[0] = fma(v[16], v[17], v[0])
@@ -1156,6 +1212,7 @@ func tileFloats1x1Go(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, 
 			r[5] += r[9]
 		}
 		for ; r[11] >= 1; r[11] -= 1 {
+			r[3] += r[10]
 			v[16] = *at(a, r[6]+0)
 			v[17] = *at(b, r[5]+0)
 			v[0] = fma(v[16], v[17], v[0])
@@ -1227,9 +1284,6 @@ func tileWidened1x1Go(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep,
 	r[3] = 0
 	r[4] = count
 	for ; r[4] >= 1; r[4] -= 1 {
-		r[5] = r[0]
-		r[6] = cPanel
-		r[7] = cRow
 		v[0] = 0
 		v[1] = 0
 		v[2] = 0
@@ -1246,7 +1300,11 @@ func tileWidened1x1Go(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep,
 		v[13] = 0
 		v[14] = 0
 		v[15] = 0
+		r[5] = r[0]
+		r[6] = cRow
+		r[7] = cPanel
 		r[5] += r[7]
+		r[5] += r[6]
 		r[5] = add
 		for ; r[5] >= 1; r[5] -= 1 {
 			r[6] = r[0]
@@ -1329,6 +1387,7 @@ func tileWidened1x1Go(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep,
 			v[17] = math.Float32frombits(math.Float32bits(v[17]) << 16)
 			v[15] = fma(v[16], v[17], v[15])
 			r[6] += r[8]
+			r[3] += r[10]
 			v[16] = *at(a, r[6]+0)
 			v[17] = *at(b, r[5]+0)
 			v[17] = math.Float32frombits(math.Float32bits(v[17]) & math.Float32bits(math.Float32frombits(0xffff0000)))
@@ -1382,6 +1441,7 @@ func tileWidened1x1Go(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep,
 			r[5] += r[9]
 		}
 		for ; r[11] >= 1; r[11] -= 1 {
+			r[3] += r[10]
 			v[16] = *at(a, r[6]+0)
 			v[17] = *at(b, r[5]+0)
 			v[17] = math.Float32frombits(math.Float32bits(v[17]) << 16)
@@ -1474,6 +1534,7 @@ func kernelsGo() (s Kernels) {
 	s.AdamW = adamWGo
 	s.Widen = widenGo
 	s.Transpose = transposeGo
+	s.Pack = packGo
 	s.Spin = spinGo
 	s.Tiles[Floats][1][1] = tileFloats1x1Go
 	s.Tiles[Widened][1][1] = tileWidened1x1Go

@@ -32,6 +32,8 @@ type Kernels struct {
 	Widen func(y, pairs *float32, n int)
 	// Transpose turns 16 rows of n values, a multiple of 4, into n rows of 16. The strides are in bytes.
 	Transpose func(y, x *float32, yRow, xRow, n int)
+	// Pack copies rows of whole panels from x, where the panels are adjacent. The strides are in bytes.
+	Pack func(y, x *float32, yRow, yPanel, xRow, rows, panels int)
 	// Spin does n multiply-adds in registers.
 	Spin func(n int) float32
 	// Narrow rounds n floats, a multiple of 16, to bfloat16. Only a set with tiles for Pairs has it.

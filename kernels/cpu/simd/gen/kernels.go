@@ -43,6 +43,10 @@ var kernels = []kernel{
 		name: "Transpose", doc: "turns 16 rows of n values, a multiple of 4, into n rows of 16. The strides are in bytes.",
 		signature: signature{"y x", "yRow xRow n", "", false}, describe: transpose, maxLanes: 4,
 	},
+	{
+		name: "Pack", doc: "copies rows of whole panels from x, where the panels are adjacent. The strides are in bytes.",
+		signature: signature{"y x", "yRow yPanel xRow rows panels", "", false}, describe: pack,
+	},
 	{name: "Spin", doc: "does n multiply-adds in registers.", signature: signature{"", "n", "", true}, describe: spin},
 }
 
@@ -167,6 +171,24 @@ func widen(r *routine) {
 		}
 		r.advanceBy(y, 8*width)
 		r.advanceBy(pairs, 4*width)
+	})
+}
+
+func pack(r *routine) {
+	const rowsAhead = 8 // hardware does not prefetch across short rows that are far apart
+	y, x, yRow, yPanel, xRow := r.integer("y"), r.integer("x"), r.integer("yRow"), r.integer("yPanel"), r.integer("xRow")
+	r.repeat(r.integer("rows"), 1, func() {
+		to, from := r.clone(y), r.clone(x)
+		r.repeat(r.integer("panels"), 1, func() {
+			r.prefetch(address{base: from, index: xRow, scale: rowsAhead})
+			for lane, v := 0, r.vector(); lane < width; lane += r.lanes {
+				r.store(to.plus(4*lane), r.load(v, from.plus(4*lane), r.lanes), r.lanes)
+			}
+			r.advance(to, yPanel)
+			r.advanceBy(from, 4*width)
+		})
+		r.advance(y, yRow)
+		r.advance(x, xRow)
 	})
 }
 

@@ -222,6 +222,8 @@ func (r *routine) store(at address, a vector, lanes int) {
 	r.emit(instruction{op: store, a: a, at: at, n: lanes})
 }
 
+func (r *routine) prefetch(at address) { r.emit(instruction{op: prefetch, at: at}) }
+
 // A comb is addresses a stride apart, reached from one pointer for every three.
 type comb struct {
 	bases  []integer

@@ -2,6 +2,11 @@ package main
 
 import "math"
 
+const (
+	maxWays        = 4  // registers of values in flight at once
+	sweepRegisters = 16 // what every target has beside its constants
+)
+
 // A cursor is the place of one register's worth of values in each of a kernel's arrays.
 type cursor struct {
 	*routine
@@ -52,27 +57,64 @@ func (r *routine) traverse(totals []vector, body func(cursor), beforeTail func()
 			pointers = append(pointers, arrays[p.name])
 		}
 	}
-	loop := func(step, lanes int) {
+	part := func(i, lanes int) { body(cursor{r, arrays, 4 * i * lanes, lanes, totals[i%len(totals)]}) }
+	loop := func(step, lanes, ways int) {
 		r.repeat(n, step, func() {
-			for i := range step / lanes {
-				r.scope(func() { body(cursor{r, arrays, 4 * i * lanes, lanes, totals[i]}) })
+			for first := 0; first < step/lanes; first += ways {
+				r.interleave(min(ways, step/lanes), func(i int) { part(first+i, lanes) })
 			}
 			for _, pointer := range pointers {
 				r.advanceBy(pointer, 4*step)
 			}
 		})
 	}
+	_, top := r.aside(func() { part(0, r.lanes) })
+	ways := maxWays
+	for ways > 1 && (r.lanes == 1 || r.vectors+ways*(top-r.vectors) > sweepRegisters) {
+		ways /= 2
+	}
+	if ways*r.lanes > width {
+		loop(ways*r.lanes, r.lanes, ways)
+	}
 	if r.lanes > 1 || r.output.name != "" { // scalar code gains nothing from being unrolled
-		loop(width, r.lanes)
+		loop(width, r.lanes, ways)
 	}
 	r.scope(beforeTail)
-	loop(1, 1)
+	loop(1, 1, 1)
+}
+
+// aside returns the code that body emits, instead of keeping it, and the number of vector registers then in use at most.
+func (r *routine) aside(body func()) (code []instruction, vectors int) {
+	kept := r.code
+	r.code = nil
+	r.scope(body)
+	code, r.code = r.code, kept
+	for _, i := range code {
+		vectors = max(vectors, i.d.register+1)
+	}
+	return code, vectors
+}
+
+// interleave alternates the instructions of independent parts, since a core does not look far enough ahead to overlap
+// chains as long as exp's.
+func (r *routine) interleave(ways int, part func(int)) {
+	parts := make([][]instruction, ways)
+	r.scope(func() {
+		for i := range parts {
+			parts[i], r.vectors = r.aside(func() { part(i) })
+		}
+	})
+	for step := range parts[0] {
+		for _, code := range parts {
+			r.emit(code[step])
+		}
+	}
 }
 
 // expFloor is where exp gives 0, which is so far above the denormal numbers that products with its results are normal too.
 const expFloor = -64 * math.Ln2
 
-// exp returns eˣ for x up to 88, and spoils x. It splits x into n·ln 2 + f, and multiplies 2ⁿ⁻⁶³ by a polynomial for 2⁶³·eᶠ.
+// exp replaces x, up to 88, with eˣ. It splits x into n·ln 2 + f, and multiplies 2ⁿ⁻⁶³ by a polynomial for 2⁶³·eᶠ.
 // The first is made by shifting n+64 into an exponent, and so is 0 at the floor.
 func (r *routine) exp(x vector) vector {
 	const (
@@ -82,6 +124,7 @@ func (r *routine) exp(x vector) vector {
 	// A minimax fit of the relative error, from the fifth power down.
 	coefficients := []float32{0.00829030827, 0.0418979662, 0.166676365, 0.499991493, 0.999999707, 1}
 
+	defer func(vectors int) { r.vectors = vectors }(r.vectors)
 	f := r.let(maximum, constant(expFloor), x)
 	power := r.addProduct(r.let(move, constant(rounder)), f, constant(math.Log2E))
 	n := r.set(x, subtract, power, constant(rounder))

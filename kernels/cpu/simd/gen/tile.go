@@ -1,6 +1,9 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // The formats of a product's operands, as package simd names them.
 const (
@@ -44,12 +47,10 @@ func (t tile) describe(r *routine) {
 	}
 	c, b, bPanel, ahead := r.integer("c"), r.integer("b"), r.integer("bPanel"), r.integer("ahead")
 	r.repeat(r.integer("count"), 1, func() {
-		t.eachSum(r, c, sums, func(sum vector, at address) {
+		for _, sum := range slices.Concat(sums...) {
 			r.set(sum, zero)
-			if at.offset == 0 {
-				r.emit(instruction{op: prefetch, at: at.plus(4 * width * t.panels)})
-			}
-		})
+		}
+		r.scope(func() { t.prefetchNext(r, r.clone(c)) })
 		r.scope(func() {
 			r.repeat(r.integer("add"), 1, func() { t.eachSum(r, c, sums, func(sum vector, at address) { r.load(sum, at, r.lanes) }) })
 		})
@@ -61,6 +62,17 @@ func (t tile) describe(r *routine) {
 			r.advance(b, bPanel)
 		}
 	})
+}
+
+func (t tile) prefetchNext(r *routine, c integer) {
+	cRow, cPanel := r.integer("cRow"), r.integer("cPanel")
+	for range t.panels {
+		r.advance(c, cPanel)
+	}
+	for range t.rows {
+		r.prefetch(c.plus(0))
+		r.advance(c, cRow)
+	}
 }
 
 // across is the address of a row's jth register.
@@ -84,6 +96,8 @@ func (t tile) accumulate(r *routine, sums [][]vector, b comb, ahead integer) {
 	a := r.comb(r.integer("a"), r.integer("aRow"), t.rows)
 	aStep, bStep, aheadStep, depth := r.integer("aStep"), r.integer("bStep"), r.integer("aheadStep"), r.integer("depth")
 	step := func(half int) {
+		r.prefetch(ahead.plus(0))
+		r.advance(ahead, aheadStep)
 		r.scope(func() { t.outerProduct(r, sums, a, b, half) })
 		r.advanceComb(a, aStep)
 		if t.format != widened || half == 1 {
@@ -91,8 +105,6 @@ func (t tile) accumulate(r *routine, sums [][]vector, b comb, ahead integer) {
 		}
 	}
 	r.repeat(depth, 2, func() {
-		r.emit(instruction{op: prefetch, at: ahead.plus(0)})
-		r.advance(ahead, aheadStep)
 		step(0)
 		step(1)
 	})
