@@ -50,9 +50,9 @@ func at(base *float32, bytes int) *float32 {
 	return (*float32)(unsafe.Add(unsafe.Pointer(base), bytes))
 }
 
-// fma rounds a*b + c once. The product is exact in float64, but the sum can be rounded onto a tie between two float32
+// FMA rounds a*b + c once. The product is exact in float64, but the sum can be rounded onto a tie between two float32
 // values. Moving an inexact sum to its odd neighbour keeps it on the right side of that.
-func fma(a, b, c float32) float32 {
+func FMA(a, b, c float32) float32 {
 	product, addend := float64(a)*float64(b), float64(c)
 	sum := product + addend
 	bits := math.Float64bits(sum)

@@ -6,7 +6,7 @@ import "fmt"
 var goForms = map[opcode]string{
 	move: "%[1]s", add: "float32(%[1]s + %[2]s)", subtract: "float32(%[1]s - %[2]s)", multiply: "float32(%[1]s * %[2]s)",
 	divide: "float32(%[1]s / %[2]s)", maximum: "max(%[1]s, %[2]s)", squareRoot: "float32(math.Sqrt(float64(%[1]s)))",
-	fused: "fma(%[1]s, %[2]s, %[3]s)", and: "math.Float32frombits(math.Float32bits(%[1]s) & math.Float32bits(%[2]s))",
+	fused: "FMA(%[1]s, %[2]s, %[3]s)", and: "math.Float32frombits(math.Float32bits(%[1]s) & math.Float32bits(%[2]s))",
 	shiftLeft: "math.Float32frombits(math.Float32bits(%[1]s) << %[4]d)",
 }
 
