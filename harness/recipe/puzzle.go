@@ -29,8 +29,9 @@ type sibling struct {
 
 // A corpus is all that the shipped models are taught from. It comes from the training split alone.
 type corpus struct {
-	puzzles []puzzle
-	words   []string // of the split's full wording, which lend their shapes to made-up words
+	puzzles  []puzzle
+	familiar []string // words of the slates, most of which are one token
+	strange  []string // words of the split's full wording, most of which are several
 }
 
 var (
@@ -47,6 +48,9 @@ func gather(seeds int) (*corpus, error) {
 		if err != nil {
 			return nil, err
 		}
+		if seed == 0 {
+			c.familiar = wordsOf(suite)
+		}
 		for _, task := range suite.Tasks() {
 			if wordings[task.Family] == nil {
 				wordings[task.Family] = map[string][]string{}
@@ -58,16 +62,20 @@ func gather(seeds int) (*corpus, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.strange = wordsOf(full)
+	return c, nil
+}
+
+func wordsOf(suite *tasks.Suite) []string {
 	words := map[string]bool{}
-	for _, task := range full.Tasks() {
+	for _, task := range suite.Tasks() {
 		for _, entry := range task.Slate.Entries {
 			for _, word := range plainWord.FindAllString(entry.Text, -1) {
 				words[word] = true
 			}
 		}
 	}
-	c.words = slices.Sorted(maps.Keys(words))
-	return c, nil
+	return slices.Sorted(maps.Keys(words))
 }
 
 func takeApart(task *tasks.Task, wordings map[string][]string) puzzle {
@@ -111,7 +119,7 @@ func (p puzzle) request(r *family.Rand, s sibling, withInputs bool) string {
 }
 
 // How often each part of a puzzle is disguised.
-const newCodewords, newFamily, newInputs = 0.9, 0.35, 0.6
+const newCodewords, newFamily, newInputs = 0.8, 0.25, 0.5
 
 // draw returns a puzzle with made-up words in place of some of its own. Other splits have other names, so a model must learn to copy and not to recall.
 func (c *corpus) draw(r *family.Rand) puzzle {
@@ -156,8 +164,11 @@ func (c *corpus) draw(r *family.Rand) puzzle {
 
 // word is a real one, or the start of one and the end of another.
 func (c *corpus) word(r *family.Rand) string {
-	a, b := family.Pick(r, c.words...), family.Pick(r, c.words...)
-	if r.OneIn(2) {
+	a, b := family.Pick(r, c.strange...), family.Pick(r, c.strange...)
+	switch r.IntN(5) {
+	case 0, 1:
+		return family.Pick(r, c.familiar...)
+	case 2, 3:
 		return a
 	}
 	return a[:1+r.IntN(3)] + b[len(b)-2-r.IntN(2):]

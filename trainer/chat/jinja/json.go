@@ -1,52 +1,51 @@
 package jinja
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
+
+	"github.com/tidwall/gjson"
 )
 
 // FromJSON reads JSON as Python does: an object is a *Dict in the order given, and integers differ from floats.
 func FromJSON(data []byte) (any, error) {
-	// This checks the syntax and the depth, and that nothing follows.
-	if err := json.Unmarshal(data, new(json.RawMessage)); err != nil {
-		return nil, err
+	if !json.Valid(data) {
+		return nil, json.Unmarshal(data, new(any)) // for the reason
 	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	return decodeValid(decoder), nil
+	return fromValid(gjson.Parse(strings.ToValidUTF8(string(data), "\uFFFD")), maxJSONDepth)
 }
 
-func decodeValid(decoder *json.Decoder) any {
-	next := func() json.Token {
-		token, _ := decoder.Token()
-		return token
+// maxJSONDepth bounds the work too, since each level scans all that it holds.
+const maxJSONDepth = 100
+
+func fromValid(v gjson.Result, depth int) (_ any, err error) {
+	switch {
+	case v.Type == gjson.Number:
+		return parseNumber(v.Raw), nil
+	case v.Type != gjson.JSON:
+		return v.Value(), nil
+	case depth == 0:
+		return nil, fmt.Errorf("JSON is nested over %d deep", maxJSONDepth)
 	}
-	token := next()
-	switch token {
-	case json.Delim('['):
-		items := []any{}
-		for decoder.More() {
-			items = append(items, decodeValid(decoder))
+	items, fields := []any{}, &Dict{}
+	for key, inner := range v.ForEach {
+		var item any
+		if item, err = fromValid(inner, depth-1); err != nil {
+			return nil, err
+		} else if v.IsArray() {
+			items = append(items, item)
+		} else {
+			fields.Set(key.Str, item)
 		}
-		next()
-		return items
-	case json.Delim('{'):
-		d := &Dict{}
-		for decoder.More() {
-			d.Set(next().(string), decodeValid(decoder))
-		}
-		next()
-		return d
 	}
-	if number, ok := token.(json.Number); ok {
-		return parseNumber(string(number))
+	if v.IsArray() {
+		return items, nil
 	}
-	return token
+	return fields, nil
 }
 
 func parseNumber(text string) any {
