@@ -56,6 +56,14 @@ func benchDevice(b *testing.B) *Device { return open(b, fastest(), runtime.GOMAX
 
 func BenchmarkPeak(b *testing.B) { b.ReportMetric(benchDevice(b).PeakFLOPS()/1e9, "GFLOPS") }
 
+func BenchmarkNew(b *testing.B) {
+	for b.Loop() {
+		d, err := New(Options{})
+		check(b, err)
+		d.Close()
+	}
+}
+
 func BenchmarkProducts(b *testing.B) {
 	d := benchDevice(b)
 	for _, c := range []struct {

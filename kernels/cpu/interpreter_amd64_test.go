@@ -115,7 +115,7 @@ func parseOperand(word string, constants map[string][]uint32) operand {
 		return operand{kind: 'c', constant: constants[word]}
 	case strings.HasSuffix(word, "(FP)"):
 		return operand{kind: 'f', number: number(word[strings.Index(word, "+")+1 : len(word)-len("(FP)")])}
-	case strings.Contains("XYZ", word[:1]):
+	case word[0] >= 'X' && word[0] <= 'Z':
 		return operand{kind: 'v', lanes: 4 << (word[0] - 'X'), register: number(word[1:])}
 	case slices.Contains(integerRegisters, word):
 		return operand{kind: 'r', register: slices.Index(integerRegisters, word)}

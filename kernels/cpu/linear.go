@@ -27,7 +27,7 @@ type limits struct{ rows, depth, words int }
 
 var (
 	linearLimits   = limits{rows: 960, depth: 384, words: 48 << 10}
-	gradientLimits = limits{rows: 240, depth: 128, words: 32 << 10} // a is packed too
+	gradientLimits = limits{rows: 600, depth: 96, words: 32 << 10} // a is packed too
 )
 
 // A product is c = a·b, cut into blocks for the cores. Since a sum goes on from block to block of the depth in order, no cut

@@ -31,7 +31,7 @@ func TestArenaNeitherOverlapsNorHoards(t *testing.T) {
 		for _, b := range live {
 			a.free(b)
 		}
-		if len(a.regions) > 1 || len(a.regions) == 1 && !(a.regions[0].idle() && a.regions[0].shared) {
+		if len(a.regions) > 1 || len(a.regions) == 1 && (!a.regions[0].idle() || !a.regions[0].shared) {
 			t.Fatalf("%d regions are left, the first with gaps %v", len(a.regions), a.regions[0].gaps)
 		}
 	})

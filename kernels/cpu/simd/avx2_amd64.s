@@ -1516,16 +1516,10 @@ TEXT ·tileFloats1x1AVX2(SB), NOSPLIT, $0-112
 loop5:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done15
-loop15:
+	JLT done9
+loop9:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -1533,8 +1527,8 @@ loop15:
 	VMOVUPS 32(R8), Y1
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop15
-done15:
+	JGE loop9
+done9:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -1544,8 +1538,8 @@ done15:
 	MOVQ aheadStep+80(FP), R12
 	MOVQ depth+88(FP), R13
 	SUBQ $2, R13
-	JLT done30
-loop30:
+	JLT done24
+loop24:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VBROADCASTSS 0(R8), Y2
@@ -1565,12 +1559,12 @@ loop30:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $2, R13
-	JGE loop30
-done30:
+	JGE loop24
+done24:
 	ADDQ $2, R13
 	SUBQ $1, R13
-	JLT done50
-loop50:
+	JLT done44
+loop44:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VBROADCASTSS 0(R8), Y2
@@ -1581,8 +1575,8 @@ loop50:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $1, R13
-	JGE loop50
-done50:
+	JGE loop44
+done44:
 	ADDQ $1, R13
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -1613,17 +1607,10 @@ loop5:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done18
-loop18:
+	JLT done11
+loop11:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -1633,8 +1620,8 @@ loop18:
 	VMOVUPS 32(R8)(R9*1), Y3
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop18
-done18:
+	JGE loop11
+done11:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -1644,8 +1631,8 @@ done18:
 	MOVQ aheadStep+80(FP), R12
 	MOVQ depth+88(FP), R13
 	SUBQ $2, R13
-	JLT done35
-loop35:
+	JLT done28
+loop28:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VBROADCASTSS 0(R8), Y4
@@ -1673,12 +1660,12 @@ loop35:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $2, R13
-	JGE loop35
-done35:
+	JGE loop28
+done28:
 	ADDQ $2, R13
 	SUBQ $1, R13
-	JLT done63
-loop63:
+	JLT done56
+loop56:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VBROADCASTSS 0(R8), Y4
@@ -1693,8 +1680,8 @@ loop63:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $1, R13
-	JGE loop63
-done63:
+	JGE loop56
+done56:
 	ADDQ $1, R13
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -1733,19 +1720,10 @@ loop5:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done24
-loop24:
+	JLT done15
+loop15:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ R8, R10
@@ -1764,8 +1742,8 @@ loop24:
 	ADDQ R11, R8
 	ADDQ R11, R10
 	SUBQ $1, DI
-	JGE loop24
-done24:
+	JGE loop15
+done15:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ DI, R8
@@ -1779,8 +1757,8 @@ done24:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done54
-loop54:
+	JLT done45
+loop45:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VBROADCASTSS 0(R9), Y8
@@ -1826,12 +1804,12 @@ loop54:
 	ADDQ R12, DI
 	ADDQ R12, R8
 	SUBQ $2, R14
-	JGE loop54
-done54:
+	JGE loop45
+done45:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done100
-loop100:
+	JLT done91
+loop91:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VBROADCASTSS 0(R9), Y8
@@ -1855,8 +1833,8 @@ loop100:
 	ADDQ R12, DI
 	ADDQ R12, R8
 	SUBQ $1, R14
-	JGE loop100
-done100:
+	JGE loop91
+done91:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -1904,18 +1882,10 @@ loop5:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done19
-loop19:
+	JLT done11
+loop11:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -1926,8 +1896,8 @@ loop19:
 	VMOVUPS 32(R8), Y3
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop19
-done19:
+	JGE loop11
+done11:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -1937,8 +1907,8 @@ done19:
 	MOVQ aheadStep+80(FP), R12
 	MOVQ depth+88(FP), R13
 	SUBQ $2, R13
-	JLT done37
-loop37:
+	JLT done29
+loop29:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Y4
@@ -1964,12 +1934,12 @@ loop37:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $2, R13
-	JGE loop37
-done37:
+	JGE loop29
+done29:
 	ADDQ $2, R13
 	SUBQ $1, R13
-	JLT done63
-loop63:
+	JLT done55
+loop55:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Y4
@@ -1983,8 +1953,8 @@ loop63:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $1, R13
-	JGE loop63
-done63:
+	JGE loop55
+done55:
 	ADDQ $1, R13
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -2022,19 +1992,10 @@ loop5:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done24
-loop24:
+	JLT done15
+loop15:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -2049,8 +2010,8 @@ loop24:
 	VMOVUPS 32(R8)(R9*1), Y7
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop24
-done24:
+	JGE loop15
+done15:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -2060,8 +2021,8 @@ done24:
 	MOVQ aheadStep+80(FP), R12
 	MOVQ depth+88(FP), R13
 	SUBQ $2, R13
-	JLT done46
-loop46:
+	JLT done37
+loop37:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VBROADCASTSS 0(R8), Y8
@@ -2099,12 +2060,12 @@ loop46:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $2, R13
-	JGE loop46
-done46:
+	JGE loop37
+done37:
 	ADDQ $2, R13
 	SUBQ $1, R13
-	JLT done84
-loop84:
+	JLT done75
+loop75:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VBROADCASTSS 0(R8), Y8
@@ -2124,8 +2085,8 @@ loop84:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $1, R13
-	JGE loop84
-done84:
+	JGE loop75
+done75:
 	ADDQ $1, R13
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -2167,20 +2128,10 @@ loop5:
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done23
-loop23:
+	JLT done13
+loop13:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -2194,8 +2145,8 @@ loop23:
 	VMOVUPS 32(R8), Y5
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop23
-done23:
+	JGE loop13
+done13:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -2205,8 +2156,8 @@ done23:
 	MOVQ aheadStep+80(FP), R12
 	MOVQ depth+88(FP), R13
 	SUBQ $2, R13
-	JLT done44
-loop44:
+	JLT done34
+loop34:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Y6
@@ -2238,12 +2189,12 @@ loop44:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $2, R13
-	JGE loop44
-done44:
+	JGE loop34
+done34:
 	ADDQ $2, R13
 	SUBQ $1, R13
-	JLT done76
-loop76:
+	JLT done66
+loop66:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Y6
@@ -2260,8 +2211,8 @@ loop76:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $1, R13
-	JGE loop76
-done76:
+	JGE loop66
+done66:
 	ADDQ $1, R13
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -2306,21 +2257,10 @@ loop5:
 	VXORPS Y9, Y9, Y9
 	VXORPS Y10, Y10, Y10
 	VXORPS Y11, Y11, Y11
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done30
-loop30:
+	JLT done19
+loop19:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -2340,8 +2280,8 @@ loop30:
 	VMOVUPS 32(R8)(R9*1), Y11
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop30
-done30:
+	JGE loop19
+done19:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -2351,8 +2291,8 @@ done30:
 	MOVQ aheadStep+80(FP), R12
 	MOVQ depth+88(FP), R13
 	SUBQ $2, R13
-	JLT done57
-loop57:
+	JLT done46
+loop46:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VBROADCASTSS 0(R8), Y12
@@ -2400,12 +2340,12 @@ loop57:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $2, R13
-	JGE loop57
-done57:
+	JGE loop46
+done46:
 	ADDQ $2, R13
 	SUBQ $1, R13
-	JLT done105
-loop105:
+	JLT done94
+loop94:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VBROADCASTSS 0(R8), Y12
@@ -2430,8 +2370,8 @@ loop105:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $1, R13
-	JGE loop105
-done105:
+	JGE loop94
+done94:
 	ADDQ $1, R13
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -2480,22 +2420,10 @@ loop5:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done27
-loop27:
+	JLT done15
+loop15:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -2512,8 +2440,8 @@ loop27:
 	VMOVUPS 32(R8), Y7
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop27
-done27:
+	JGE loop15
+done15:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -2527,8 +2455,8 @@ done27:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done55
-loop55:
+	JLT done43
+loop43:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Y8
@@ -2568,12 +2496,12 @@ loop55:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $2, R14
-	JGE loop55
-done55:
+	JGE loop43
+done43:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done95
-loop95:
+	JLT done83
+loop83:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Y8
@@ -2594,8 +2522,8 @@ loop95:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $1, R14
-	JGE loop95
-done95:
+	JGE loop83
+done83:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -2641,24 +2569,10 @@ loop5:
 	VXORPS Y7, Y7, Y7
 	VXORPS Y8, Y8, Y8
 	VXORPS Y9, Y9, Y9
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done31
-loop31:
+	JLT done17
+loop17:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -2678,8 +2592,8 @@ loop31:
 	VMOVUPS 32(R8), Y9
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop31
-done31:
+	JGE loop17
+done17:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -2693,8 +2607,8 @@ done31:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done62
-loop62:
+	JLT done48
+loop48:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Y10
@@ -2740,12 +2654,12 @@ loop62:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $2, R14
-	JGE loop62
-done62:
+	JGE loop48
+done48:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done108
-loop108:
+	JLT done94
+loop94:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Y10
@@ -2769,8 +2683,8 @@ loop108:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $1, R14
-	JGE loop108
-done108:
+	JGE loop94
+done94:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -2821,26 +2735,10 @@ loop5:
 	VXORPS Y9, Y9, Y9
 	VXORPS Y10, Y10, Y10
 	VXORPS Y11, Y11, Y11
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done35
-loop35:
+	JLT done19
+loop19:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -2863,8 +2761,8 @@ loop35:
 	VMOVUPS 32(R8), Y11
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop35
-done35:
+	JGE loop19
+done19:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -2878,8 +2776,8 @@ done35:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done69
-loop69:
+	JLT done53
+loop53:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Y12
@@ -2931,12 +2829,12 @@ loop69:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $2, R14
-	JGE loop69
-done69:
+	JGE loop53
+done53:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done121
-loop121:
+	JLT done105
+loop105:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Y12
@@ -2963,8 +2861,8 @@ loop121:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $1, R14
-	JGE loop121
-done121:
+	JGE loop105
+done105:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -3008,16 +2906,10 @@ TEXT ·tileWidened1x1AVX2(SB), NOSPLIT, $0-112
 loop5:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done15
-loop15:
+	JLT done9
+loop9:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -3025,8 +2917,8 @@ loop15:
 	VMOVUPS 32(R8), Y1
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop15
-done15:
+	JGE loop9
+done9:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -3036,8 +2928,8 @@ done15:
 	MOVQ aheadStep+80(FP), R12
 	MOVQ depth+88(FP), R13
 	SUBQ $2, R13
-	JLT done30
-loop30:
+	JLT done24
+loop24:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VBROADCASTSS 0(R8), Y2
@@ -3060,12 +2952,12 @@ loop30:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $2, R13
-	JGE loop30
-done30:
+	JGE loop24
+done24:
 	ADDQ $2, R13
 	SUBQ $1, R13
-	JLT done53
-loop53:
+	JLT done47
+loop47:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VBROADCASTSS 0(R8), Y2
@@ -3077,8 +2969,8 @@ loop53:
 	VFMADD231PS Y3, Y2, Y1
 	ADDQ R10, R8
 	SUBQ $1, R13
-	JGE loop53
-done53:
+	JGE loop47
+done47:
 	ADDQ $1, R13
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -3109,17 +3001,10 @@ loop5:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done18
-loop18:
+	JLT done11
+loop11:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -3129,8 +3014,8 @@ loop18:
 	VMOVUPS 32(R8)(R9*1), Y3
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop18
-done18:
+	JGE loop11
+done11:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -3140,8 +3025,8 @@ done18:
 	MOVQ aheadStep+80(FP), R12
 	MOVQ depth+88(FP), R13
 	SUBQ $2, R13
-	JLT done35
-loop35:
+	JLT done28
+loop28:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VBROADCASTSS 0(R8), Y4
@@ -3176,12 +3061,12 @@ loop35:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $2, R13
-	JGE loop35
-done35:
+	JGE loop28
+done28:
 	ADDQ $2, R13
 	SUBQ $1, R13
-	JLT done70
-loop70:
+	JLT done63
+loop63:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VBROADCASTSS 0(R8), Y4
@@ -3199,8 +3084,8 @@ loop70:
 	VFMADD231PS Y5, Y4, Y3
 	ADDQ R10, R8
 	SUBQ $1, R13
-	JGE loop70
-done70:
+	JGE loop63
+done63:
 	ADDQ $1, R13
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -3239,19 +3124,10 @@ loop5:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done24
-loop24:
+	JLT done15
+loop15:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ R8, R10
@@ -3270,8 +3146,8 @@ loop24:
 	ADDQ R11, R8
 	ADDQ R11, R10
 	SUBQ $1, DI
-	JGE loop24
-done24:
+	JGE loop15
+done15:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ DI, R8
@@ -3285,8 +3161,8 @@ done24:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done54
-loop54:
+	JLT done45
+loop45:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VBROADCASTSS 0(R9), Y8
@@ -3346,12 +3222,12 @@ loop54:
 	ADDQ R12, DI
 	ADDQ R12, R8
 	SUBQ $2, R14
-	JGE loop54
-done54:
+	JGE loop45
+done45:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done114
-loop114:
+	JLT done105
+loop105:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VBROADCASTSS 0(R9), Y8
@@ -3381,8 +3257,8 @@ loop114:
 	VFMADD231PS Y9, Y8, Y7
 	ADDQ R11, R9
 	SUBQ $1, R14
-	JGE loop114
-done114:
+	JGE loop105
+done105:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -3430,18 +3306,10 @@ loop5:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done19
-loop19:
+	JLT done11
+loop11:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -3452,8 +3320,8 @@ loop19:
 	VMOVUPS 32(R8), Y3
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop19
-done19:
+	JGE loop11
+done11:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -3463,8 +3331,8 @@ done19:
 	MOVQ aheadStep+80(FP), R12
 	MOVQ depth+88(FP), R13
 	SUBQ $2, R13
-	JLT done37
-loop37:
+	JLT done29
+loop29:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Y4
@@ -3493,12 +3361,12 @@ loop37:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $2, R13
-	JGE loop37
-done37:
+	JGE loop29
+done29:
 	ADDQ $2, R13
 	SUBQ $1, R13
-	JLT done66
-loop66:
+	JLT done58
+loop58:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Y4
@@ -3513,8 +3381,8 @@ loop66:
 	VFMADD231PS Y6, Y5, Y3
 	ADDQ R10, R8
 	SUBQ $1, R13
-	JGE loop66
-done66:
+	JGE loop58
+done58:
 	ADDQ $1, R13
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -3552,19 +3420,10 @@ loop5:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done24
-loop24:
+	JLT done15
+loop15:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -3579,8 +3438,8 @@ loop24:
 	VMOVUPS 32(R8)(R9*1), Y7
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop24
-done24:
+	JGE loop15
+done15:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -3590,8 +3449,8 @@ done24:
 	MOVQ aheadStep+80(FP), R12
 	MOVQ depth+88(FP), R13
 	SUBQ $2, R13
-	JLT done46
-loop46:
+	JLT done37
+loop37:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VBROADCASTSS 0(R8), Y8
@@ -3636,12 +3495,12 @@ loop46:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $2, R13
-	JGE loop46
-done46:
+	JGE loop37
+done37:
 	ADDQ $2, R13
 	SUBQ $1, R13
-	JLT done91
-loop91:
+	JLT done82
+loop82:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VBROADCASTSS 0(R8), Y8
@@ -3664,8 +3523,8 @@ loop91:
 	VFMADD231PS Y10, Y9, Y7
 	ADDQ R10, R8
 	SUBQ $1, R13
-	JGE loop91
-done91:
+	JGE loop82
+done82:
 	ADDQ $1, R13
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -3707,20 +3566,10 @@ loop5:
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done23
-loop23:
+	JLT done13
+loop13:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -3734,8 +3583,8 @@ loop23:
 	VMOVUPS 32(R8), Y5
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop23
-done23:
+	JGE loop13
+done13:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -3745,8 +3594,8 @@ done23:
 	MOVQ aheadStep+80(FP), R12
 	MOVQ depth+88(FP), R13
 	SUBQ $2, R13
-	JLT done44
-loop44:
+	JLT done34
+loop34:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Y6
@@ -3781,12 +3630,12 @@ loop44:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $2, R13
-	JGE loop44
-done44:
+	JGE loop34
+done34:
 	ADDQ $2, R13
 	SUBQ $1, R13
-	JLT done79
-loop79:
+	JLT done69
+loop69:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Y6
@@ -3804,8 +3653,8 @@ loop79:
 	VFMADD231PS Y8, Y7, Y5
 	ADDQ R10, R8
 	SUBQ $1, R13
-	JGE loop79
-done79:
+	JGE loop69
+done69:
 	ADDQ $1, R13
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -3850,21 +3699,10 @@ loop5:
 	VXORPS Y9, Y9, Y9
 	VXORPS Y10, Y10, Y10
 	VXORPS Y11, Y11, Y11
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done30
-loop30:
+	JLT done19
+loop19:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -3884,8 +3722,8 @@ loop30:
 	VMOVUPS 32(R8)(R9*1), Y11
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop30
-done30:
+	JGE loop19
+done19:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -3895,8 +3733,8 @@ done30:
 	MOVQ aheadStep+80(FP), R12
 	MOVQ depth+88(FP), R13
 	SUBQ $2, R13
-	JLT done57
-loop57:
+	JLT done46
+loop46:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VBROADCASTSS 0(R8), Y12
@@ -3951,12 +3789,12 @@ loop57:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $2, R13
-	JGE loop57
-done57:
+	JGE loop46
+done46:
 	ADDQ $2, R13
 	SUBQ $1, R13
-	JLT done112
-loop112:
+	JLT done101
+loop101:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VBROADCASTSS 0(R8), Y12
@@ -3984,8 +3822,8 @@ loop112:
 	VFMADD231PS Y15, Y14, Y11
 	ADDQ R10, R8
 	SUBQ $1, R13
-	JGE loop112
-done112:
+	JGE loop101
+done101:
 	ADDQ $1, R13
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -4034,22 +3872,10 @@ loop5:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done27
-loop27:
+	JLT done15
+loop15:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -4066,8 +3892,8 @@ loop27:
 	VMOVUPS 32(R8), Y7
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop27
-done27:
+	JGE loop15
+done15:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -4081,8 +3907,8 @@ done27:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done55
-loop55:
+	JLT done43
+loop43:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Y8
@@ -4125,12 +3951,12 @@ loop55:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $2, R14
-	JGE loop55
-done55:
+	JGE loop43
+done43:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done98
-loop98:
+	JLT done86
+loop86:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Y8
@@ -4152,8 +3978,8 @@ loop98:
 	ADDQ R11, R8
 	ADDQ R11, R10
 	SUBQ $1, R14
-	JGE loop98
-done98:
+	JGE loop86
+done86:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -4199,24 +4025,10 @@ loop5:
 	VXORPS Y7, Y7, Y7
 	VXORPS Y8, Y8, Y8
 	VXORPS Y9, Y9, Y9
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done31
-loop31:
+	JLT done17
+loop17:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -4236,8 +4048,8 @@ loop31:
 	VMOVUPS 32(R8), Y9
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop31
-done31:
+	JGE loop17
+done17:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -4251,8 +4063,8 @@ done31:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done62
-loop62:
+	JLT done48
+loop48:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Y10
@@ -4301,12 +4113,12 @@ loop62:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $2, R14
-	JGE loop62
-done62:
+	JGE loop48
+done48:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done111
-loop111:
+	JLT done97
+loop97:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Y10
@@ -4331,8 +4143,8 @@ loop111:
 	ADDQ R11, R8
 	ADDQ R11, R10
 	SUBQ $1, R14
-	JGE loop111
-done111:
+	JGE loop97
+done97:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -4383,26 +4195,10 @@ loop5:
 	VXORPS Y9, Y9, Y9
 	VXORPS Y10, Y10, Y10
 	VXORPS Y11, Y11, Y11
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done35
-loop35:
+	JLT done19
+loop19:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -4425,8 +4221,8 @@ loop35:
 	VMOVUPS 32(R8), Y11
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop35
-done35:
+	JGE loop19
+done19:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -4440,8 +4236,8 @@ done35:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done69
-loop69:
+	JLT done53
+loop53:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Y12
@@ -4496,12 +4292,12 @@ loop69:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $2, R14
-	JGE loop69
-done69:
+	JGE loop53
+done53:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done124
-loop124:
+	JLT done108
+loop108:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Y12
@@ -4529,8 +4325,8 @@ loop124:
 	ADDQ R11, R8
 	ADDQ R11, R10
 	SUBQ $1, R14
-	JGE loop124
-done124:
+	JGE loop108
+done108:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8

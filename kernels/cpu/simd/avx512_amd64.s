@@ -1479,24 +1479,18 @@ TEXT ·tileFloats1x1AVX512(SB), NOSPLIT, $0-112
 	JLT done5
 loop5:
 	VXORPS Z0, Z0, Z0
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done14
-loop14:
+	JLT done8
+loop8:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
 	VMOVUPS 0(R8), Z0
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop14
-done14:
+	JGE loop8
+done8:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -1506,8 +1500,8 @@ done14:
 	MOVQ aheadStep+80(FP), R12
 	MOVQ depth+88(FP), R13
 	SUBQ $2, R13
-	JLT done28
-loop28:
+	JLT done22
+loop22:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Z1
@@ -1523,12 +1517,12 @@ loop28:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $2, R13
-	JGE loop28
-done28:
+	JGE loop22
+done22:
 	ADDQ $2, R13
 	SUBQ $1, R13
-	JLT done44
-loop44:
+	JLT done38
+loop38:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Z1
@@ -1537,8 +1531,8 @@ loop44:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $1, R13
-	JGE loop44
-done44:
+	JGE loop38
+done38:
 	ADDQ $1, R13
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -1566,17 +1560,10 @@ TEXT ·tileFloats1x2AVX512(SB), NOSPLIT, $0-112
 loop5:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done16
-loop16:
+	JLT done9
+loop9:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -1584,8 +1571,8 @@ loop16:
 	VMOVUPS 0(R8)(R9*1), Z1
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop16
-done16:
+	JGE loop9
+done9:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -1595,8 +1582,8 @@ done16:
 	MOVQ aheadStep+80(FP), R12
 	MOVQ depth+88(FP), R13
 	SUBQ $2, R13
-	JLT done31
-loop31:
+	JLT done24
+loop24:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VBROADCASTSS 0(R8), Z2
@@ -1616,12 +1603,12 @@ loop31:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $2, R13
-	JGE loop31
-done31:
+	JGE loop24
+done24:
 	ADDQ $2, R13
 	SUBQ $1, R13
-	JLT done51
-loop51:
+	JLT done44
+loop44:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VBROADCASTSS 0(R8), Z2
@@ -1632,8 +1619,8 @@ loop51:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $1, R13
-	JGE loop51
-done51:
+	JGE loop44
+done44:
 	ADDQ $1, R13
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -1666,19 +1653,10 @@ loop5:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done20
-loop20:
+	JLT done11
+loop11:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ R8, R10
@@ -1693,8 +1671,8 @@ loop20:
 	ADDQ R11, R8
 	ADDQ R11, R10
 	SUBQ $1, DI
-	JGE loop20
-done20:
+	JGE loop11
+done11:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ DI, R8
@@ -1708,8 +1686,8 @@ done20:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done46
-loop46:
+	JLT done37
+loop37:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VBROADCASTSS 0(R9), Z4
@@ -1739,12 +1717,12 @@ loop46:
 	ADDQ R12, DI
 	ADDQ R12, R8
 	SUBQ $2, R14
-	JGE loop46
-done46:
+	JGE loop37
+done37:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done76
-loop76:
+	JLT done67
+loop67:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VBROADCASTSS 0(R9), Z4
@@ -1760,8 +1738,8 @@ loop76:
 	ADDQ R12, DI
 	ADDQ R12, R8
 	SUBQ $1, R14
-	JGE loop76
-done76:
+	JGE loop67
+done67:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -1803,18 +1781,10 @@ TEXT ·tileFloats2x1AVX512(SB), NOSPLIT, $0-112
 loop5:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done17
-loop17:
+	JLT done9
+loop9:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -1823,8 +1793,8 @@ loop17:
 	VMOVUPS 0(R8), Z1
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop17
-done17:
+	JGE loop9
+done9:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -1834,8 +1804,8 @@ done17:
 	MOVQ aheadStep+80(FP), R12
 	MOVQ depth+88(FP), R13
 	SUBQ $2, R13
-	JLT done33
-loop33:
+	JLT done25
+loop25:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Z2
@@ -1855,12 +1825,12 @@ loop33:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $2, R13
-	JGE loop33
-done33:
+	JGE loop25
+done25:
 	ADDQ $2, R13
 	SUBQ $1, R13
-	JLT done53
-loop53:
+	JLT done45
+loop45:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Z2
@@ -1871,8 +1841,8 @@ loop53:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $1, R13
-	JGE loop53
-done53:
+	JGE loop45
+done45:
 	ADDQ $1, R13
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -1904,19 +1874,10 @@ loop5:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done20
-loop20:
+	JLT done11
+loop11:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -1927,8 +1888,8 @@ loop20:
 	VMOVUPS 0(R8)(R9*1), Z3
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop20
-done20:
+	JGE loop11
+done11:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -1938,8 +1899,8 @@ done20:
 	MOVQ aheadStep+80(FP), R12
 	MOVQ depth+88(FP), R13
 	SUBQ $2, R13
-	JLT done38
-loop38:
+	JLT done29
+loop29:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Z4
@@ -1965,12 +1926,12 @@ loop38:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $2, R13
-	JGE loop38
-done38:
+	JGE loop29
+done29:
 	ADDQ $2, R13
 	SUBQ $1, R13
-	JLT done64
-loop64:
+	JLT done55
+loop55:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Z4
@@ -1984,8 +1945,8 @@ loop64:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $1, R13
-	JGE loop64
-done64:
+	JGE loop55
+done55:
 	ADDQ $1, R13
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -2025,21 +1986,10 @@ loop5:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done26
-loop26:
+	JLT done15
+loop15:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ R8, R10
@@ -2060,8 +2010,8 @@ loop26:
 	ADDQ R11, R8
 	ADDQ R11, R10
 	SUBQ $1, DI
-	JGE loop26
-done26:
+	JGE loop15
+done15:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ DI, R8
@@ -2075,8 +2025,8 @@ done26:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done58
-loop58:
+	JLT done47
+loop47:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VBROADCASTSS 0(R9), Z8
@@ -2116,12 +2066,12 @@ loop58:
 	ADDQ R12, DI
 	ADDQ R12, R8
 	SUBQ $2, R14
-	JGE loop58
-done58:
+	JGE loop47
+done47:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done98
-loop98:
+	JLT done87
+loop87:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VBROADCASTSS 0(R9), Z8
@@ -2142,8 +2092,8 @@ loop98:
 	ADDQ R12, DI
 	ADDQ R12, R8
 	SUBQ $1, R14
-	JGE loop98
-done98:
+	JGE loop87
+done87:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -2192,20 +2142,10 @@ loop5:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done20
-loop20:
+	JLT done10
+loop10:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -2216,8 +2156,8 @@ loop20:
 	VMOVUPS 0(R8), Z2
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop20
-done20:
+	JGE loop10
+done10:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -2227,8 +2167,8 @@ done20:
 	MOVQ aheadStep+80(FP), R12
 	MOVQ depth+88(FP), R13
 	SUBQ $2, R13
-	JLT done38
-loop38:
+	JLT done28
+loop28:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Z3
@@ -2252,12 +2192,12 @@ loop38:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $2, R13
-	JGE loop38
-done38:
+	JGE loop28
+done28:
 	ADDQ $2, R13
 	SUBQ $1, R13
-	JLT done62
-loop62:
+	JLT done52
+loop52:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Z3
@@ -2270,8 +2210,8 @@ loop62:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $1, R13
-	JGE loop62
-done62:
+	JGE loop52
+done52:
 	ADDQ $1, R13
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -2307,21 +2247,10 @@ loop5:
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done24
-loop24:
+	JLT done13
+loop13:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -2335,8 +2264,8 @@ loop24:
 	VMOVUPS 0(R8)(R9*1), Z5
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop24
-done24:
+	JGE loop13
+done13:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -2346,8 +2275,8 @@ done24:
 	MOVQ aheadStep+80(FP), R12
 	MOVQ depth+88(FP), R13
 	SUBQ $2, R13
-	JLT done45
-loop45:
+	JLT done34
+loop34:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Z6
@@ -2379,12 +2308,12 @@ loop45:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $2, R13
-	JGE loop45
-done45:
+	JGE loop34
+done34:
 	ADDQ $2, R13
 	SUBQ $1, R13
-	JLT done77
-loop77:
+	JLT done66
+loop66:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Z6
@@ -2401,8 +2330,8 @@ loop77:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $1, R13
-	JGE loop77
-done77:
+	JGE loop66
+done66:
 	ADDQ $1, R13
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -2449,23 +2378,10 @@ loop5:
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
 	VXORPS Z11, Z11, Z11
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done32
-loop32:
+	JLT done19
+loop19:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ R8, R10
@@ -2492,8 +2408,8 @@ loop32:
 	ADDQ R11, R8
 	ADDQ R11, R10
 	SUBQ $1, DI
-	JGE loop32
-done32:
+	JGE loop19
+done19:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ DI, R8
@@ -2507,8 +2423,8 @@ done32:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done70
-loop70:
+	JLT done57
+loop57:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VBROADCASTSS 0(R9), Z12
@@ -2558,12 +2474,12 @@ loop70:
 	ADDQ R12, DI
 	ADDQ R12, R8
 	SUBQ $2, R14
-	JGE loop70
-done70:
+	JGE loop57
+done57:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done120
-loop120:
+	JLT done107
+loop107:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VBROADCASTSS 0(R9), Z12
@@ -2589,8 +2505,8 @@ loop120:
 	ADDQ R12, DI
 	ADDQ R12, R8
 	SUBQ $1, R14
-	JGE loop120
-done120:
+	JGE loop107
+done107:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -2646,22 +2562,10 @@ loop5:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done23
-loop23:
+	JLT done11
+loop11:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -2674,8 +2578,8 @@ loop23:
 	VMOVUPS 0(R8), Z3
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop23
-done23:
+	JGE loop11
+done11:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -2689,8 +2593,8 @@ done23:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done47
-loop47:
+	JLT done35
+loop35:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z4
@@ -2720,12 +2624,12 @@ loop47:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $2, R14
-	JGE loop47
-done47:
+	JGE loop35
+done35:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done77
-loop77:
+	JLT done65
+loop65:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z4
@@ -2741,8 +2645,8 @@ loop77:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $1, R14
-	JGE loop77
-done77:
+	JGE loop65
+done65:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -2782,23 +2686,10 @@ loop5:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done28
-loop28:
+	JLT done15
+loop15:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -2815,8 +2706,8 @@ loop28:
 	VMOVUPS 0(R8)(R9*1), Z7
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop28
-done28:
+	JGE loop15
+done15:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -2830,8 +2721,8 @@ done28:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done56
-loop56:
+	JLT done43
+loop43:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z8
@@ -2871,12 +2762,12 @@ loop56:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $2, R14
-	JGE loop56
-done56:
+	JGE loop43
+done43:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done96
-loop96:
+	JLT done83
+loop83:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z8
@@ -2897,8 +2788,8 @@ loop96:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $1, R14
-	JGE loop96
-done96:
+	JGE loop83
+done83:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -2952,25 +2843,10 @@ loop5:
 	VXORPS Z13, Z13, Z13
 	VXORPS Z14, Z14, Z14
 	VXORPS Z15, Z15, Z15
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done38
-loop38:
+	JLT done23
+loop23:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ R8, R10
@@ -3003,8 +2879,8 @@ loop38:
 	ADDQ R11, R8
 	ADDQ R11, R10
 	SUBQ $1, DI
-	JGE loop38
-done38:
+	JGE loop23
+done23:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ DI, R8
@@ -3022,8 +2898,8 @@ done38:
 	MOVQ aheadStep+80(FP), R14
 	MOVQ depth+88(FP), R15
 	SUBQ $2, R15
-	JLT done86
-loop86:
+	JLT done71
+loop71:
 	PREFETCHT1 0(DX)
 	ADDQ R14, DX
 	VMOVUPS 0(DI), Z16
@@ -3085,12 +2961,12 @@ loop86:
 	ADDQ R13, DI
 	ADDQ R13, R8
 	SUBQ $2, R15
-	JGE loop86
-done86:
+	JGE loop71
+done71:
 	ADDQ $2, R15
 	SUBQ $1, R15
-	JLT done148
-loop148:
+	JLT done133
+loop133:
 	PREFETCHT1 0(DX)
 	ADDQ R14, DX
 	VMOVUPS 0(DI), Z16
@@ -3122,8 +2998,8 @@ loop148:
 	ADDQ R13, DI
 	ADDQ R13, R8
 	SUBQ $1, R15
-	JGE loop148
-done148:
+	JGE loop133
+done133:
 	ADDQ $1, R15
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -3186,24 +3062,10 @@ loop5:
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done26
-loop26:
+	JLT done12
+loop12:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -3218,8 +3080,8 @@ loop26:
 	VMOVUPS 0(R8), Z4
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop26
-done26:
+	JGE loop12
+done12:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -3233,8 +3095,8 @@ done26:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done52
-loop52:
+	JLT done38
+loop38:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z5
@@ -3268,12 +3130,12 @@ loop52:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $2, R14
-	JGE loop52
-done52:
+	JGE loop38
+done38:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done86
-loop86:
+	JLT done72
+loop72:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z5
@@ -3291,8 +3153,8 @@ loop86:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $1, R14
-	JGE loop86
-done86:
+	JGE loop72
+done72:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -3336,25 +3198,10 @@ loop5:
 	VXORPS Z7, Z7, Z7
 	VXORPS Z8, Z8, Z8
 	VXORPS Z9, Z9, Z9
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done32
-loop32:
+	JLT done17
+loop17:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -3374,8 +3221,8 @@ loop32:
 	VMOVUPS 0(R8)(R9*1), Z9
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop32
-done32:
+	JGE loop17
+done17:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -3389,8 +3236,8 @@ done32:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done63
-loop63:
+	JLT done48
+loop48:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z10
@@ -3436,12 +3283,12 @@ loop63:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $2, R14
-	JGE loop63
-done63:
+	JGE loop48
+done48:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done109
-loop109:
+	JLT done94
+loop94:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z10
@@ -3465,8 +3312,8 @@ loop109:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $1, R14
-	JGE loop109
-done109:
+	JGE loop94
+done94:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -3527,27 +3374,10 @@ loop5:
 	VXORPS Z17, Z17, Z17
 	VXORPS Z18, Z18, Z18
 	VXORPS Z19, Z19, Z19
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done44
-loop44:
+	JLT done27
+loop27:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ R8, R10
@@ -3586,8 +3416,8 @@ loop44:
 	ADDQ R11, R8
 	ADDQ R11, R10
 	SUBQ $1, DI
-	JGE loop44
-done44:
+	JGE loop27
+done27:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ DI, R8
@@ -3605,8 +3435,8 @@ done44:
 	MOVQ aheadStep+80(FP), R14
 	MOVQ depth+88(FP), R15
 	SUBQ $2, R15
-	JLT done98
-loop98:
+	JLT done81
+loop81:
 	PREFETCHT1 0(DX)
 	ADDQ R14, DX
 	VMOVUPS 0(DI), Z20
@@ -3678,12 +3508,12 @@ loop98:
 	ADDQ R13, DI
 	ADDQ R13, R8
 	SUBQ $2, R15
-	JGE loop98
-done98:
+	JGE loop81
+done81:
 	ADDQ $2, R15
 	SUBQ $1, R15
-	JLT done170
-loop170:
+	JLT done153
+loop153:
 	PREFETCHT1 0(DX)
 	ADDQ R14, DX
 	VMOVUPS 0(DI), Z20
@@ -3720,8 +3550,8 @@ loop170:
 	ADDQ R13, DI
 	ADDQ R13, R8
 	SUBQ $1, R15
-	JGE loop170
-done170:
+	JGE loop153
+done153:
 	ADDQ $1, R15
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -3791,26 +3621,10 @@ loop5:
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done29
-loop29:
+	JLT done13
+loop13:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -3827,8 +3641,8 @@ loop29:
 	VMOVUPS 0(R8), Z5
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop29
-done29:
+	JGE loop13
+done13:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -3842,8 +3656,8 @@ done29:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done57
-loop57:
+	JLT done41
+loop41:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z6
@@ -3881,12 +3695,12 @@ loop57:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $2, R14
-	JGE loop57
-done57:
+	JGE loop41
+done41:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done95
-loop95:
+	JLT done79
+loop79:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z6
@@ -3906,8 +3720,8 @@ loop95:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $1, R14
-	JGE loop95
-done95:
+	JGE loop79
+done79:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -3955,27 +3769,10 @@ loop5:
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
 	VXORPS Z11, Z11, Z11
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done36
-loop36:
+	JLT done19
+loop19:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -3998,8 +3795,8 @@ loop36:
 	VMOVUPS 0(R8)(R9*1), Z11
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop36
-done36:
+	JGE loop19
+done19:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -4013,8 +3810,8 @@ done36:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done70
-loop70:
+	JLT done53
+loop53:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z12
@@ -4066,12 +3863,12 @@ loop70:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $2, R14
-	JGE loop70
-done70:
+	JGE loop53
+done53:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done122
-loop122:
+	JLT done105
+loop105:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z12
@@ -4098,8 +3895,8 @@ loop122:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $1, R14
-	JGE loop122
-done122:
+	JGE loop105
+done105:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -4167,29 +3964,10 @@ loop5:
 	VXORPS Z21, Z21, Z21
 	VXORPS Z22, Z22, Z22
 	VXORPS Z23, Z23, Z23
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done50
-loop50:
+	JLT done31
+loop31:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ R8, R10
@@ -4234,8 +4012,8 @@ loop50:
 	ADDQ R11, R8
 	ADDQ R11, R10
 	SUBQ $1, DI
-	JGE loop50
-done50:
+	JGE loop31
+done31:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ DI, R8
@@ -4253,8 +4031,8 @@ done50:
 	MOVQ aheadStep+80(FP), R14
 	MOVQ depth+88(FP), R15
 	SUBQ $2, R15
-	JLT done110
-loop110:
+	JLT done91
+loop91:
 	PREFETCHT1 0(DX)
 	ADDQ R14, DX
 	VMOVUPS 0(DI), Z24
@@ -4336,12 +4114,12 @@ loop110:
 	ADDQ R13, DI
 	ADDQ R13, R8
 	SUBQ $2, R15
-	JGE loop110
-done110:
+	JGE loop91
+done91:
 	ADDQ $2, R15
 	SUBQ $1, R15
-	JLT done192
-loop192:
+	JLT done173
+loop173:
 	PREFETCHT1 0(DX)
 	ADDQ R14, DX
 	VMOVUPS 0(DI), Z24
@@ -4383,8 +4161,8 @@ loop192:
 	ADDQ R13, DI
 	ADDQ R13, R8
 	SUBQ $1, R15
-	JGE loop192
-done192:
+	JGE loop173
+done173:
 	ADDQ $1, R15
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -4455,24 +4233,18 @@ TEXT ·tileWidened1x1AVX512(SB), NOSPLIT, $0-112
 	JLT done5
 loop5:
 	VXORPS Z0, Z0, Z0
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done14
-loop14:
+	JLT done8
+loop8:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
 	VMOVUPS 0(R8), Z0
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop14
-done14:
+	JGE loop8
+done8:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -4482,8 +4254,8 @@ done14:
 	MOVQ aheadStep+80(FP), R12
 	MOVQ depth+88(FP), R13
 	SUBQ $2, R13
-	JLT done28
-loop28:
+	JLT done22
+loop22:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Z1
@@ -4500,12 +4272,12 @@ loop28:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $2, R13
-	JGE loop28
-done28:
+	JGE loop22
+done22:
 	ADDQ $2, R13
 	SUBQ $1, R13
-	JLT done45
-loop45:
+	JLT done39
+loop39:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Z1
@@ -4514,8 +4286,8 @@ loop45:
 	VFMADD231PS Z2, Z1, Z0
 	ADDQ R10, R8
 	SUBQ $1, R13
-	JGE loop45
-done45:
+	JGE loop39
+done39:
 	ADDQ $1, R13
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -4543,17 +4315,10 @@ TEXT ·tileWidened1x2AVX512(SB), NOSPLIT, $0-112
 loop5:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done16
-loop16:
+	JLT done9
+loop9:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -4561,8 +4326,8 @@ loop16:
 	VMOVUPS 0(R8)(R9*1), Z1
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop16
-done16:
+	JGE loop9
+done9:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -4572,8 +4337,8 @@ done16:
 	MOVQ aheadStep+80(FP), R12
 	MOVQ depth+88(FP), R13
 	SUBQ $2, R13
-	JLT done31
-loop31:
+	JLT done24
+loop24:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VBROADCASTSS 0(R8), Z2
@@ -4596,12 +4361,12 @@ loop31:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $2, R13
-	JGE loop31
-done31:
+	JGE loop24
+done24:
 	ADDQ $2, R13
 	SUBQ $1, R13
-	JLT done54
-loop54:
+	JLT done47
+loop47:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VBROADCASTSS 0(R8), Z2
@@ -4613,8 +4378,8 @@ loop54:
 	VFMADD231PS Z3, Z2, Z1
 	ADDQ R10, R8
 	SUBQ $1, R13
-	JGE loop54
-done54:
+	JGE loop47
+done47:
 	ADDQ $1, R13
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -4647,19 +4412,10 @@ loop5:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done20
-loop20:
+	JLT done11
+loop11:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ R8, R10
@@ -4674,8 +4430,8 @@ loop20:
 	ADDQ R11, R8
 	ADDQ R11, R10
 	SUBQ $1, DI
-	JGE loop20
-done20:
+	JGE loop11
+done11:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ DI, R8
@@ -4689,8 +4445,8 @@ done20:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done46
-loop46:
+	JLT done37
+loop37:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VBROADCASTSS 0(R9), Z4
@@ -4726,12 +4482,12 @@ loop46:
 	ADDQ R12, DI
 	ADDQ R12, R8
 	SUBQ $2, R14
-	JGE loop46
-done46:
+	JGE loop37
+done37:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done82
-loop82:
+	JLT done73
+loop73:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VBROADCASTSS 0(R9), Z4
@@ -4749,8 +4505,8 @@ loop82:
 	VFMADD231PS Z5, Z4, Z3
 	ADDQ R11, R9
 	SUBQ $1, R14
-	JGE loop82
-done82:
+	JGE loop73
+done73:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -4792,18 +4548,10 @@ TEXT ·tileWidened2x1AVX512(SB), NOSPLIT, $0-112
 loop5:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done17
-loop17:
+	JLT done9
+loop9:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -4812,8 +4560,8 @@ loop17:
 	VMOVUPS 0(R8), Z1
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop17
-done17:
+	JGE loop9
+done9:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -4823,8 +4571,8 @@ done17:
 	MOVQ aheadStep+80(FP), R12
 	MOVQ depth+88(FP), R13
 	SUBQ $2, R13
-	JLT done33
-loop33:
+	JLT done25
+loop25:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Z2
@@ -4845,12 +4593,12 @@ loop33:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $2, R13
-	JGE loop33
-done33:
+	JGE loop25
+done25:
 	ADDQ $2, R13
 	SUBQ $1, R13
-	JLT done54
-loop54:
+	JLT done46
+loop46:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Z2
@@ -4861,8 +4609,8 @@ loop54:
 	VFMADD231PS Z3, Z2, Z1
 	ADDQ R10, R8
 	SUBQ $1, R13
-	JGE loop54
-done54:
+	JGE loop46
+done46:
 	ADDQ $1, R13
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -4894,19 +4642,10 @@ loop5:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done20
-loop20:
+	JLT done11
+loop11:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -4917,8 +4656,8 @@ loop20:
 	VMOVUPS 0(R8)(R9*1), Z3
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop20
-done20:
+	JGE loop11
+done11:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -4928,8 +4667,8 @@ done20:
 	MOVQ aheadStep+80(FP), R12
 	MOVQ depth+88(FP), R13
 	SUBQ $2, R13
-	JLT done38
-loop38:
+	JLT done29
+loop29:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Z4
@@ -4958,12 +4697,12 @@ loop38:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $2, R13
-	JGE loop38
-done38:
+	JGE loop29
+done29:
 	ADDQ $2, R13
 	SUBQ $1, R13
-	JLT done67
-loop67:
+	JLT done58
+loop58:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Z4
@@ -4978,8 +4717,8 @@ loop67:
 	VFMADD231PS Z6, Z5, Z3
 	ADDQ R10, R8
 	SUBQ $1, R13
-	JGE loop67
-done67:
+	JGE loop58
+done58:
 	ADDQ $1, R13
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -5019,21 +4758,10 @@ loop5:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done26
-loop26:
+	JLT done15
+loop15:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ R8, R10
@@ -5054,8 +4782,8 @@ loop26:
 	ADDQ R11, R8
 	ADDQ R11, R10
 	SUBQ $1, DI
-	JGE loop26
-done26:
+	JGE loop15
+done15:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ DI, R8
@@ -5069,8 +4797,8 @@ done26:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done58
-loop58:
+	JLT done47
+loop47:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VBROADCASTSS 0(R9), Z8
@@ -5116,12 +4844,12 @@ loop58:
 	ADDQ R12, DI
 	ADDQ R12, R8
 	SUBQ $2, R14
-	JGE loop58
-done58:
+	JGE loop47
+done47:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done104
-loop104:
+	JLT done93
+loop93:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VBROADCASTSS 0(R9), Z8
@@ -5144,8 +4872,8 @@ loop104:
 	VFMADD231PS Z10, Z9, Z7
 	ADDQ R11, R9
 	SUBQ $1, R14
-	JGE loop104
-done104:
+	JGE loop93
+done93:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -5194,20 +4922,10 @@ loop5:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done20
-loop20:
+	JLT done10
+loop10:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -5218,8 +4936,8 @@ loop20:
 	VMOVUPS 0(R8), Z2
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop20
-done20:
+	JGE loop10
+done10:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -5229,8 +4947,8 @@ done20:
 	MOVQ aheadStep+80(FP), R12
 	MOVQ depth+88(FP), R13
 	SUBQ $2, R13
-	JLT done38
-loop38:
+	JLT done28
+loop28:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Z3
@@ -5255,12 +4973,12 @@ loop38:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $2, R13
-	JGE loop38
-done38:
+	JGE loop28
+done28:
 	ADDQ $2, R13
 	SUBQ $1, R13
-	JLT done63
-loop63:
+	JLT done53
+loop53:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Z3
@@ -5273,8 +4991,8 @@ loop63:
 	VFMADD231PS Z4, Z3, Z2
 	ADDQ R10, R8
 	SUBQ $1, R13
-	JGE loop63
-done63:
+	JGE loop53
+done53:
 	ADDQ $1, R13
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -5310,21 +5028,10 @@ loop5:
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done24
-loop24:
+	JLT done13
+loop13:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -5338,8 +5045,8 @@ loop24:
 	VMOVUPS 0(R8)(R9*1), Z5
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop24
-done24:
+	JGE loop13
+done13:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -5349,8 +5056,8 @@ done24:
 	MOVQ aheadStep+80(FP), R12
 	MOVQ depth+88(FP), R13
 	SUBQ $2, R13
-	JLT done45
-loop45:
+	JLT done34
+loop34:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Z6
@@ -5385,12 +5092,12 @@ loop45:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $2, R13
-	JGE loop45
-done45:
+	JGE loop34
+done34:
 	ADDQ $2, R13
 	SUBQ $1, R13
-	JLT done80
-loop80:
+	JLT done69
+loop69:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Z6
@@ -5408,8 +5115,8 @@ loop80:
 	VFMADD231PS Z8, Z7, Z5
 	ADDQ R10, R8
 	SUBQ $1, R13
-	JGE loop80
-done80:
+	JGE loop69
+done69:
 	ADDQ $1, R13
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -5456,23 +5163,10 @@ loop5:
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
 	VXORPS Z11, Z11, Z11
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done32
-loop32:
+	JLT done19
+loop19:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ R8, R10
@@ -5499,8 +5193,8 @@ loop32:
 	ADDQ R11, R8
 	ADDQ R11, R10
 	SUBQ $1, DI
-	JGE loop32
-done32:
+	JGE loop19
+done19:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ DI, R8
@@ -5514,8 +5208,8 @@ done32:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done70
-loop70:
+	JLT done57
+loop57:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VBROADCASTSS 0(R9), Z12
@@ -5571,12 +5265,12 @@ loop70:
 	ADDQ R12, DI
 	ADDQ R12, R8
 	SUBQ $2, R14
-	JGE loop70
-done70:
+	JGE loop57
+done57:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done126
-loop126:
+	JLT done113
+loop113:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VBROADCASTSS 0(R9), Z12
@@ -5604,8 +5298,8 @@ loop126:
 	VFMADD231PS Z15, Z14, Z11
 	ADDQ R11, R9
 	SUBQ $1, R14
-	JGE loop126
-done126:
+	JGE loop113
+done113:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -5661,22 +5355,10 @@ loop5:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done23
-loop23:
+	JLT done11
+loop11:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -5689,8 +5371,8 @@ loop23:
 	VMOVUPS 0(R8), Z3
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop23
-done23:
+	JGE loop11
+done11:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -5704,8 +5386,8 @@ done23:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done47
-loop47:
+	JLT done35
+loop35:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z4
@@ -5736,12 +5418,12 @@ loop47:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $2, R14
-	JGE loop47
-done47:
+	JGE loop35
+done35:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done78
-loop78:
+	JLT done66
+loop66:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z4
@@ -5757,8 +5439,8 @@ loop78:
 	ADDQ R11, R8
 	ADDQ R11, R10
 	SUBQ $1, R14
-	JGE loop78
-done78:
+	JGE loop66
+done66:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -5798,23 +5480,10 @@ loop5:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done28
-loop28:
+	JLT done15
+loop15:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -5831,8 +5500,8 @@ loop28:
 	VMOVUPS 0(R8)(R9*1), Z7
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop28
-done28:
+	JGE loop15
+done15:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -5846,8 +5515,8 @@ done28:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done56
-loop56:
+	JLT done43
+loop43:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z8
@@ -5890,12 +5559,12 @@ loop56:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $2, R14
-	JGE loop56
-done56:
+	JGE loop43
+done43:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done99
-loop99:
+	JLT done86
+loop86:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z8
@@ -5917,8 +5586,8 @@ loop99:
 	ADDQ R11, R8
 	ADDQ R11, R10
 	SUBQ $1, R14
-	JGE loop99
-done99:
+	JGE loop86
+done86:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -5972,25 +5641,10 @@ loop5:
 	VXORPS Z13, Z13, Z13
 	VXORPS Z14, Z14, Z14
 	VXORPS Z15, Z15, Z15
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done38
-loop38:
+	JLT done23
+loop23:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ R8, R10
@@ -6023,8 +5677,8 @@ loop38:
 	ADDQ R11, R8
 	ADDQ R11, R10
 	SUBQ $1, DI
-	JGE loop38
-done38:
+	JGE loop23
+done23:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ DI, R8
@@ -6042,8 +5696,8 @@ done38:
 	MOVQ aheadStep+80(FP), R14
 	MOVQ depth+88(FP), R15
 	SUBQ $2, R15
-	JLT done86
-loop86:
+	JLT done71
+loop71:
 	PREFETCHT1 0(DX)
 	ADDQ R14, DX
 	VMOVUPS 0(DI), Z16
@@ -6111,12 +5765,12 @@ loop86:
 	ADDQ R13, DI
 	ADDQ R13, R8
 	SUBQ $2, R15
-	JGE loop86
-done86:
+	JGE loop71
+done71:
 	ADDQ $2, R15
 	SUBQ $1, R15
-	JLT done154
-loop154:
+	JLT done139
+loop139:
 	PREFETCHT1 0(DX)
 	ADDQ R14, DX
 	VMOVUPS 0(DI), Z16
@@ -6150,8 +5804,8 @@ loop154:
 	ADDQ R12, R9
 	ADDQ R12, R11
 	SUBQ $1, R15
-	JGE loop154
-done154:
+	JGE loop139
+done139:
 	ADDQ $1, R15
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -6214,24 +5868,10 @@ loop5:
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done26
-loop26:
+	JLT done12
+loop12:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -6246,8 +5886,8 @@ loop26:
 	VMOVUPS 0(R8), Z4
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop26
-done26:
+	JGE loop12
+done12:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -6261,8 +5901,8 @@ done26:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done52
-loop52:
+	JLT done38
+loop38:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z5
@@ -6297,12 +5937,12 @@ loop52:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $2, R14
-	JGE loop52
-done52:
+	JGE loop38
+done38:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done87
-loop87:
+	JLT done73
+loop73:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z5
@@ -6320,8 +5960,8 @@ loop87:
 	ADDQ R11, R8
 	ADDQ R11, R10
 	SUBQ $1, R14
-	JGE loop87
-done87:
+	JGE loop73
+done73:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -6365,25 +6005,10 @@ loop5:
 	VXORPS Z7, Z7, Z7
 	VXORPS Z8, Z8, Z8
 	VXORPS Z9, Z9, Z9
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done32
-loop32:
+	JLT done17
+loop17:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -6403,8 +6028,8 @@ loop32:
 	VMOVUPS 0(R8)(R9*1), Z9
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop32
-done32:
+	JGE loop17
+done17:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -6418,8 +6043,8 @@ done32:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done63
-loop63:
+	JLT done48
+loop48:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z10
@@ -6468,12 +6093,12 @@ loop63:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $2, R14
-	JGE loop63
-done63:
+	JGE loop48
+done48:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done112
-loop112:
+	JLT done97
+loop97:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z10
@@ -6498,8 +6123,8 @@ loop112:
 	ADDQ R11, R8
 	ADDQ R11, R10
 	SUBQ $1, R14
-	JGE loop112
-done112:
+	JGE loop97
+done97:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -6560,27 +6185,10 @@ loop5:
 	VXORPS Z17, Z17, Z17
 	VXORPS Z18, Z18, Z18
 	VXORPS Z19, Z19, Z19
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done44
-loop44:
+	JLT done27
+loop27:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ R8, R10
@@ -6619,8 +6227,8 @@ loop44:
 	ADDQ R11, R8
 	ADDQ R11, R10
 	SUBQ $1, DI
-	JGE loop44
-done44:
+	JGE loop27
+done27:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ DI, R8
@@ -6638,8 +6246,8 @@ done44:
 	MOVQ aheadStep+80(FP), R14
 	MOVQ depth+88(FP), R15
 	SUBQ $2, R15
-	JLT done98
-loop98:
+	JLT done81
+loop81:
 	PREFETCHT1 0(DX)
 	ADDQ R14, DX
 	VMOVUPS 0(DI), Z20
@@ -6717,12 +6325,12 @@ loop98:
 	ADDQ R13, DI
 	ADDQ R13, R8
 	SUBQ $2, R15
-	JGE loop98
-done98:
+	JGE loop81
+done81:
 	ADDQ $2, R15
 	SUBQ $1, R15
-	JLT done176
-loop176:
+	JLT done159
+loop159:
 	PREFETCHT1 0(DX)
 	ADDQ R14, DX
 	VMOVUPS 0(DI), Z20
@@ -6761,8 +6369,8 @@ loop176:
 	ADDQ R12, R9
 	ADDQ R12, R11
 	SUBQ $1, R15
-	JGE loop176
-done176:
+	JGE loop159
+done159:
 	ADDQ $1, R15
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -6832,26 +6440,10 @@ loop5:
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done29
-loop29:
+	JLT done13
+loop13:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -6868,8 +6460,8 @@ loop29:
 	VMOVUPS 0(R8), Z5
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop29
-done29:
+	JGE loop13
+done13:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -6883,8 +6475,8 @@ done29:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done57
-loop57:
+	JLT done41
+loop41:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z6
@@ -6923,12 +6515,12 @@ loop57:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $2, R14
-	JGE loop57
-done57:
+	JGE loop41
+done41:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done96
-loop96:
+	JLT done80
+loop80:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z6
@@ -6948,8 +6540,8 @@ loop96:
 	ADDQ R11, R8
 	ADDQ R11, R10
 	SUBQ $1, R14
-	JGE loop96
-done96:
+	JGE loop80
+done80:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -6997,27 +6589,10 @@ loop5:
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
 	VXORPS Z11, Z11, Z11
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done36
-loop36:
+	JLT done19
+loop19:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -7040,8 +6615,8 @@ loop36:
 	VMOVUPS 0(R8)(R9*1), Z11
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop36
-done36:
+	JGE loop19
+done19:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -7055,8 +6630,8 @@ done36:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done70
-loop70:
+	JLT done53
+loop53:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z12
@@ -7111,12 +6686,12 @@ loop70:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $2, R14
-	JGE loop70
-done70:
+	JGE loop53
+done53:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done125
-loop125:
+	JLT done108
+loop108:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z12
@@ -7144,8 +6719,8 @@ loop125:
 	ADDQ R11, R8
 	ADDQ R11, R10
 	SUBQ $1, R14
-	JGE loop125
-done125:
+	JGE loop108
+done108:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -7213,29 +6788,10 @@ loop5:
 	VXORPS Z21, Z21, Z21
 	VXORPS Z22, Z22, Z22
 	VXORPS Z23, Z23, Z23
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done50
-loop50:
+	JLT done31
+loop31:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ R8, R10
@@ -7280,8 +6836,8 @@ loop50:
 	ADDQ R11, R8
 	ADDQ R11, R10
 	SUBQ $1, DI
-	JGE loop50
-done50:
+	JGE loop31
+done31:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ DI, R8
@@ -7299,8 +6855,8 @@ done50:
 	MOVQ aheadStep+80(FP), R14
 	MOVQ depth+88(FP), R15
 	SUBQ $2, R15
-	JLT done110
-loop110:
+	JLT done91
+loop91:
 	PREFETCHT1 0(DX)
 	ADDQ R14, DX
 	VMOVUPS 0(DI), Z24
@@ -7388,12 +6944,12 @@ loop110:
 	ADDQ R13, DI
 	ADDQ R13, R8
 	SUBQ $2, R15
-	JGE loop110
-done110:
+	JGE loop91
+done91:
 	ADDQ $2, R15
 	SUBQ $1, R15
-	JLT done198
-loop198:
+	JLT done179
+loop179:
 	PREFETCHT1 0(DX)
 	ADDQ R14, DX
 	VMOVUPS 0(DI), Z24
@@ -7437,8 +6993,8 @@ loop198:
 	ADDQ R12, R9
 	ADDQ R12, R11
 	SUBQ $1, R15
-	JGE loop198
-done198:
+	JGE loop179
+done179:
 	ADDQ $1, R15
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -7509,24 +7065,18 @@ TEXT ·tilePairs1x1AVX512(SB), NOSPLIT, $0-112
 	JLT done5
 loop5:
 	VXORPS Z0, Z0, Z0
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done14
-loop14:
+	JLT done8
+loop8:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
 	VMOVUPS 0(R8), Z0
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop14
-done14:
+	JGE loop8
+done8:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -7536,8 +7086,8 @@ done14:
 	MOVQ aheadStep+80(FP), R12
 	MOVQ depth+88(FP), R13
 	SUBQ $2, R13
-	JLT done28
-loop28:
+	JLT done22
+loop22:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Z1
@@ -7553,12 +7103,12 @@ loop28:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $2, R13
-	JGE loop28
-done28:
+	JGE loop22
+done22:
 	ADDQ $2, R13
 	SUBQ $1, R13
-	JLT done44
-loop44:
+	JLT done38
+loop38:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Z1
@@ -7567,8 +7117,8 @@ loop44:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $1, R13
-	JGE loop44
-done44:
+	JGE loop38
+done38:
 	ADDQ $1, R13
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -7596,17 +7146,10 @@ TEXT ·tilePairs1x2AVX512(SB), NOSPLIT, $0-112
 loop5:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done16
-loop16:
+	JLT done9
+loop9:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -7614,8 +7157,8 @@ loop16:
 	VMOVUPS 0(R8)(R9*1), Z1
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop16
-done16:
+	JGE loop9
+done9:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -7625,8 +7168,8 @@ done16:
 	MOVQ aheadStep+80(FP), R12
 	MOVQ depth+88(FP), R13
 	SUBQ $2, R13
-	JLT done31
-loop31:
+	JLT done24
+loop24:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VBROADCASTSS 0(R8), Z2
@@ -7646,12 +7189,12 @@ loop31:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $2, R13
-	JGE loop31
-done31:
+	JGE loop24
+done24:
 	ADDQ $2, R13
 	SUBQ $1, R13
-	JLT done51
-loop51:
+	JLT done44
+loop44:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VBROADCASTSS 0(R8), Z2
@@ -7662,8 +7205,8 @@ loop51:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $1, R13
-	JGE loop51
-done51:
+	JGE loop44
+done44:
 	ADDQ $1, R13
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -7696,19 +7239,10 @@ loop5:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done20
-loop20:
+	JLT done11
+loop11:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ R8, R10
@@ -7723,8 +7257,8 @@ loop20:
 	ADDQ R11, R8
 	ADDQ R11, R10
 	SUBQ $1, DI
-	JGE loop20
-done20:
+	JGE loop11
+done11:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ DI, R8
@@ -7738,8 +7272,8 @@ done20:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done46
-loop46:
+	JLT done37
+loop37:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VBROADCASTSS 0(R9), Z4
@@ -7769,12 +7303,12 @@ loop46:
 	ADDQ R12, DI
 	ADDQ R12, R8
 	SUBQ $2, R14
-	JGE loop46
-done46:
+	JGE loop37
+done37:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done76
-loop76:
+	JLT done67
+loop67:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VBROADCASTSS 0(R9), Z4
@@ -7790,8 +7324,8 @@ loop76:
 	ADDQ R12, DI
 	ADDQ R12, R8
 	SUBQ $1, R14
-	JGE loop76
-done76:
+	JGE loop67
+done67:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -7833,18 +7367,10 @@ TEXT ·tilePairs2x1AVX512(SB), NOSPLIT, $0-112
 loop5:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done17
-loop17:
+	JLT done9
+loop9:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -7853,8 +7379,8 @@ loop17:
 	VMOVUPS 0(R8), Z1
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop17
-done17:
+	JGE loop9
+done9:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -7864,8 +7390,8 @@ done17:
 	MOVQ aheadStep+80(FP), R12
 	MOVQ depth+88(FP), R13
 	SUBQ $2, R13
-	JLT done33
-loop33:
+	JLT done25
+loop25:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Z2
@@ -7885,12 +7411,12 @@ loop33:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $2, R13
-	JGE loop33
-done33:
+	JGE loop25
+done25:
 	ADDQ $2, R13
 	SUBQ $1, R13
-	JLT done53
-loop53:
+	JLT done45
+loop45:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Z2
@@ -7901,8 +7427,8 @@ loop53:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $1, R13
-	JGE loop53
-done53:
+	JGE loop45
+done45:
 	ADDQ $1, R13
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -7934,19 +7460,10 @@ loop5:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done20
-loop20:
+	JLT done11
+loop11:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -7957,8 +7474,8 @@ loop20:
 	VMOVUPS 0(R8)(R9*1), Z3
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop20
-done20:
+	JGE loop11
+done11:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -7968,8 +7485,8 @@ done20:
 	MOVQ aheadStep+80(FP), R12
 	MOVQ depth+88(FP), R13
 	SUBQ $2, R13
-	JLT done38
-loop38:
+	JLT done29
+loop29:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Z4
@@ -7995,12 +7512,12 @@ loop38:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $2, R13
-	JGE loop38
-done38:
+	JGE loop29
+done29:
 	ADDQ $2, R13
 	SUBQ $1, R13
-	JLT done64
-loop64:
+	JLT done55
+loop55:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Z4
@@ -8014,8 +7531,8 @@ loop64:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $1, R13
-	JGE loop64
-done64:
+	JGE loop55
+done55:
 	ADDQ $1, R13
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -8055,21 +7572,10 @@ loop5:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done26
-loop26:
+	JLT done15
+loop15:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ R8, R10
@@ -8090,8 +7596,8 @@ loop26:
 	ADDQ R11, R8
 	ADDQ R11, R10
 	SUBQ $1, DI
-	JGE loop26
-done26:
+	JGE loop15
+done15:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ DI, R8
@@ -8105,8 +7611,8 @@ done26:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done58
-loop58:
+	JLT done47
+loop47:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VBROADCASTSS 0(R9), Z8
@@ -8146,12 +7652,12 @@ loop58:
 	ADDQ R12, DI
 	ADDQ R12, R8
 	SUBQ $2, R14
-	JGE loop58
-done58:
+	JGE loop47
+done47:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done98
-loop98:
+	JLT done87
+loop87:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VBROADCASTSS 0(R9), Z8
@@ -8172,8 +7678,8 @@ loop98:
 	ADDQ R12, DI
 	ADDQ R12, R8
 	SUBQ $1, R14
-	JGE loop98
-done98:
+	JGE loop87
+done87:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -8222,20 +7728,10 @@ loop5:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done20
-loop20:
+	JLT done10
+loop10:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -8246,8 +7742,8 @@ loop20:
 	VMOVUPS 0(R8), Z2
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop20
-done20:
+	JGE loop10
+done10:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -8257,8 +7753,8 @@ done20:
 	MOVQ aheadStep+80(FP), R12
 	MOVQ depth+88(FP), R13
 	SUBQ $2, R13
-	JLT done38
-loop38:
+	JLT done28
+loop28:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Z3
@@ -8282,12 +7778,12 @@ loop38:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $2, R13
-	JGE loop38
-done38:
+	JGE loop28
+done28:
 	ADDQ $2, R13
 	SUBQ $1, R13
-	JLT done62
-loop62:
+	JLT done52
+loop52:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Z3
@@ -8300,8 +7796,8 @@ loop62:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $1, R13
-	JGE loop62
-done62:
+	JGE loop52
+done52:
 	ADDQ $1, R13
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -8337,21 +7833,10 @@ loop5:
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done24
-loop24:
+	JLT done13
+loop13:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -8365,8 +7850,8 @@ loop24:
 	VMOVUPS 0(R8)(R9*1), Z5
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop24
-done24:
+	JGE loop13
+done13:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -8376,8 +7861,8 @@ done24:
 	MOVQ aheadStep+80(FP), R12
 	MOVQ depth+88(FP), R13
 	SUBQ $2, R13
-	JLT done45
-loop45:
+	JLT done34
+loop34:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Z6
@@ -8409,12 +7894,12 @@ loop45:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $2, R13
-	JGE loop45
-done45:
+	JGE loop34
+done34:
 	ADDQ $2, R13
 	SUBQ $1, R13
-	JLT done77
-loop77:
+	JLT done66
+loop66:
 	PREFETCHT1 0(DX)
 	ADDQ R12, DX
 	VMOVUPS 0(DI), Z6
@@ -8431,8 +7916,8 @@ loop77:
 	ADDQ R10, R8
 	ADDQ R11, DI
 	SUBQ $1, R13
-	JGE loop77
-done77:
+	JGE loop66
+done66:
 	ADDQ $1, R13
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -8479,23 +7964,10 @@ loop5:
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
 	VXORPS Z11, Z11, Z11
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done32
-loop32:
+	JLT done19
+loop19:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ R8, R10
@@ -8522,8 +7994,8 @@ loop32:
 	ADDQ R11, R8
 	ADDQ R11, R10
 	SUBQ $1, DI
-	JGE loop32
-done32:
+	JGE loop19
+done19:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ DI, R8
@@ -8537,8 +8009,8 @@ done32:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done70
-loop70:
+	JLT done57
+loop57:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VBROADCASTSS 0(R9), Z12
@@ -8588,12 +8060,12 @@ loop70:
 	ADDQ R12, DI
 	ADDQ R12, R8
 	SUBQ $2, R14
-	JGE loop70
-done70:
+	JGE loop57
+done57:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done120
-loop120:
+	JLT done107
+loop107:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VBROADCASTSS 0(R9), Z12
@@ -8619,8 +8091,8 @@ loop120:
 	ADDQ R12, DI
 	ADDQ R12, R8
 	SUBQ $1, R14
-	JGE loop120
-done120:
+	JGE loop107
+done107:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -8676,22 +8148,10 @@ loop5:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done23
-loop23:
+	JLT done11
+loop11:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -8704,8 +8164,8 @@ loop23:
 	VMOVUPS 0(R8), Z3
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop23
-done23:
+	JGE loop11
+done11:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -8719,8 +8179,8 @@ done23:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done47
-loop47:
+	JLT done35
+loop35:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z4
@@ -8750,12 +8210,12 @@ loop47:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $2, R14
-	JGE loop47
-done47:
+	JGE loop35
+done35:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done77
-loop77:
+	JLT done65
+loop65:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z4
@@ -8771,8 +8231,8 @@ loop77:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $1, R14
-	JGE loop77
-done77:
+	JGE loop65
+done65:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -8812,23 +8272,10 @@ loop5:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done28
-loop28:
+	JLT done15
+loop15:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -8845,8 +8292,8 @@ loop28:
 	VMOVUPS 0(R8)(R9*1), Z7
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop28
-done28:
+	JGE loop15
+done15:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -8860,8 +8307,8 @@ done28:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done56
-loop56:
+	JLT done43
+loop43:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z8
@@ -8901,12 +8348,12 @@ loop56:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $2, R14
-	JGE loop56
-done56:
+	JGE loop43
+done43:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done96
-loop96:
+	JLT done83
+loop83:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z8
@@ -8927,8 +8374,8 @@ loop96:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $1, R14
-	JGE loop96
-done96:
+	JGE loop83
+done83:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -8982,25 +8429,10 @@ loop5:
 	VXORPS Z13, Z13, Z13
 	VXORPS Z14, Z14, Z14
 	VXORPS Z15, Z15, Z15
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done38
-loop38:
+	JLT done23
+loop23:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ R8, R10
@@ -9033,8 +8465,8 @@ loop38:
 	ADDQ R11, R8
 	ADDQ R11, R10
 	SUBQ $1, DI
-	JGE loop38
-done38:
+	JGE loop23
+done23:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ DI, R8
@@ -9052,8 +8484,8 @@ done38:
 	MOVQ aheadStep+80(FP), R14
 	MOVQ depth+88(FP), R15
 	SUBQ $2, R15
-	JLT done86
-loop86:
+	JLT done71
+loop71:
 	PREFETCHT1 0(DX)
 	ADDQ R14, DX
 	VMOVUPS 0(DI), Z16
@@ -9115,12 +8547,12 @@ loop86:
 	ADDQ R13, DI
 	ADDQ R13, R8
 	SUBQ $2, R15
-	JGE loop86
-done86:
+	JGE loop71
+done71:
 	ADDQ $2, R15
 	SUBQ $1, R15
-	JLT done148
-loop148:
+	JLT done133
+loop133:
 	PREFETCHT1 0(DX)
 	ADDQ R14, DX
 	VMOVUPS 0(DI), Z16
@@ -9152,8 +8584,8 @@ loop148:
 	ADDQ R13, DI
 	ADDQ R13, R8
 	SUBQ $1, R15
-	JGE loop148
-done148:
+	JGE loop133
+done133:
 	ADDQ $1, R15
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -9216,24 +8648,10 @@ loop5:
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done26
-loop26:
+	JLT done12
+loop12:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -9248,8 +8666,8 @@ loop26:
 	VMOVUPS 0(R8), Z4
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop26
-done26:
+	JGE loop12
+done12:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -9263,8 +8681,8 @@ done26:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done52
-loop52:
+	JLT done38
+loop38:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z5
@@ -9298,12 +8716,12 @@ loop52:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $2, R14
-	JGE loop52
-done52:
+	JGE loop38
+done38:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done86
-loop86:
+	JLT done72
+loop72:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z5
@@ -9321,8 +8739,8 @@ loop86:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $1, R14
-	JGE loop86
-done86:
+	JGE loop72
+done72:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -9366,25 +8784,10 @@ loop5:
 	VXORPS Z7, Z7, Z7
 	VXORPS Z8, Z8, Z8
 	VXORPS Z9, Z9, Z9
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done32
-loop32:
+	JLT done17
+loop17:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -9404,8 +8807,8 @@ loop32:
 	VMOVUPS 0(R8)(R9*1), Z9
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop32
-done32:
+	JGE loop17
+done17:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -9419,8 +8822,8 @@ done32:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done63
-loop63:
+	JLT done48
+loop48:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z10
@@ -9466,12 +8869,12 @@ loop63:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $2, R14
-	JGE loop63
-done63:
+	JGE loop48
+done48:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done109
-loop109:
+	JLT done94
+loop94:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z10
@@ -9495,8 +8898,8 @@ loop109:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $1, R14
-	JGE loop109
-done109:
+	JGE loop94
+done94:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -9557,27 +8960,10 @@ loop5:
 	VXORPS Z17, Z17, Z17
 	VXORPS Z18, Z18, Z18
 	VXORPS Z19, Z19, Z19
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done44
-loop44:
+	JLT done27
+loop27:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ R8, R10
@@ -9616,8 +9002,8 @@ loop44:
 	ADDQ R11, R8
 	ADDQ R11, R10
 	SUBQ $1, DI
-	JGE loop44
-done44:
+	JGE loop27
+done27:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ DI, R8
@@ -9635,8 +9021,8 @@ done44:
 	MOVQ aheadStep+80(FP), R14
 	MOVQ depth+88(FP), R15
 	SUBQ $2, R15
-	JLT done98
-loop98:
+	JLT done81
+loop81:
 	PREFETCHT1 0(DX)
 	ADDQ R14, DX
 	VMOVUPS 0(DI), Z20
@@ -9708,12 +9094,12 @@ loop98:
 	ADDQ R13, DI
 	ADDQ R13, R8
 	SUBQ $2, R15
-	JGE loop98
-done98:
+	JGE loop81
+done81:
 	ADDQ $2, R15
 	SUBQ $1, R15
-	JLT done170
-loop170:
+	JLT done153
+loop153:
 	PREFETCHT1 0(DX)
 	ADDQ R14, DX
 	VMOVUPS 0(DI), Z20
@@ -9750,8 +9136,8 @@ loop170:
 	ADDQ R13, DI
 	ADDQ R13, R8
 	SUBQ $1, R15
-	JGE loop170
-done170:
+	JGE loop153
+done153:
 	ADDQ $1, R15
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -9821,26 +9207,10 @@ loop5:
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done29
-loop29:
+	JLT done13
+loop13:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -9857,8 +9227,8 @@ loop29:
 	VMOVUPS 0(R8), Z5
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop29
-done29:
+	JGE loop13
+done13:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -9872,8 +9242,8 @@ done29:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done57
-loop57:
+	JLT done41
+loop41:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z6
@@ -9911,12 +9281,12 @@ loop57:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $2, R14
-	JGE loop57
-done57:
+	JGE loop41
+done41:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done95
-loop95:
+	JLT done79
+loop79:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z6
@@ -9936,8 +9306,8 @@ loop95:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $1, R14
-	JGE loop95
-done95:
+	JGE loop79
+done79:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -9985,27 +9355,10 @@ loop5:
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
 	VXORPS Z11, Z11, Z11
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done36
-loop36:
+	JLT done19
+loop19:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ cRow+32(FP), R10
@@ -10028,8 +9381,8 @@ loop36:
 	VMOVUPS 0(R8)(R9*1), Z11
 	ADDQ R10, R8
 	SUBQ $1, DI
-	JGE loop36
-done36:
+	JGE loop19
+done19:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
@@ -10043,8 +9396,8 @@ done36:
 	MOVQ aheadStep+80(FP), R13
 	MOVQ depth+88(FP), R14
 	SUBQ $2, R14
-	JLT done70
-loop70:
+	JLT done53
+loop53:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z12
@@ -10096,12 +9449,12 @@ loop70:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $2, R14
-	JGE loop70
-done70:
+	JGE loop53
+done53:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done122
-loop122:
+	JLT done105
+loop105:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z12
@@ -10128,8 +9481,8 @@ loop122:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $1, R14
-	JGE loop122
-done122:
+	JGE loop105
+done105:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -10197,29 +9550,10 @@ loop5:
 	VXORPS Z21, Z21, Z21
 	VXORPS Z22, Z22, Z22
 	VXORPS Z23, Z23, Z23
-	MOVQ AX, DI
-	MOVQ cRow+32(FP), R8
-	MOVQ cPanel+40(FP), R9
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	ADDQ R9, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
-	PREFETCHT1 0(DI)
-	ADDQ R8, DI
 	MOVQ add+104(FP), DI
 	SUBQ $1, DI
-	JLT done50
-loop50:
+	JLT done31
+loop31:
 	MOVQ AX, R8
 	MOVQ cPanel+40(FP), R9
 	MOVQ R8, R10
@@ -10264,8 +9598,8 @@ loop50:
 	ADDQ R11, R8
 	ADDQ R11, R10
 	SUBQ $1, DI
-	JGE loop50
-done50:
+	JGE loop31
+done31:
 	ADDQ $1, DI
 	MOVQ BX, DI
 	MOVQ DI, R8
@@ -10283,8 +9617,8 @@ done50:
 	MOVQ aheadStep+80(FP), R14
 	MOVQ depth+88(FP), R15
 	SUBQ $2, R15
-	JLT done110
-loop110:
+	JLT done91
+loop91:
 	PREFETCHT1 0(DX)
 	ADDQ R14, DX
 	VMOVUPS 0(DI), Z24
@@ -10366,12 +9700,12 @@ loop110:
 	ADDQ R13, DI
 	ADDQ R13, R8
 	SUBQ $2, R15
-	JGE loop110
-done110:
+	JGE loop91
+done91:
 	ADDQ $2, R15
 	SUBQ $1, R15
-	JLT done192
-loop192:
+	JLT done173
+loop173:
 	PREFETCHT1 0(DX)
 	ADDQ R14, DX
 	VMOVUPS 0(DI), Z24
@@ -10413,8 +9747,8 @@ loop192:
 	ADDQ R13, DI
 	ADDQ R13, R8
 	SUBQ $1, R15
-	JGE loop192
-done192:
+	JGE loop173
+done173:
 	ADDQ $1, R15
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8

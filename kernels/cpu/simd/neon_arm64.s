@@ -1715,16 +1715,10 @@ loop5:
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	MOVD R0, R5
-	MOVD cRow+32(FP), R6
-	MOVD cPanel+40(FP), R7
-	ADD R7, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
 	MOVD add+104(FP), R5
 	SUBS $1, R5
-	BLT done17
-loop17:
+	BLT done11
+loop11:
 	MOVD R0, R6
 	MOVD cPanel+40(FP), R7
 	MOVD cRow+32(FP), R8
@@ -1734,8 +1728,8 @@ loop17:
 	FMOVQ 48(R6), F3
 	ADD R8, R6
 	SUBS $1, R5
-	BGE loop17
-done17:
+	BGE loop11
+done11:
 	ADD $1, R5
 	MOVD R1, R5
 	MOVD a+8(FP), R6
@@ -1745,8 +1739,8 @@ done17:
 	MOVD aheadStep+80(FP), R10
 	MOVD depth+88(FP), R11
 	SUBS $2, R11
-	BLT done34
-loop34:
+	BLT done28
+loop28:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R10, R3
 	VLD1R (R6), [V4.S4]
@@ -1774,12 +1768,12 @@ loop34:
 	ADD R8, R6
 	ADD R9, R5
 	SUBS $2, R11
-	BGE loop34
-done34:
+	BGE loop28
+done28:
 	ADD $2, R11
 	SUBS $1, R11
-	BLT done62
-loop62:
+	BLT done56
+loop56:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R10, R3
 	VLD1R (R6), [V4.S4]
@@ -1794,8 +1788,8 @@ loop62:
 	ADD R8, R6
 	ADD R9, R5
 	SUBS $1, R11
-	BGE loop62
-done62:
+	BGE loop56
+done56:
 	ADD $1, R11
 	MOVD R0, R5
 	MOVD cPanel+40(FP), R6
@@ -1831,17 +1825,10 @@ loop5:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD R0, R5
-	MOVD cRow+32(FP), R6
-	MOVD cPanel+40(FP), R7
-	ADD R7, R5
-	ADD R7, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
 	MOVD add+104(FP), R5
 	SUBS $1, R5
-	BLT done22
-loop22:
+	BLT done15
+loop15:
 	MOVD R0, R6
 	MOVD cPanel+40(FP), R7
 	MOVD cRow+32(FP), R8
@@ -1859,8 +1846,8 @@ loop22:
 	FMOVQ 48(R19), F7
 	ADD R8, R6
 	SUBS $1, R5
-	BGE loop22
-done22:
+	BGE loop15
+done15:
 	ADD $1, R5
 	MOVD R1, R5
 	MOVD a+8(FP), R6
@@ -1870,8 +1857,8 @@ done22:
 	MOVD aheadStep+80(FP), R10
 	MOVD depth+88(FP), R11
 	SUBS $2, R11
-	BLT done43
-loop43:
+	BLT done36
+loop36:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R10, R3
 	VLD1R (R6), [V8.S4]
@@ -1923,12 +1910,12 @@ loop43:
 	ADD R8, R6
 	ADD R9, R5
 	SUBS $2, R11
-	BGE loop43
-done43:
+	BGE loop36
+done36:
 	ADD $2, R11
 	SUBS $1, R11
-	BLT done87
-loop87:
+	BLT done80
+loop80:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R10, R3
 	VLD1R (R6), [V8.S4]
@@ -1955,8 +1942,8 @@ loop87:
 	ADD R8, R6
 	ADD R9, R5
 	SUBS $1, R11
-	BGE loop87
-done87:
+	BGE loop80
+done80:
 	ADD $1, R11
 	MOVD R0, R5
 	MOVD cPanel+40(FP), R6
@@ -2010,19 +1997,10 @@ loop5:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
-	MOVD R0, R5
-	MOVD cRow+32(FP), R6
-	MOVD cPanel+40(FP), R7
-	ADD R7, R5
-	ADD R7, R5
-	ADD R7, R5
-	ADD R7, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
 	MOVD add+104(FP), R5
 	SUBS $1, R5
-	BLT done32
-loop32:
+	BLT done23
+loop23:
 	MOVD R0, R6
 	MOVD cPanel+40(FP), R7
 	MOVD R6, R8
@@ -2057,8 +2035,8 @@ loop32:
 	ADD R9, R6
 	ADD R9, R8
 	SUBS $1, R5
-	BGE loop32
-done32:
+	BGE loop23
+done23:
 	ADD $1, R5
 	MOVD R1, R5
 	MOVD R5, R6
@@ -2072,8 +2050,8 @@ done32:
 	MOVD aheadStep+80(FP), R11
 	MOVD depth+88(FP), R12
 	SUBS $2, R12
-	BLT done70
-loop70:
+	BLT done61
+loop61:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R11, R3
 	VLD1R (R7), [V16.S4]
@@ -2167,12 +2145,12 @@ loop70:
 	ADD R10, R5
 	ADD R10, R6
 	SUBS $2, R12
-	BGE loop70
-done70:
+	BGE loop61
+done61:
 	ADD $2, R12
 	SUBS $1, R12
-	BLT done148
-loop148:
+	BLT done139
+loop139:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R11, R3
 	VLD1R (R7), [V16.S4]
@@ -2220,8 +2198,8 @@ loop148:
 	ADD R10, R5
 	ADD R10, R6
 	SUBS $1, R12
-	BGE loop148
-done148:
+	BGE loop139
+done139:
 	ADD $1, R12
 	MOVD R0, R5
 	MOVD cPanel+40(FP), R6
@@ -2288,18 +2266,10 @@ loop5:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD R0, R5
-	MOVD cRow+32(FP), R6
-	MOVD cPanel+40(FP), R7
-	ADD R7, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
 	MOVD add+104(FP), R5
 	SUBS $1, R5
-	BLT done23
-loop23:
+	BLT done15
+loop15:
 	MOVD R0, R6
 	MOVD cPanel+40(FP), R7
 	MOVD cRow+32(FP), R8
@@ -2314,8 +2284,8 @@ loop23:
 	FMOVQ 48(R6), F7
 	ADD R8, R6
 	SUBS $1, R5
-	BGE loop23
-done23:
+	BGE loop15
+done15:
 	ADD $1, R5
 	MOVD R1, R5
 	MOVD a+8(FP), R6
@@ -2325,8 +2295,8 @@ done23:
 	MOVD aheadStep+80(FP), R10
 	MOVD depth+88(FP), R11
 	SUBS $2, R11
-	BLT done45
-loop45:
+	BLT done37
+loop37:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R10, R3
 	VLD1R (R6), [V8.S4]
@@ -2366,12 +2336,12 @@ loop45:
 	ADD R8, R6
 	ADD R9, R5
 	SUBS $2, R11
-	BGE loop45
-done45:
+	BGE loop37
+done37:
 	ADD $2, R11
 	SUBS $1, R11
-	BLT done83
-loop83:
+	BLT done75
+loop75:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R10, R3
 	VLD1R (R6), [V8.S4]
@@ -2392,8 +2362,8 @@ loop83:
 	ADD R8, R6
 	ADD R9, R5
 	SUBS $1, R11
-	BGE loop83
-done83:
+	BGE loop75
+done75:
 	ADD $1, R11
 	MOVD R0, R5
 	MOVD cPanel+40(FP), R6
@@ -2442,19 +2412,10 @@ loop5:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
-	MOVD R0, R5
-	MOVD cRow+32(FP), R6
-	MOVD cPanel+40(FP), R7
-	ADD R7, R5
-	ADD R7, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
 	MOVD add+104(FP), R5
 	SUBS $1, R5
-	BLT done32
-loop32:
+	BLT done23
+loop23:
 	MOVD R0, R6
 	MOVD cPanel+40(FP), R7
 	MOVD cRow+32(FP), R8
@@ -2485,8 +2446,8 @@ loop32:
 	FMOVQ 48(R19), F15
 	ADD R8, R6
 	SUBS $1, R5
-	BGE loop32
-done32:
+	BGE loop23
+done23:
 	ADD $1, R5
 	MOVD R1, R5
 	MOVD a+8(FP), R6
@@ -2496,8 +2457,8 @@ done32:
 	MOVD aheadStep+80(FP), R10
 	MOVD depth+88(FP), R11
 	SUBS $2, R11
-	BLT done62
-loop62:
+	BLT done53
+loop53:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R10, R3
 	VLD1R (R6), [V16.S4]
@@ -2569,12 +2530,12 @@ loop62:
 	ADD R8, R6
 	ADD R9, R5
 	SUBS $2, R11
-	BGE loop62
-done62:
+	BGE loop53
+done53:
 	ADD $2, R11
 	SUBS $1, R11
-	BLT done124
-loop124:
+	BLT done115
+loop115:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R10, R3
 	VLD1R (R6), [V16.S4]
@@ -2611,8 +2572,8 @@ loop124:
 	ADD R8, R6
 	ADD R9, R5
 	SUBS $1, R11
-	BGE loop124
-done124:
+	BGE loop115
+done115:
 	ADD $1, R11
 	MOVD R0, R5
 	MOVD cPanel+40(FP), R6
@@ -2675,20 +2636,10 @@ loop5:
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	MOVD R0, R5
-	MOVD cRow+32(FP), R6
-	MOVD cPanel+40(FP), R7
-	ADD R7, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
 	MOVD add+104(FP), R5
 	SUBS $1, R5
-	BLT done29
-loop29:
+	BLT done19
+loop19:
 	MOVD R0, R6
 	MOVD cPanel+40(FP), R7
 	MOVD cRow+32(FP), R8
@@ -2708,8 +2659,8 @@ loop29:
 	FMOVQ 48(R6), F11
 	ADD R8, R6
 	SUBS $1, R5
-	BGE loop29
-done29:
+	BGE loop19
+done19:
 	ADD $1, R5
 	MOVD R1, R5
 	MOVD a+8(FP), R6
@@ -2719,8 +2670,8 @@ done29:
 	MOVD aheadStep+80(FP), R10
 	MOVD depth+88(FP), R11
 	SUBS $2, R11
-	BLT done56
-loop56:
+	BLT done46
+loop46:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R10, R3
 	VLD1R (R6), [V12.S4]
@@ -2772,12 +2723,12 @@ loop56:
 	ADD R8, R6
 	ADD R9, R5
 	SUBS $2, R11
-	BGE loop56
-done56:
+	BGE loop46
+done46:
 	ADD $2, R11
 	SUBS $1, R11
-	BLT done104
-loop104:
+	BLT done94
+loop94:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R10, R3
 	VLD1R (R6), [V12.S4]
@@ -2804,8 +2755,8 @@ loop104:
 	ADD R8, R6
 	ADD R9, R5
 	SUBS $1, R11
-	BGE loop104
-done104:
+	BGE loop94
+done94:
 	ADD $1, R11
 	MOVD R0, R5
 	MOVD cPanel+40(FP), R6
@@ -2867,21 +2818,10 @@ loop5:
 	VMOVI $0, V21.B16
 	VMOVI $0, V22.B16
 	VMOVI $0, V23.B16
-	MOVD R0, R5
-	MOVD cRow+32(FP), R6
-	MOVD cPanel+40(FP), R7
-	ADD R7, R5
-	ADD R7, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
 	MOVD add+104(FP), R5
 	SUBS $1, R5
-	BLT done42
-loop42:
+	BLT done31
+loop31:
 	MOVD R0, R6
 	MOVD cPanel+40(FP), R7
 	MOVD cRow+32(FP), R8
@@ -2925,8 +2865,8 @@ loop42:
 	FMOVQ 48(R19), F23
 	ADD R8, R6
 	SUBS $1, R5
-	BGE loop42
-done42:
+	BGE loop31
+done31:
 	ADD $1, R5
 	MOVD R1, R5
 	MOVD a+8(FP), R6
@@ -2936,8 +2876,8 @@ done42:
 	MOVD aheadStep+80(FP), R10
 	MOVD depth+88(FP), R11
 	SUBS $2, R11
-	BLT done81
-loop81:
+	BLT done70
+loop70:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R10, R3
 	VLD1R (R6), [V24.S4]
@@ -3029,12 +2969,12 @@ loop81:
 	ADD R8, R6
 	ADD R9, R5
 	SUBS $2, R11
-	BGE loop81
-done81:
+	BGE loop70
+done70:
 	ADD $2, R11
 	SUBS $1, R11
-	BLT done161
-loop161:
+	BLT done150
+loop150:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R10, R3
 	VLD1R (R6), [V24.S4]
@@ -3081,8 +3021,8 @@ loop161:
 	ADD R8, R6
 	ADD R9, R5
 	SUBS $1, R11
-	BGE loop161
-done161:
+	BGE loop150
+done150:
 	ADD $1, R11
 	MOVD R0, R5
 	MOVD cPanel+40(FP), R6
@@ -3162,22 +3102,10 @@ loop5:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
-	MOVD R0, R5
-	MOVD cRow+32(FP), R6
-	MOVD cPanel+40(FP), R7
-	ADD R7, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
 	MOVD add+104(FP), R5
 	SUBS $1, R5
-	BLT done35
-loop35:
+	BLT done23
+loop23:
 	MOVD R0, R6
 	MOVD cPanel+40(FP), R7
 	MOVD cRow+32(FP), R8
@@ -3202,8 +3130,8 @@ loop35:
 	FMOVQ 48(R6), F15
 	ADD R8, R6
 	SUBS $1, R5
-	BGE loop35
-done35:
+	BGE loop23
+done23:
 	ADD $1, R5
 	MOVD R1, R5
 	MOVD a+8(FP), R6
@@ -3217,8 +3145,8 @@ done35:
 	MOVD aheadStep+80(FP), R11
 	MOVD depth+88(FP), R12
 	SUBS $2, R12
-	BLT done71
-loop71:
+	BLT done59
+loop59:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R11, R3
 	FMOVQ 0(R5), F16
@@ -3282,12 +3210,12 @@ loop71:
 	ADD R9, R8
 	ADD R10, R5
 	SUBS $2, R12
-	BGE loop71
-done71:
+	BGE loop59
+done59:
 	ADD $2, R12
 	SUBS $1, R12
-	BLT done131
-loop131:
+	BLT done119
+loop119:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R11, R3
 	FMOVQ 0(R5), F16
@@ -3320,8 +3248,8 @@ loop131:
 	ADD R9, R8
 	ADD R10, R5
 	SUBS $1, R12
-	BGE loop131
-done131:
+	BGE loop119
+done119:
 	ADD $1, R12
 	MOVD R0, R5
 	MOVD cPanel+40(FP), R6
@@ -3384,24 +3312,10 @@ loop5:
 	VMOVI $0, V17.B16
 	VMOVI $0, V18.B16
 	VMOVI $0, V19.B16
-	MOVD R0, R5
-	MOVD cRow+32(FP), R6
-	MOVD cPanel+40(FP), R7
-	ADD R7, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
 	MOVD add+104(FP), R5
 	SUBS $1, R5
-	BLT done41
-loop41:
+	BLT done27
+loop27:
 	MOVD R0, R6
 	MOVD cPanel+40(FP), R7
 	MOVD cRow+32(FP), R8
@@ -3431,8 +3345,8 @@ loop41:
 	FMOVQ 48(R6), F19
 	ADD R8, R6
 	SUBS $1, R5
-	BGE loop41
-done41:
+	BGE loop27
+done27:
 	ADD $1, R5
 	MOVD R1, R5
 	MOVD a+8(FP), R6
@@ -3446,8 +3360,8 @@ done41:
 	MOVD aheadStep+80(FP), R11
 	MOVD depth+88(FP), R12
 	SUBS $2, R12
-	BLT done82
-loop82:
+	BLT done68
+loop68:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R11, R3
 	FMOVQ 0(R5), F20
@@ -3523,12 +3437,12 @@ loop82:
 	ADD R9, R8
 	ADD R10, R5
 	SUBS $2, R12
-	BGE loop82
-done82:
+	BGE loop68
+done68:
 	ADD $2, R12
 	SUBS $1, R12
-	BLT done152
-loop152:
+	BLT done138
+loop138:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R11, R3
 	FMOVQ 0(R5), F20
@@ -3567,8 +3481,8 @@ loop152:
 	ADD R9, R8
 	ADD R10, R5
 	SUBS $1, R12
-	BGE loop152
-done152:
+	BGE loop138
+done138:
 	ADD $1, R12
 	MOVD R0, R5
 	MOVD cPanel+40(FP), R6
@@ -3640,26 +3554,10 @@ loop5:
 	VMOVI $0, V21.B16
 	VMOVI $0, V22.B16
 	VMOVI $0, V23.B16
-	MOVD R0, R5
-	MOVD cRow+32(FP), R6
-	MOVD cPanel+40(FP), R7
-	ADD R7, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
 	MOVD add+104(FP), R5
 	SUBS $1, R5
-	BLT done47
-loop47:
+	BLT done31
+loop31:
 	MOVD R0, R6
 	MOVD cPanel+40(FP), R7
 	MOVD cRow+32(FP), R8
@@ -3694,8 +3592,8 @@ loop47:
 	FMOVQ 48(R6), F23
 	ADD R8, R6
 	SUBS $1, R5
-	BGE loop47
-done47:
+	BGE loop31
+done31:
 	ADD $1, R5
 	MOVD R1, R5
 	MOVD a+8(FP), R6
@@ -3709,8 +3607,8 @@ done47:
 	MOVD aheadStep+80(FP), R11
 	MOVD depth+88(FP), R12
 	SUBS $2, R12
-	BLT done93
-loop93:
+	BLT done77
+loop77:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R11, R3
 	FMOVQ 0(R5), F24
@@ -3798,12 +3696,12 @@ loop93:
 	ADD R9, R8
 	ADD R10, R5
 	SUBS $2, R12
-	BGE loop93
-done93:
+	BGE loop77
+done77:
 	ADD $2, R12
 	SUBS $1, R12
-	BLT done173
-loop173:
+	BLT done157
+loop157:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R11, R3
 	FMOVQ 0(R5), F24
@@ -3848,8 +3746,8 @@ loop173:
 	ADD R9, R8
 	ADD R10, R5
 	SUBS $1, R12
-	BGE loop173
-done173:
+	BGE loop157
+done157:
 	ADD $1, R12
 	MOVD R0, R5
 	MOVD cPanel+40(FP), R6
@@ -3908,16 +3806,10 @@ loop5:
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	MOVD R0, R5
-	MOVD cRow+32(FP), R6
-	MOVD cPanel+40(FP), R7
-	ADD R7, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
 	MOVD add+104(FP), R5
 	SUBS $1, R5
-	BLT done17
-loop17:
+	BLT done11
+loop11:
 	MOVD R0, R6
 	MOVD cPanel+40(FP), R7
 	MOVD cRow+32(FP), R8
@@ -3927,8 +3819,8 @@ loop17:
 	FMOVQ 48(R6), F3
 	ADD R8, R6
 	SUBS $1, R5
-	BGE loop17
-done17:
+	BGE loop11
+done11:
 	ADD $1, R5
 	MOVD R1, R5
 	MOVD a+8(FP), R6
@@ -3938,8 +3830,8 @@ done17:
 	MOVD aheadStep+80(FP), R10
 	MOVD depth+88(FP), R11
 	SUBS $2, R11
-	BLT done34
-loop34:
+	BLT done28
+loop28:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R10, R3
 	VLD1R (R6), [V4.S4]
@@ -3974,12 +3866,12 @@ loop34:
 	ADD R8, R6
 	ADD R9, R5
 	SUBS $2, R11
-	BGE loop34
-done34:
+	BGE loop28
+done28:
 	ADD $2, R11
 	SUBS $1, R11
-	BLT done69
-loop69:
+	BLT done63
+loop63:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R10, R3
 	VLD1R (R6), [V4.S4]
@@ -3997,8 +3889,8 @@ loop69:
 	VFMLA V5.S4, V4.S4, V3.S4
 	ADD R8, R6
 	SUBS $1, R11
-	BGE loop69
-done69:
+	BGE loop63
+done63:
 	ADD $1, R11
 	MOVD R0, R5
 	MOVD cPanel+40(FP), R6
@@ -4036,17 +3928,10 @@ loop5:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD R0, R5
-	MOVD cRow+32(FP), R6
-	MOVD cPanel+40(FP), R7
-	ADD R7, R5
-	ADD R7, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
 	MOVD add+104(FP), R5
 	SUBS $1, R5
-	BLT done22
-loop22:
+	BLT done15
+loop15:
 	MOVD R0, R6
 	MOVD cPanel+40(FP), R7
 	MOVD cRow+32(FP), R8
@@ -4064,8 +3949,8 @@ loop22:
 	FMOVQ 48(R19), F7
 	ADD R8, R6
 	SUBS $1, R5
-	BGE loop22
-done22:
+	BGE loop15
+done15:
 	ADD $1, R5
 	MOVD R1, R5
 	MOVD a+8(FP), R6
@@ -4075,8 +3960,8 @@ done22:
 	MOVD aheadStep+80(FP), R10
 	MOVD depth+88(FP), R11
 	SUBS $2, R11
-	BLT done43
-loop43:
+	BLT done36
+loop36:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R10, R3
 	VLD1R (R6), [V8.S4]
@@ -4143,12 +4028,12 @@ loop43:
 	ADD R8, R6
 	ADD R9, R5
 	SUBS $2, R11
-	BGE loop43
-done43:
+	BGE loop36
+done36:
 	ADD $2, R11
 	SUBS $1, R11
-	BLT done102
-loop102:
+	BLT done95
+loop95:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R10, R3
 	VLD1R (R6), [V8.S4]
@@ -4182,8 +4067,8 @@ loop102:
 	VFMLA V9.S4, V8.S4, V7.S4
 	ADD R8, R6
 	SUBS $1, R11
-	BGE loop102
-done102:
+	BGE loop95
+done95:
 	ADD $1, R11
 	MOVD R0, R5
 	MOVD cPanel+40(FP), R6
@@ -4239,19 +4124,10 @@ loop5:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
-	MOVD R0, R5
-	MOVD cRow+32(FP), R6
-	MOVD cPanel+40(FP), R7
-	ADD R7, R5
-	ADD R7, R5
-	ADD R7, R5
-	ADD R7, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
 	MOVD add+104(FP), R5
 	SUBS $1, R5
-	BLT done32
-loop32:
+	BLT done23
+loop23:
 	MOVD R0, R6
 	MOVD cPanel+40(FP), R7
 	MOVD R6, R8
@@ -4286,8 +4162,8 @@ loop32:
 	ADD R9, R6
 	ADD R9, R8
 	SUBS $1, R5
-	BGE loop32
-done32:
+	BGE loop23
+done23:
 	ADD $1, R5
 	MOVD R1, R5
 	MOVD R5, R6
@@ -4301,8 +4177,8 @@ done32:
 	MOVD aheadStep+80(FP), R11
 	MOVD depth+88(FP), R12
 	SUBS $2, R12
-	BLT done70
-loop70:
+	BLT done61
+loop61:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R11, R3
 	VLD1R (R7), [V16.S4]
@@ -4426,12 +4302,12 @@ loop70:
 	ADD R10, R5
 	ADD R10, R6
 	SUBS $2, R12
-	BGE loop70
-done70:
+	BGE loop61
+done61:
 	ADD $2, R12
 	SUBS $1, R12
-	BLT done178
-loop178:
+	BLT done169
+loop169:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R11, R3
 	VLD1R (R7), [V16.S4]
@@ -4493,8 +4369,8 @@ loop178:
 	VFMLA V17.S4, V16.S4, V15.S4
 	ADD R9, R7
 	SUBS $1, R12
-	BGE loop178
-done178:
+	BGE loop169
+done169:
 	ADD $1, R12
 	MOVD R0, R5
 	MOVD cPanel+40(FP), R6
@@ -4563,18 +4439,10 @@ loop5:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD R0, R5
-	MOVD cRow+32(FP), R6
-	MOVD cPanel+40(FP), R7
-	ADD R7, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
 	MOVD add+104(FP), R5
 	SUBS $1, R5
-	BLT done23
-loop23:
+	BLT done15
+loop15:
 	MOVD R0, R6
 	MOVD cPanel+40(FP), R7
 	MOVD cRow+32(FP), R8
@@ -4589,8 +4457,8 @@ loop23:
 	FMOVQ 48(R6), F7
 	ADD R8, R6
 	SUBS $1, R5
-	BGE loop23
-done23:
+	BGE loop15
+done15:
 	ADD $1, R5
 	MOVD R1, R5
 	MOVD a+8(FP), R6
@@ -4600,8 +4468,8 @@ done23:
 	MOVD aheadStep+80(FP), R10
 	MOVD depth+88(FP), R11
 	SUBS $2, R11
-	BLT done45
-loop45:
+	BLT done37
+loop37:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R10, R3
 	VLD1R (R6), [V8.S4]
@@ -4648,12 +4516,12 @@ loop45:
 	ADD R8, R6
 	ADD R9, R5
 	SUBS $2, R11
-	BGE loop45
-done45:
+	BGE loop37
+done37:
 	ADD $2, R11
 	SUBS $1, R11
-	BLT done90
-loop90:
+	BLT done82
+loop82:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R10, R3
 	VLD1R (R6), [V8.S4]
@@ -4677,8 +4545,8 @@ loop90:
 	VFMLA V10.S4, V9.S4, V7.S4
 	ADD R8, R6
 	SUBS $1, R11
-	BGE loop90
-done90:
+	BGE loop82
+done82:
 	ADD $1, R11
 	MOVD R0, R5
 	MOVD cPanel+40(FP), R6
@@ -4729,19 +4597,10 @@ loop5:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
-	MOVD R0, R5
-	MOVD cRow+32(FP), R6
-	MOVD cPanel+40(FP), R7
-	ADD R7, R5
-	ADD R7, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
 	MOVD add+104(FP), R5
 	SUBS $1, R5
-	BLT done32
-loop32:
+	BLT done23
+loop23:
 	MOVD R0, R6
 	MOVD cPanel+40(FP), R7
 	MOVD cRow+32(FP), R8
@@ -4772,8 +4631,8 @@ loop32:
 	FMOVQ 48(R19), F15
 	ADD R8, R6
 	SUBS $1, R5
-	BGE loop32
-done32:
+	BGE loop23
+done23:
 	ADD $1, R5
 	MOVD R1, R5
 	MOVD a+8(FP), R6
@@ -4783,8 +4642,8 @@ done32:
 	MOVD aheadStep+80(FP), R10
 	MOVD depth+88(FP), R11
 	SUBS $2, R11
-	BLT done62
-loop62:
+	BLT done53
+loop53:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R10, R3
 	VLD1R (R6), [V16.S4]
@@ -4871,12 +4730,12 @@ loop62:
 	ADD R8, R6
 	ADD R9, R5
 	SUBS $2, R11
-	BGE loop62
-done62:
+	BGE loop53
+done53:
 	ADD $2, R11
 	SUBS $1, R11
-	BLT done139
-loop139:
+	BLT done130
+loop130:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R10, R3
 	VLD1R (R6), [V16.S4]
@@ -4920,8 +4779,8 @@ loop139:
 	VFMLA V18.S4, V17.S4, V15.S4
 	ADD R8, R6
 	SUBS $1, R11
-	BGE loop139
-done139:
+	BGE loop130
+done130:
 	ADD $1, R11
 	MOVD R0, R5
 	MOVD cPanel+40(FP), R6
@@ -4986,20 +4845,10 @@ loop5:
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	MOVD R0, R5
-	MOVD cRow+32(FP), R6
-	MOVD cPanel+40(FP), R7
-	ADD R7, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
 	MOVD add+104(FP), R5
 	SUBS $1, R5
-	BLT done29
-loop29:
+	BLT done19
+loop19:
 	MOVD R0, R6
 	MOVD cPanel+40(FP), R7
 	MOVD cRow+32(FP), R8
@@ -5019,8 +4868,8 @@ loop29:
 	FMOVQ 48(R6), F11
 	ADD R8, R6
 	SUBS $1, R5
-	BGE loop29
-done29:
+	BGE loop19
+done19:
 	ADD $1, R5
 	MOVD R1, R5
 	MOVD a+8(FP), R6
@@ -5030,8 +4879,8 @@ done29:
 	MOVD aheadStep+80(FP), R10
 	MOVD depth+88(FP), R11
 	SUBS $2, R11
-	BLT done56
-loop56:
+	BLT done46
+loop46:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R10, R3
 	VLD1R (R6), [V12.S4]
@@ -5090,12 +4939,12 @@ loop56:
 	ADD R8, R6
 	ADD R9, R5
 	SUBS $2, R11
-	BGE loop56
-done56:
+	BGE loop46
+done46:
 	ADD $2, R11
 	SUBS $1, R11
-	BLT done111
-loop111:
+	BLT done101
+loop101:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R10, R3
 	VLD1R (R6), [V12.S4]
@@ -5125,8 +4974,8 @@ loop111:
 	VFMLA V15.S4, V14.S4, V11.S4
 	ADD R8, R6
 	SUBS $1, R11
-	BGE loop111
-done111:
+	BGE loop101
+done101:
 	ADD $1, R11
 	MOVD R0, R5
 	MOVD cPanel+40(FP), R6
@@ -5190,21 +5039,10 @@ loop5:
 	VMOVI $0, V21.B16
 	VMOVI $0, V22.B16
 	VMOVI $0, V23.B16
-	MOVD R0, R5
-	MOVD cRow+32(FP), R6
-	MOVD cPanel+40(FP), R7
-	ADD R7, R5
-	ADD R7, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
 	MOVD add+104(FP), R5
 	SUBS $1, R5
-	BLT done42
-loop42:
+	BLT done31
+loop31:
 	MOVD R0, R6
 	MOVD cPanel+40(FP), R7
 	MOVD cRow+32(FP), R8
@@ -5248,8 +5086,8 @@ loop42:
 	FMOVQ 48(R19), F23
 	ADD R8, R6
 	SUBS $1, R5
-	BGE loop42
-done42:
+	BGE loop31
+done31:
 	ADD $1, R5
 	MOVD R1, R5
 	MOVD a+8(FP), R6
@@ -5259,8 +5097,8 @@ done42:
 	MOVD aheadStep+80(FP), R10
 	MOVD depth+88(FP), R11
 	SUBS $2, R11
-	BLT done81
-loop81:
+	BLT done70
+loop70:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R10, R3
 	VLD1R (R6), [V24.S4]
@@ -5367,12 +5205,12 @@ loop81:
 	ADD R8, R6
 	ADD R9, R5
 	SUBS $2, R11
-	BGE loop81
-done81:
+	BGE loop70
+done70:
 	ADD $2, R11
 	SUBS $1, R11
-	BLT done176
-loop176:
+	BLT done165
+loop165:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R10, R3
 	VLD1R (R6), [V24.S4]
@@ -5426,8 +5264,8 @@ loop176:
 	VFMLA V27.S4, V26.S4, V23.S4
 	ADD R8, R6
 	SUBS $1, R11
-	BGE loop176
-done176:
+	BGE loop165
+done165:
 	ADD $1, R11
 	MOVD R0, R5
 	MOVD cPanel+40(FP), R6
@@ -5509,22 +5347,10 @@ loop5:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
-	MOVD R0, R5
-	MOVD cRow+32(FP), R6
-	MOVD cPanel+40(FP), R7
-	ADD R7, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
 	MOVD add+104(FP), R5
 	SUBS $1, R5
-	BLT done35
-loop35:
+	BLT done23
+loop23:
 	MOVD R0, R6
 	MOVD cPanel+40(FP), R7
 	MOVD cRow+32(FP), R8
@@ -5549,8 +5375,8 @@ loop35:
 	FMOVQ 48(R6), F15
 	ADD R8, R6
 	SUBS $1, R5
-	BGE loop35
-done35:
+	BGE loop23
+done23:
 	ADD $1, R5
 	MOVD R1, R5
 	MOVD a+8(FP), R6
@@ -5564,8 +5390,8 @@ done35:
 	MOVD aheadStep+80(FP), R11
 	MOVD depth+88(FP), R12
 	SUBS $2, R12
-	BLT done71
-loop71:
+	BLT done59
+loop59:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R11, R3
 	FMOVQ 0(R5), F16
@@ -5636,12 +5462,12 @@ loop71:
 	ADD R9, R8
 	ADD R10, R5
 	SUBS $2, R12
-	BGE loop71
-done71:
+	BGE loop59
+done59:
 	ADD $2, R12
 	SUBS $1, R12
-	BLT done138
-loop138:
+	BLT done126
+loop126:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R11, R3
 	FMOVQ 0(R5), F16
@@ -5677,8 +5503,8 @@ loop138:
 	ADD R9, R6
 	ADD R9, R8
 	SUBS $1, R12
-	BGE loop138
-done138:
+	BGE loop126
+done126:
 	ADD $1, R12
 	MOVD R0, R5
 	MOVD cPanel+40(FP), R6
@@ -5743,24 +5569,10 @@ loop5:
 	VMOVI $0, V17.B16
 	VMOVI $0, V18.B16
 	VMOVI $0, V19.B16
-	MOVD R0, R5
-	MOVD cRow+32(FP), R6
-	MOVD cPanel+40(FP), R7
-	ADD R7, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
 	MOVD add+104(FP), R5
 	SUBS $1, R5
-	BLT done41
-loop41:
+	BLT done27
+loop27:
 	MOVD R0, R6
 	MOVD cPanel+40(FP), R7
 	MOVD cRow+32(FP), R8
@@ -5790,8 +5602,8 @@ loop41:
 	FMOVQ 48(R6), F19
 	ADD R8, R6
 	SUBS $1, R5
-	BGE loop41
-done41:
+	BGE loop27
+done27:
 	ADD $1, R5
 	MOVD R1, R5
 	MOVD a+8(FP), R6
@@ -5805,8 +5617,8 @@ done41:
 	MOVD aheadStep+80(FP), R11
 	MOVD depth+88(FP), R12
 	SUBS $2, R12
-	BLT done82
-loop82:
+	BLT done68
+loop68:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R11, R3
 	FMOVQ 0(R5), F20
@@ -5889,12 +5701,12 @@ loop82:
 	ADD R9, R8
 	ADD R10, R5
 	SUBS $2, R12
-	BGE loop82
-done82:
+	BGE loop68
+done68:
 	ADD $2, R12
 	SUBS $1, R12
-	BLT done159
-loop159:
+	BLT done145
+loop145:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R11, R3
 	FMOVQ 0(R5), F20
@@ -5936,8 +5748,8 @@ loop159:
 	ADD R9, R6
 	ADD R9, R8
 	SUBS $1, R12
-	BGE loop159
-done159:
+	BGE loop145
+done145:
 	ADD $1, R12
 	MOVD R0, R5
 	MOVD cPanel+40(FP), R6
@@ -6011,26 +5823,10 @@ loop5:
 	VMOVI $0, V21.B16
 	VMOVI $0, V22.B16
 	VMOVI $0, V23.B16
-	MOVD R0, R5
-	MOVD cRow+32(FP), R6
-	MOVD cPanel+40(FP), R7
-	ADD R7, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
-	PRFM 0(R5), PLDL2KEEP
-	ADD R6, R5
 	MOVD add+104(FP), R5
 	SUBS $1, R5
-	BLT done47
-loop47:
+	BLT done31
+loop31:
 	MOVD R0, R6
 	MOVD cPanel+40(FP), R7
 	MOVD cRow+32(FP), R8
@@ -6065,8 +5861,8 @@ loop47:
 	FMOVQ 48(R6), F23
 	ADD R8, R6
 	SUBS $1, R5
-	BGE loop47
-done47:
+	BGE loop31
+done31:
 	ADD $1, R5
 	MOVD R1, R5
 	MOVD a+8(FP), R6
@@ -6080,8 +5876,8 @@ done47:
 	MOVD aheadStep+80(FP), R11
 	MOVD depth+88(FP), R12
 	SUBS $2, R12
-	BLT done93
-loop93:
+	BLT done77
+loop77:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R11, R3
 	FMOVQ 0(R5), F24
@@ -6176,12 +5972,12 @@ loop93:
 	ADD R9, R8
 	ADD R10, R5
 	SUBS $2, R12
-	BGE loop93
-done93:
+	BGE loop77
+done77:
 	ADD $2, R12
 	SUBS $1, R12
-	BLT done180
-loop180:
+	BLT done164
+loop164:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R11, R3
 	FMOVQ 0(R5), F24
@@ -6229,8 +6025,8 @@ loop180:
 	ADD R9, R6
 	ADD R9, R8
 	SUBS $1, R12
-	BGE loop180
-done180:
+	BGE loop164
+done164:
 	ADD $1, R12
 	MOVD R0, R5
 	MOVD cPanel+40(FP), R6

@@ -1102,11 +1102,6 @@ func tileFloats1x1Go(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, 
 		v[13] = 0
 		v[14] = 0
 		v[15] = 0
-		r[5] = r[0]
-		r[6] = cRow
-		r[7] = cPanel
-		r[5] += r[7]
-		r[5] += r[6]
 		r[5] = add
 		for ; r[5] >= 1; r[5] -= 1 {
 			r[6] = r[0]
@@ -1300,11 +1295,6 @@ func tileWidened1x1Go(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep,
 		v[13] = 0
 		v[14] = 0
 		v[15] = 0
-		r[5] = r[0]
-		r[6] = cRow
-		r[7] = cPanel
-		r[5] += r[7]
-		r[5] += r[6]
 		r[5] = add
 		for ; r[5] >= 1; r[5] -= 1 {
 			r[6] = r[0]

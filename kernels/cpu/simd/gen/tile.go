@@ -50,7 +50,6 @@ func (t tile) describe(r *routine) {
 		for _, sum := range slices.Concat(sums...) {
 			r.set(sum, zero)
 		}
-		r.scope(func() { t.prefetchNext(r, r.clone(c)) })
 		r.scope(func() {
 			r.repeat(r.integer("add"), 1, func() { t.eachSum(r, c, sums, func(sum vector, at address) { r.load(sum, at, r.lanes) }) })
 		})
@@ -62,17 +61,6 @@ func (t tile) describe(r *routine) {
 			r.advance(b, bPanel)
 		}
 	})
-}
-
-func (t tile) prefetchNext(r *routine, c integer) {
-	cRow, cPanel := r.integer("cRow"), r.integer("cPanel")
-	for range t.panels {
-		r.advance(c, cPanel)
-	}
-	for range t.rows {
-		r.prefetch(c.plus(0))
-		r.advance(c, cRow)
-	}
 }
 
 // across is the address of a row's jth register.
