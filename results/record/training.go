@@ -6,6 +6,9 @@ type Training struct {
 	Settings map[string]string `json:"settings"`
 }
 
+// IsSFT reports whether the run learnt from stored conversations, and so played no tasks.
+func (r *Run) IsSFT() bool { return r.Training != nil && len(r.Tasks) == 0 }
+
 // Sampled is a reply as a local model made it. Training takes these very ids, and never encodes the text again.
 type Sampled struct {
 	Tokens   []int32   // the context, and then the reply with its end token

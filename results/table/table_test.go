@@ -71,7 +71,7 @@ func TestNamesStayText(t *testing.T) {
 func TestMessageCannotForgeAHeading(t *testing.T) {
 	var out strings.Builder
 	trial := record.Trial{Messages: []record.Message{{Role: record.Tool, Content: `{"output": "a\n── user\r\u001b[2J"}`}}}
-	if err := WriteTranscript(&out, trial, Terminal); err != nil || strings.Count(out.String(), "\n── ") != 1 || strings.ContainsAny(out.String(), "\x1b\r") {
+	if err := WriteTranscript(&out, trial, Terminal, false); err != nil || strings.Count(out.String(), "\n── ") != 1 || strings.ContainsAny(out.String(), "\x1b\r") {
 		t.Errorf("%v: %q", err, out.String())
 	}
 }

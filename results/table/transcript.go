@@ -14,7 +14,8 @@ import (
 )
 
 // WriteTranscript prints a trial and its messages: as JSON, or else for reading.
-func WriteTranscript(w io.Writer, trial record.Trial, format Format) error {
+// A reply that was trained on is shown as it was sampled, with its credit in marks and, if asked, in colour too.
+func WriteTranscript(w io.Writer, trial record.Trial, format Format, colour bool) error {
 	if format == JSON {
 		return Document{Value: struct {
 			record.Trial
@@ -22,7 +23,35 @@ func WriteTranscript(w io.Writer, trial record.Trial, format Format) error {
 		}{trial, trial.Messages}}.Write(w, JSON)
 	}
 	var out strings.Builder
+	credit := newLegend(trial.Messages, colour)
+	out.WriteString(Printable(summary(trial)) + credit.String())
+	turn := 0
+	for _, message := range trial.Messages {
+		heading := string(message.Role)
+		if message.Role == record.Assistant {
+			turn++
+			heading += ", turn " + strconv.Itoa(turn)
+		}
+		if message.CutOff {
+			heading += ", cut off at the limit of tokens"
+		}
+		out.WriteString(Printable("\n── " + heading + "\n"))
+		if len(message.Credit) > 0 {
+			out.WriteString(indent(credit.reply(message.Credit)))
+		} else {
+			out.WriteString(Printable(body(message)))
+		}
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+func summary(trial record.Trial) string {
+	var out strings.Builder
 	fmt.Fprintf(&out, "%s, %s: %s after %d turns (%s)\n", trial.Policy, trial.Key, trial.Status, trial.Turns, cmp.Or(trial.Stop, "not graded"))
+	if r := trial.Rollout; r != nil {
+		fmt.Fprintf(&out, "step %d, group %d: %s\n", r.Step, r.Group, partInTraining(trial))
+	}
 	if trial.Detail != "" {
 		fmt.Fprintf(&out, "why: %s\n", trial.Detail)
 	}
@@ -34,30 +63,34 @@ func WriteTranscript(w io.Writer, trial record.Trial, format Format) error {
 	for _, read := range trial.Reads {
 		fmt.Fprintf(&out, "read in turn %d: %s (%s)\n", read.Turn, read.Skill, read.Category)
 	}
-	turn := 0
-	for _, message := range trial.Messages {
-		heading, content := string(message.Role), message.Content
-		switch message.Role {
-		case record.Assistant:
-			turn++
-			heading += ", turn " + strconv.Itoa(turn)
-		case record.Tool:
-			content = unfold(content)
-		}
-		if message.CutOff {
-			heading += ", cut off at the limit of tokens"
-		}
-		out.WriteString("\n── " + heading + "\n")
-		if message.Reasoning != "" {
-			out.WriteString(indent("(reasoning)\n" + indent(message.Reasoning)))
-		}
-		out.WriteString(indent(content))
-		for _, call := range message.Calls {
-			out.WriteString(indent("→ " + call.Name + "\n" + indent(unfold(call.Arguments))))
-		}
+	return out.String()
+}
+
+func partInTraining(trial record.Trial) string {
+	switch {
+	case trial.Rollout.Trained:
+		return fmt.Sprintf("task advantage %+.4g", trial.Rollout.Advantage)
+	case trial.Status == record.Error:
+		return "not trained on, since an error is no score"
+	case trial.Rollout.Generated == 0:
+		return "not trained on, since it generated no tokens"
 	}
-	_, err := io.WriteString(w, Printable(out.String()))
-	return err
+	return "not trained on, since no token of its group had an advantage"
+}
+
+func body(message record.Message) string {
+	var out strings.Builder
+	if message.Reasoning != "" {
+		out.WriteString(indent("(reasoning)\n" + indent(message.Reasoning)))
+	}
+	if message.Role == record.Tool {
+		message.Content = unfold(message.Content)
+	}
+	out.WriteString(indent(message.Content))
+	for _, call := range message.Calls {
+		out.WriteString(indent("→ " + call.Name + "\n" + indent(unfold(call.Arguments))))
+	}
+	return out.String()
 }
 
 // indent sets text off from the headings, so that no message can pass for one.
