@@ -11,7 +11,7 @@ import (
 )
 
 // methodWidth leaves room for the audit's other columns.
-const methodWidth = 10
+const methodWidth = 11
 
 const (
 	auditKey = "Share: the median part of a rollout's loss weight that is on skills' names, over the trained rollouts that name one. " +

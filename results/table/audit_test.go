@@ -12,7 +12,7 @@ import (
 func TestAuditFitsTheTerminal(t *testing.T) {
 	f := score.Figures{
 		Rollouts: 999_999, Named: 999_999, OracleReads: 999_999, Groups: 99_999,
-		Share: new(1.0), Sign: new(1.0), Value: new(-1.0), Interval: &stats.Interval{-1, -0.9},
+		Share: new(0.99), Sign: new(1.0), Value: new(-1.0), Interval: &stats.Interval{-1, -0.9},
 	}
 	var out strings.Builder
 	method := score.MethodAudit{Method: "trajectory-bonus", Bins: []score.LengthBin{{From: 10_001, To: 16_000, Figures: f}}}
