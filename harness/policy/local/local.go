@@ -51,17 +51,21 @@ func (c *conversation) Reply(ctx context.Context, messages []record.Message) (re
 	request := sampler.Request{
 		Prompt: c.history.tokens, MaxTokens: c.setup.MaxTokens, End: c.ends, Draw: c.Draw, Seed: [2]uint64{c.setup.Seed, uint64(len(messages))},
 	}
+	var streamed spelling
 	if c.Stream != nil {
-		var streamed spelling
 		request.Each = func(token int32) { c.Stream(streamed.add(c.tokenizer.Text(token)), thinking) }
 	}
 	result, err := c.Sampler.Generate(ctx, request)
 	if errors.Is(err, sampler.ErrTooLong) {
 		return reply, fmt.Errorf("%w: %w", policy.ErrOverflow, err)
-	} else if err != nil {
+	}
+	if reply.PromptTokens = from; err != nil {
 		return reply, err
 	}
-	reply.Message, reply.PromptTokens, reply.CompletionTokens = c.message(result, from, thinking), from, len(result.LogProbs)
+	if result.Ended && streamed.pending != "" {
+		c.Stream(string([]rune(streamed.pending)), thinking) // the end token has shown that these bytes are no character
+	}
+	reply.Message, reply.CompletionTokens = c.message(result, from, thinking), len(result.LogProbs)
 	c.history.extend(reply.Message.Sampled.Text, result.Tokens)
 	return reply, nil
 }
