@@ -10,9 +10,12 @@ import (
 	"skillslate/results/record"
 )
 
+// CallOpen starts each call that is written as text.
+const CallOpen = "<tool_call>"
+
 const (
-	callOpen, callClose = "<tool_call>", "</tool_call>"
-	maxTextCalls        = 5
+	callClose    = "</tool_call>"
+	maxTextCalls = 5
 	// maxCandidates bounds the work on a reply that is nothing but opening tags.
 	maxCandidates = 100
 )
@@ -31,10 +34,10 @@ func scanCalls(text string, parse func(string) (call record.Call, rest string, o
 	rest := text
 	for tried := 0; tried < maxCandidates && len(calls) < maxTextCalls; tried++ {
 		var found bool
-		if _, rest, found = strings.Cut(rest, callOpen); !found {
+		if _, rest, found = strings.Cut(rest, CallOpen); !found {
 			break
 		}
-		start := len(text) - len(rest) - len(callOpen)
+		start := len(text) - len(rest) - len(CallOpen)
 		call, after, ok := parse(rest)
 		if after, closed := cutTag(after, callClose); ok && closed {
 			call.Span = record.Extent{Offset: int64(start), Length: int64(len(text) - len(after) - start)}

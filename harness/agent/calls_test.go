@@ -53,7 +53,7 @@ func FuzzParseCalls(f *testing.F) {
 			end = call.Span.Offset + call.Span.Length
 			own := text[call.Span.Offset:end]
 			again := ParseCalls(own)
-			if !strings.HasPrefix(own, callOpen) || !strings.HasSuffix(own, callClose) || len(again) != 1 || again[0].Arguments != call.Arguments {
+			if !strings.HasPrefix(own, CallOpen) || !strings.HasSuffix(own, callClose) || len(again) != 1 || again[0].Arguments != call.Arguments {
 				t.Fatalf("%q is not the call %+v", own, call)
 			}
 			if strings.Contains(own, "<function=") && !strings.Contains(own, "{") && !json.Valid([]byte(call.Arguments)) {
