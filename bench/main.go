@@ -104,7 +104,7 @@ func startUp() []row {
 
 func scaling(scratch string) []row {
 	run := func(repeats string) usage {
-		return harness("eval", "--protocol", "all", "--repeats", repeats, "--out", scratch+"/repeats"+repeats)
+		return harness("eval", "--suite", "builtin", "--protocol", "all", "--repeats", repeats, "--out", scratch+"/repeats"+repeats)
 	}
 	small, large := run("2"), run("20")
 	return []row{

@@ -47,18 +47,22 @@ func TestReadmeShowsWhatTheFirstCommandPrints(t *testing.T) {
 	if table := harness(t, "eval", "--protocol", "385", "--out", dir); !bytes.Contains(bytes.ReplaceAll(readme, []byte("\r"), nil), table) {
 		t.Errorf("README.md does not have:\n%s", table)
 	}
-	var conditions []string
-	all := rows(t, "report", dir)
-	for _, row := range all {
-		if conditions = append(conditions, row.Condition); row.Trials != 385 || row.Incomplete {
-			t.Errorf("%s has %d trials and %d errors", row.Condition, row.Trials, row.Errors)
+	var players []string
+	for _, row := range rows(t, "report", dir) {
+		if players = append(players, row.Policy+" "+row.Condition); row.Trials != 385 || row.Incomplete {
+			t.Errorf("%s under %s has %d trials and %d errors", row.Policy, row.Condition, row.Trials, row.Errors)
 		}
 	}
-	if !slices.Equal(conditions, []string{"mixed", "read-one", "router", "oracle"}) {
-		t.Fatal(conditions)
+	want := []string{"builtin:sft mixed", "builtin:sft read-one", "builtin:sft router", "builtin:sft oracle", "builtin:outcome mixed", "builtin:skillgate mixed"}
+	if !slices.Equal(players, want) {
+		t.Error(players)
 	}
-	none, mixed, oracle := *rows(t, "eval", "--condition", "no-skill", "--out", t.TempDir())[0].Success.Success, *all[0].Success.Success, *all[3].Success.Success
-	if oracle <= mixed || mixed <= none {
+}
+
+func TestSkillsHelpAndTheRightOneHelpsMost(t *testing.T) {
+	t.Parallel()
+	got := rows(t, "eval", "--suite", "builtin", "--condition", "no-skill,mixed,oracle", "--out", t.TempDir())
+	if none, mixed, oracle := *got[0].Success.Success, *got[1].Success.Success, *got[2].Success.Success; oracle <= mixed || mixed <= none {
 		t.Errorf("oracle %v, mixed %v, no skill %v", oracle, mixed, none)
 	}
 }
@@ -77,7 +81,7 @@ func TestSolutionPassesAllAndNopNone(t *testing.T) {
 // Every mini task is an easy one, so the text of its oracle must be enough.
 func TestFillingInTheOracleSolvesMini(t *testing.T) {
 	t.Parallel()
-	got := rows(t, "eval", "--protocol", "280", "--suite", "builtin:mini", "--condition", "oracle", "--out", t.TempDir())[0]
+	got := rows(t, "eval", "--protocol", "280", "--suite", "builtin:mini", "--policy", "builtin:lexical", "--condition", "oracle", "--out", t.TempDir())[0]
 	if *got.Success.Success != 1 || *got.PassAt4 != 1 || got.Trials != 280 {
 		t.Errorf("%v of %d", *got.Success.Success, got.Trials)
 	}
@@ -113,7 +117,7 @@ func stopEarly(t *testing.T, signal os.Signal, dir string, args []string) int {
 func TestTableIsTheSameHoweverItWasRun(t *testing.T) {
 	t.Parallel()
 	in := func(dir string, more ...string) []string {
-		return append([]string{"eval", "--protocol", "280", "--condition", "router", "--wide", "--out", dir}, more...)
+		return append([]string{"eval", "--suite", "builtin", "--protocol", "280", "--condition", "router", "--wide", "--out", dir}, more...)
 	}
 	want := harness(t, in(t.TempDir(), "--jobs", "1")...)
 

@@ -138,12 +138,12 @@ func (t *trainingFlags) train(ctx context.Context, run *record.Run, start traine
 	if err != nil {
 		return err
 	}
-	done := folder.Progress.Step
-	if done > t.steps {
+	switch done := folder.Progress.Step; {
+	case done > t.steps:
 		return errors.Join(fmt.Errorf("%s has had %d steps already, which is more than --steps %d", t.out, done, t.steps), folder.Close())
-	} else if done > 0 {
+	case done > 0:
 		logf("resuming %s on %s: %d of %d steps are done", t.out, start.Device, done, t.steps)
-	} else {
+	default:
 		logf("training %s by %s on %s: %d steps into %s", t.policy, t.method, start.Device, t.steps, t.out)
 	}
 	folder.KeepAll = t.keepCheckpoints

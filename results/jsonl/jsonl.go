@@ -16,7 +16,7 @@ import (
 // MaxLine is the limit of a line, in bytes.
 const MaxLine = 16 << 20
 
-// A Line's Text is valid until the next is read.
+// A Line has Text that is valid until the next is read.
 type Line struct {
 	Number int // from 1
 	Text   []byte
