@@ -1,4 +1,4 @@
-.PHONY: build test test-real lint guest bench fuzz
+.PHONY: build test test-real lint guest models table bench fuzz
 
 # The committed guest is built by this version, and another would give other bytes.
 GUEST_GO := go1.26.8
@@ -21,6 +21,13 @@ lint:
 
 guest:
 	GOTOOLCHAIN=$(GUEST_GO) go run ./sandbox/wasm/build
+
+# Both resume. See docs/shipped.md.
+models:
+	go run ./harness/recipe models
+
+table:
+	go run ./harness/recipe table
 
 bench: build
 	go run ./bench

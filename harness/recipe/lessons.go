@@ -86,16 +86,31 @@ func (c *corpus) lessonOf(r *family.Rand, p puzzle, system record.Message, reads
 	return lesson{Messages: wire.ForTemplate(p.episode(r, system, reads, output)), Tools: someTools}
 }
 
+// echo quotes a few words among others, to be repeated. A model learns to copy far sooner from these than from whole episodes.
+func (c *corpus) echo(r *family.Rand) lesson {
+	words := func(least, most int) string {
+		all := make([]string, r.Between(least, most))
+		for i := range all {
+			if all[i] = c.word(r); r.OneIn(8) {
+				all[i] = c.value(r)
+			}
+		}
+		return strings.Join(all, family.Pick(r, " ", " ", "-"))
+	}
+	quoted := words(2, 8)
+	return lesson{Messages: []wire.Message{{Role: record.User, Content: words(0, 2) + ": `" + quoted + "`" + words(0, 3)}, {Role: record.Assistant, Content: quoted}}}
+}
+
 // errand is an episode with no choice in it: its slate has one sibling, and that need not be the oracle.
 func (c *corpus) errand(r *family.Rand, p puzzle) lesson {
 	only := []sibling{family.Pick(r, p.siblings...)}
 	return c.lessonOf(r, p, p.system(r, only, 0, false), only)
 }
 
-// drill is a lesson of the first stage.
+// drill is a lesson of the second stage.
 func (c *corpus) drill(r *family.Rand) lesson {
 	p := c.draw(r)
-	if r.OneIn(2) {
+	if r.OneIn(3) {
 		return c.errand(r, p)
 	}
 	return p.quiz(r, family.Pick(r, 0, 0, 0, 1, 2, 5))
@@ -104,7 +119,7 @@ func (c *corpus) drill(r *family.Rand) lesson {
 // oracleFirst is how often the demonstrator's first read is the oracle. Chance among the siblings is 1 in 6.
 const oracleFirst = 0.4
 
-// demonstration is a lesson of the second stage: mostly a careless episode on a whole slate, which reads one, two or three skills.
+// demonstration is a lesson of the last stage: mostly a careless episode on a whole slate, which reads one, two or three skills.
 func (c *corpus) demonstration(r *family.Rand) lesson {
 	p, count, readOne := c.draw(r), family.Pick(r, 1, 1, 1, 1, 1, 2, 2, 2, 3, 3), false
 	switch kind := r.IntN(100); {

@@ -1,34 +1,40 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
 
 	"skillslate/results/store"
+	"skillslate/tasks/builtin/family"
 )
 
-const (
-	suiteSeeds             = 6
-	drills, demonstrations = 48_000, 10_000
-)
+const suiteSeeds = 6
 
-// makeStart trains in two stages. The drills teach copying and what words mean, and the demonstrations a careless way of working.
+// makeStart trains in three stages. The echoes teach copying, the drills what words mean, and the demonstrations a careless way of working.
 func makeStart() {
-	c := must(gather(suiteSeeds))
-	check(c.writeBlank(workDir + "blank"))
-	check(store.WriteDir(workDir+"lessons", func(create store.Create) error {
-		return errors.Join(writeLessons(create, "drills.jsonl", drills, c.drill), writeLessons(create, "demonstrations.jsonl", demonstrations, c.demonstration))
-	}))
-	const stage = "sft --epochs 1 --muon --weight-decay 0.02 --policy %s --data " + workDir + "lessons/%s"
-	drilled := harness("drilled", fmt.Sprintf(stage+" --batch 32 --rate 6e-3", workDir+"blank", "drills.jsonl"))
-	install("sft", harness("start", fmt.Sprintf(stage+" --batch 16 --rate 2e-3 --save-type bfloat16", drilled+"/model", "demonstrations.jsonl")))
+	c, model := must(gather(suiteSeeds)), workDir+"blank"
+	check(c.writeBlank(model))
+	for _, stage := range []struct {
+		name    string
+		lessons int
+		draw    func(*family.Rand) lesson
+		flags   string
+	}{
+		{"echoes", 30_000, c.echo, "--steps 400 --batch 64 --rate 6e-3"},
+		{"drills", 28_800, c.drill, "--epochs 1 --batch 24 --rate 5e-3"},
+		{"demonstrations", 6400, c.demonstration, "--epochs 1 --batch 16 --rate 1.5e-3 --save-type bfloat16"},
+	} {
+		file := stage.name + ".jsonl"
+		check(store.WriteDir(workDir+"lessons", func(create store.Create) error { return writeLessons(create, file, stage.lessons, stage.draw) }))
+		model = harness(stage.name, fmt.Sprintf("sft --muon --weight-decay 0.02 --policy %s --data %slessons/%s %s", model, workDir, file, stage.flags)) + "/model"
+	}
+	install("sft", model)
 }
 
 func makeModels() {
 	makeStart()
 	for _, method := range []string{"outcome", "skillgate"} {
-		install(method, reinforce(method, 0))
+		install(method, reinforce(method, 0)+"/model")
 	}
 }
 
@@ -37,8 +43,8 @@ func reinforce(method string, seed int) (dir string) {
 	return harness(fmt.Sprintf("%s-%d", method, seed), fmt.Sprintf("train --method %s --seed %d --validate-every 0 --save-type bfloat16", method, seed))
 }
 
-func install(name, run string) {
+func install(name, model string) {
 	dir := "trainer/shipped/models/" + name
 	check(os.RemoveAll(dir))
-	check(os.CopyFS(dir, os.DirFS(run+"/"+store.ModelDir)))
+	check(os.CopyFS(dir, os.DirFS(model)))
 }

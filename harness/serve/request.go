@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"reflect"
 	"slices"
-	"strings"
 
 	"skillslate/harness/policy"
 	"skillslate/harness/policy/wire"
@@ -117,10 +116,6 @@ func (f *fields) conversation() ([]record.Message, []policy.Tool) {
 	if err != nil {
 		f.refuse(invalidf("tools", "%v", err))
 		return nil, nil
-	}
-	// An endpoint policy describes the tools again if they add few tokens, as they do for a model that knows them by heart.
-	if messages[0].Role == record.System && len(tools) > 0 {
-		messages[0].Content = strings.TrimPrefix(messages[0].Content, wire.DescribeTools(tools))
 	}
 	var choice any = "auto"
 	if f.read("tool_choice", "auto or none", &choice); choice == "none" {

@@ -5,10 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"skillslate/harness/agent"
-	"skillslate/harness/policy/wire"
 	"skillslate/kernels"
-	"skillslate/results/record"
 )
 
 // with returns a sound request with more fields, which replace its own.
@@ -62,14 +59,6 @@ func TestDraws(t *testing.T) {
 func TestSeedIsRandomUnlessGiven(t *testing.T) {
 	if given, a, b := parsed(t, `"seed": -7`).seed, parsed(t, `"n": 1`).seed, parsed(t, `"seed": null`).seed; given != -7 || a == b {
 		t.Error(given, a, b)
-	}
-}
-
-func TestToolsAreNotDescribedTwice(t *testing.T) {
-	content := []map[string]string{{"type": "text", "text": wire.DescribeTools(agent.Tools)}, {"type": "text", "text": "Do it."}}
-	r := parsed(t, `"tools": `+record.JSON(wire.Tools(agent.Tools))+`, "messages": [{"role": "developer", "content": `+record.JSON(content)+"}]")
-	if got := r.messages[0]; got.Role != record.System || got.Content != "Do it." {
-		t.Errorf("%+v", got)
 	}
 }
 

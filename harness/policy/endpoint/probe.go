@@ -68,23 +68,24 @@ func (e *Endpoint) mayDrop(field string, failed *failure) bool {
 	return failed.names(field) || field == "response_format" && failed.names("json_schema")
 }
 
-// probeCounts learns from a second short request whether the server's counts follow the prompt, and whether the tools were in it.
+// probeCounts learns from two more short requests whether the server's counts follow the prompt, and whether the tools were in it.
 func (e *Endpoint) probeCounts(ctx context.Context, request map[string]any, tokens int) error {
-	const pad = 100 // far fewer tokens than the tools take
-	plain := padded(request, pad)
-	delete(plain, "tools")
-	counted, err := countTokens(ctx, e.client, plain)
-	switch {
-	case err != nil:
-		return err
-	case counted == tokens:
+	const pad = 100
+	counted, err := countTokens(ctx, e.client, padded(request, pad))
+	if err == nil && counted == tokens {
 		e.guard.off.Store(true)
 		e.options.Logf("%s does not count tokens, so a prompt that it cut short could not be noticed", e.client.server.Address())
-	case request["tools"] != nil && counted-tokens >= pad*3/4:
+		return nil
+	} else if err != nil || request["tools"] == nil {
+		return err
+	}
+	plain := padded(request, 0)
+	delete(plain, "tools")
+	if counted, err = countTokens(ctx, e.client, plain); err == nil && counted >= tokens {
 		e.toolsIgnored = true
 		e.options.Logf("%s is not shown the tools field, so the tools are described in the prompt too", e.client.server.Model)
 	}
-	return nil
+	return err
 }
 
 // advise names the flag, ours or the server's, that mends a failed probe.
