@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -80,5 +81,20 @@ func TestSelfCheckNamesABrokenKernel(t *testing.T) {
 	broken.Gate = broken.GateBack
 	if err := selfCheck(broken, supported()[0]); err == nil || !strings.Contains(err.Error(), "Gate, ") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestLinearBackKeepsTheSmallTermsOfALongSum(t *testing.T) {
+	const depth, term = 16*longestChain + 5, 0x1p-25 // 1 + term rounds to 1
+	d := open(t, fastest(), 2)
+	dx, dy := d.New(kernels.Shape{Rows: 1, Cols: 1}), d.New(kernels.Shape{Rows: 1, Cols: depth})
+	w := d.New(kernels.Shape{Rows: depth, Cols: 1, Use: kernels.Weight})
+	d.Write(dy, 0, append([]float32{1}, slices.Repeat([]float32{term}, depth-1)...))
+	d.Write(w, 0, slices.Repeat([]float32{1}, depth))
+	for i, add := range []bool{false, true} {
+		d.LinearBack(dx, dy, w, add)
+		if got, want := values(dx)[0], float32(i+1)*(1+(depth-longestChain)*term); math.Abs(float64(got-want)) > 1e-6 {
+			t.Errorf("got %v, want %v", got, want)
+		}
 	}
 }

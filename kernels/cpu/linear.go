@@ -193,7 +193,34 @@ func (d *Device) LinearBack(dx, dy, w kernels.Tensor, add bool) {
 		}
 		return b
 	}
-	d.compute(p, linearLimits)
+	if p.depth <= longestChain {
+		d.compute(p, linearLimits)
+	} else {
+		d.computeInParts(dx, *p)
+	}
+}
+
+// longestChain bounds a sum of LinearBack. One chain over a whole vocabulary would round its many small terms away.
+const longestChain = 2048
+
+// computeInParts gives c the sum of the products over each stretch of the depth.
+func (d *Device) computeInParts(c kernels.Tensor, whole product) {
+	part := d.New(c.Shape)
+	defer d.Free(part)
+	if !whole.add {
+		d.Zero(c)
+	}
+	for i := range ceilDiv(whole.depth, longestChain) {
+		stretch, p := cut(whole.depth, longestChain, i), whole
+		within := func(depth kernels.Range) kernels.Range {
+			return kernels.Range{First: stretch.First + depth.First, Count: depth.Count}
+		}
+		p.c, p.depth, p.add = rowsOf(part), stretch.Count, false
+		p.a = func(s *scratch, rows, depth kernels.Range) matrix { return whole.a(s, rows, within(depth)) }
+		p.b = func(s *scratch, panels, depth kernels.Range) matrix { return whole.b(s, panels, within(depth)) }
+		d.compute(&p, linearLimits)
+		d.Add(c, part, 1, 1)
+	}
 }
 
 // strip returns some columns of one of a weight's panels. Each is 16 floats, or 8 pairs of neighbouring rows.
