@@ -1,10 +1,12 @@
 //go:build linux
 
-// Bench times the harness beside bare bash, and against its own scale. Run it with `make bench`, on a quiet machine.
+// Bench times the harness and the trainer beside their peers. Run it with `make bench`, on a quiet machine.
+// `go run ./bench GROUP...` measures only those groups, and keeps the others' rows in bench/results.json.
 package main
 
 import (
 	"bytes"
+	"flag"
 	"fmt"
 	"log"
 	"os"
@@ -18,8 +20,9 @@ import (
 
 const harnessPath = "bin/harness"
 
-// A row holds our figure to another. The ratio is peer over ours, so higher is better.
+// A row holds our figure to another. A higher ratio is better.
 type row struct {
+	Group  string  `json:"group"`
 	Name   string  `json:"name"`
 	Ours   float64 `json:"ours"`
 	Peer   float64 `json:"peer,omitempty"`
@@ -27,21 +30,49 @@ type row struct {
 	Target float64 `json:"target,omitempty"`
 }
 
+// against compares costs, and rateAgainst speeds.
 func against(name string, ours, peer, target float64) row {
-	return row{name, ours, peer, peer / ours, target}
+	return row{Name: name, Ours: ours, Peer: peer, Ratio: peer / ours, Target: target}
+}
+
+func rateAgainst(name string, ours, peer, target float64) row {
+	return row{Name: name, Ours: ours, Peer: peer, Ratio: ours / peer, Target: target}
 }
 
 func (r row) missed() bool { return r.Ratio < r.Target }
 
+var (
+	small = flag.Bool("small", false, "give the trainer's groups a few tokens, to see that they run, and save nothing")
+	side  = flag.String("side", "", "be the child process that does our side of this job, which is on standard input")
+)
+
 func main() {
+	if flag.Parse(); *side != "" {
+		doOurSide(*side)
+		return
+	}
+	chosen := choose(flag.Args())
 	scratch, err := os.MkdirTemp("", "bench")
 	check(err)
 	// A cache of its own, so that the first start is a cold one.
 	check(os.Setenv("XDG_CACHE_HOME", scratch))
-	// Memory comes first, while this process is small: a child starts with its parent's peak.
-	rows := slices.Concat(startUp(), scaling(scratch), trialCost(scratch), largeFiles(scratch))
+	var rows []row
+	for _, g := range chosen {
+		for _, r := range g.run(scratch) {
+			r.Group = g.name
+			rows = append(rows, r)
+		}
+	}
 	check(os.RemoveAll(scratch))
+	if show(rows); *small {
+		return
+	}
+	if save(rows); slices.ContainsFunc(rows, row.missed) {
+		os.Exit(1)
+	}
+}
 
+func show(rows []row) {
 	grid := table.Grid{Head: []string{"measure", "verdict", "ours", "peer or limit", "ratio", "target"}, Labels: 2}
 	for _, r := range rows {
 		verdict := ""
@@ -52,14 +83,7 @@ func main() {
 		}
 		grid.Rows = append(grid.Rows, []string{r.Name, verdict, number(r.Ours), number(r.Peer), number(r.Ratio), number(r.Target)})
 	}
-	var results bytes.Buffer
-	document := table.Document{Grids: []table.Grid{grid}, Value: rows}
-	check(document.Write(os.Stdout, table.Terminal))
-	check(document.Write(&results, table.JSON))
-	check(os.WriteFile("bench/results.json", results.Bytes(), 0o644))
-	if slices.ContainsFunc(rows, row.missed) {
-		os.Exit(1)
-	}
+	check(table.Document{Grids: []table.Grid{grid}}.Write(os.Stdout, table.Terminal))
 }
 
 func number(value float64) string {
@@ -94,7 +118,7 @@ func measure(cmd *exec.Cmd) usage {
 
 func harness(args ...string) usage { return measure(exec.Command(harnessPath, args...)) }
 
-func startUp() []row {
+func startUp(string) []row {
 	cold, warm := harness("sandbox", "exec", "true"), harness("sandbox", "exec", "true")
 	return []row{
 		{Name: "first start ever, s", Ours: cold.seconds}, {Name: "first start ever, MB", Ours: cold.megabytes},
@@ -106,10 +130,10 @@ func scaling(scratch string) []row {
 	run := func(repeats string) usage {
 		return harness("eval", "--suite", "builtin", "--protocol", "all", "--repeats", repeats, "--out", scratch+"/repeats"+repeats)
 	}
-	small, large := run("2"), run("20")
+	few, many := run("2"), run("20")
 	return []row{
-		against("17,360 trials, s; 11 times 1,736", large.seconds, 11*small.seconds, 1),
-		against("17,360 trials, MB; 1.5 times 1,736", large.megabytes, 1.5*small.megabytes, 1),
-		against("17,360 trials, MB; the ceiling", large.megabytes, 500, 1),
+		against("17,360 trials, s; 11 times 1,736", many.seconds, 11*few.seconds, 1),
+		against("17,360 trials, MB; 1.5 times 1,736", many.megabytes, 1.5*few.megabytes, 1),
+		against("17,360 trials, MB; the ceiling", many.megabytes, 500, 1),
 	}
 }
