@@ -28,8 +28,9 @@ def timed(job: Json, step: Callable[[], object]) -> list[float]:
 
 def grpo(job: Json) -> Json:
     # Imported here, so that they add nothing to the other jobs' memory.
-    from datasets import Dataset
-    from trl import GRPOConfig, GRPOTrainer
+    from datasets import Dataset  # type: ignore[import-untyped]
+    from trl.trainer.grpo_config import GRPOConfig
+    from trl.trainer.grpo_trainer import GRPOTrainer
 
     # AutoTokenizer would drop SmolLM2's rule for digits.
     tokenizer: Any = PreTrainedTokenizerFast.from_pretrained(job["Model"])
@@ -37,7 +38,7 @@ def grpo(job: Json) -> Json:
     assert tokenizer(prompts).input_ids == job["Sequences"], "the prompts differ from ours"
     moments = []
 
-    def reward(completion_ids: list[list[int]], **_: Any) -> list[float]:
+    def reward(completion_ids: list[list[int]], **_: Any) -> list[float | None]:
         assert [len(ids) for ids in completion_ids] == [job["Reply"]] * job["Group"], "the replies differ in length"
         return [i / job["Group"] for i in range(job["Group"])]
 

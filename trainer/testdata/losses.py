@@ -76,7 +76,7 @@ def skillgate(
     d = log_probs(load_reference().requires_grad_(False), replies, temperature) - now
     kl = (d.exp() - d - 1).clamp(-10, 10)
     task, choice = task_weight * policy_gradient(task_advantage), selector_weight * policy_gradient(selector_advantage)
-    return (task + selector * choice + beta * kl).mean()
+    return torch.mean(task + selector * choice + beta * kl)
 
 
 LOSSES: dict[str, Callable[..., torch.Tensor]] = {"sft": sft, "dpo": dpo, "skillgate": skillgate}
