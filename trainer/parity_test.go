@@ -29,6 +29,10 @@ const (
 	weightTolerance   = 1e-6 // after updates that are several hundredths of the weights
 )
 
+// Ours sums each product in one chain, so that a row's bits do not depend on its batch, and that rounds more than PyTorch's blocks.
+// It shows over SmolLM2's 30 layers, where summing in blocks of 64 took the gradients' error from 3e-4 to 3e-5.
+const deepNumberTolerance, deepGradientTolerance = 3e-5, 5e-4
+
 const smallVocabulary = 203
 
 var smallConfig = object{
@@ -147,8 +151,12 @@ func (s subject) compareGradients(t *testing.T, name string, loss parityLoss, po
 	}
 	got, batch := loss(t, policy, reference, playedGroups(s.passage))
 	var want float64
-	compareTensors(t, policy.Device, gradients, s.write(t, &want, "gradient", s.dir, s.referenceDir, name, batch), gradientTolerance)
-	compareNumber(t, "the loss", got, want, numberTolerance)
+	ofLoss, ofGradients := numberTolerance, gradientTolerance
+	if policy.Layers >= 30 {
+		ofLoss, ofGradients = deepNumberTolerance, deepGradientTolerance
+	}
+	compareTensors(t, policy.Device, gradients, s.write(t, &want, "gradient", s.dir, s.referenceDir, name, batch), ofGradients)
+	compareNumber(t, "the loss", got, want, ofLoss)
 }
 
 var parityOptimisation = trainer.Optimisation{Rate: 3e-3, Decay: 0.5}
