@@ -36,7 +36,7 @@ var recipe = tokenizer.Recipe{
 	Added: []string{
 		"Do the task.\n<available_skills>\n  <skill>\n    <name>", "</name>\n    <description>", "</description>\n    <location>" + skills,
 		"/SKILL.md</location>\n  </skill>\n  <skill>\n    <name>", "/SKILL.md</location>\n  </skill>\n</available_skills>", "\n" + agent.ReadOneInstruction,
-		"\n- ", ": `", "`\n- ", which, agent.TerseLastCheck, "Done.",
+		"- ", ": `", "`\n", "`\n- ", which, agent.TerseLastCheck, "Done.",
 		`<tool_call>{"name":"read","arguments":{"path":"` + skills, `/SKILL.md"}}</tool_call>`,
 		`{"content":"  1\t---\n  2\tname: `, `\n  3\tdescription: \"`, `\"\n  4\t---\n  5\t\n  6\t` + "```" + `bash\n  7\tbash ` + skills,
 		"/run.sh '<", ">' '<", `>'\n  8\t` + "```" + `","total_lines":8}`,
@@ -63,8 +63,8 @@ func (c *corpus) writeBlank(dir string) error {
 	config := map[string]any{
 		"architectures": []string{"Qwen3ForCausalLM"}, "model_type": "qwen3", "skillslate_suite": builtin.MiniName,
 		"vocab_size": vocabulary, "hidden_size": 160, "intermediate_size": 320, "num_hidden_layers": 5,
-		"num_attention_heads": 5, "num_key_value_heads": 5, "head_dim": 32, "attention_bias": true, "tie_word_embeddings": true,
-		"max_position_embeddings": 4096, "rope_theta": 100_000,
+		"num_attention_heads": 5, "num_key_value_heads": 5, "head_dim": headSize, "attention_bias": true, "tie_word_embeddings": true,
+		"max_position_embeddings": 4096, "rope_theta": 10_000_000,
 	}
 	files := fstest.MapFS{
 		model.ConfigFile:        {Data: []byte(record.JSON(config))},
@@ -80,6 +80,7 @@ func (c *corpus) writeBlank(dir string) error {
 	if err != nil {
 		return err
 	}
+	wireHeads(blank)
 	return store.WriteDir(dir, func(create store.Create) error { return blank.Save(safetensors.F32, create) })
 }
 

@@ -43,7 +43,7 @@ func (p puzzle) quiz(r *family.Rand, others int) lesson {
 	for range questions {
 		s := family.Pick(r, p.siblings...)
 		messages = append(messages,
-			record.Message{Role: record.User, Content: p.request(r, s, r.OneIn(questions)) + which},
+			record.Message{Role: record.User, Content: p.request(r, s, false) + which},
 			record.Message{Role: record.Assistant, Content: p.skill(s).ID})
 	}
 	return lesson{Messages: wire.ForTemplate(messages)}
@@ -101,16 +101,40 @@ func (c *corpus) echo(r *family.Rand) lesson {
 	return lesson{Messages: []wire.Message{{Role: record.User, Content: words(0, 2) + ": `" + quoted + "`" + words(0, 3)}, {Role: record.Assistant, Content: quoted}}}
 }
 
+// match is a short quiz with few skills and plain names. In the easiest, no two share a word and requests use the descriptions' own.
+func (c *corpus) match(r *family.Rand) lesson {
+	if r.OneIn(3) {
+		return c.echo(r)
+	}
+	p, level := family.Pick(r, c.puzzles...), r.IntN(5)
+	codewords, words := family.Sample(r, len(p.siblings), c.naming), family.Sample(r, 3*len(p.siblings), c.describing)
+	p.siblings = family.Sample(r, family.Pick(r, 2, 3, 4, 6), p.siblings)
+	literal := map[string][]string{}
+	for i := range p.siblings {
+		s := &p.siblings[i]
+		if s.codeword = codewords[i]; level < 2 {
+			s.keys = words[3*i:][:len(s.keys)]
+		}
+		for _, key := range s.keys {
+			literal[key] = []string{key}
+		}
+	}
+	if level < 3 {
+		p.wordings = literal
+	}
+	return p.quiz(r, 0)
+}
+
 // errand is an episode with no choice in it: its slate has one sibling, and that need not be the oracle.
 func (c *corpus) errand(r *family.Rand, p puzzle) lesson {
 	only := []sibling{family.Pick(r, p.siblings...)}
 	return c.lessonOf(r, p, p.system(r, only, 0, false), only)
 }
 
-// drill is a lesson of the second stage.
+// drill is a whole quiz, or an errand.
 func (c *corpus) drill(r *family.Rand) lesson {
 	p := c.draw(r)
-	if r.OneIn(3) {
+	if r.OneIn(2) {
 		return c.errand(r, p)
 	}
 	return p.quiz(r, family.Pick(r, 0, 0, 0, 1, 2, 5))

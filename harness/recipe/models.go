@@ -10,7 +10,7 @@ import (
 
 const suiteSeeds = 6
 
-// makeStart trains in three stages. The echoes teach copying, the drills what words mean, and the demonstrations a careless way of working.
+// makeStart trains in three stages. The first two teach copying and what words mean, and the demonstrations a careless way of working.
 func makeStart() {
 	c, model := must(gather(suiteSeeds)), workDir+"blank"
 	check(c.writeBlank(model))
@@ -20,8 +20,8 @@ func makeStart() {
 		draw    func(*family.Rand) lesson
 		flags   string
 	}{
-		{"echoes", 30_000, c.echo, "--steps 400 --batch 64 --rate 6e-3"},
-		{"drills", 28_800, c.drill, "--epochs 1 --batch 24 --rate 5e-3"},
+		{"matches", 9600, c.match, "--epochs 1 --batch 24 --rate 4e-3"},
+		{"drills", 14_000, c.drill, "--epochs 1 --batch 20 --rate 3e-3"},
 		{"demonstrations", 6400, c.demonstration, "--epochs 1 --batch 16 --rate 1.5e-3 --save-type bfloat16"},
 	} {
 		file := stage.name + ".jsonl"

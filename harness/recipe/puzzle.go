@@ -30,13 +30,13 @@ type sibling struct {
 // A corpus is all that the shipped models are taught from. It comes from the training split alone.
 type corpus struct {
 	puzzles  []puzzle
-	familiar []string // words of the slates, most of which are one token
-	strange  []string // words of the split's full wording, most of which are several
+	// Words of the slates' names and of their descriptions, which are one token there, and of the split's full wording, which mostly are not.
+	naming, describing, strange []string
 }
 
 var (
-	inputLine = regexp.MustCompile("\n- (\\w+): `(.*)`")
-	plainWord = regexp.MustCompile(`[a-z]{3,10}`)
+	inputLine = regexp.MustCompile("- (\\w+): `(.*)`\n")
+	plainWord = regexp.MustCompile(`[a-z]{3,}`)
 	anyRun    = regexp.MustCompile(`[a-zA-Z]+|[0-9]`)
 )
 
@@ -49,7 +49,8 @@ func gather(seeds int) (*corpus, error) {
 			return nil, err
 		}
 		if seed == 0 {
-			c.familiar = wordsOf(suite)
+			c.naming = wordsOf(suite, func(s *skill.Skill) string { return s.ID[strings.Index(s.ID, "-"):] })
+			c.describing = wordsOf(suite, func(s *skill.Skill) string { return s.Description[strings.Index(s.Description, " "):] })
 		}
 		for _, task := range suite.Tasks() {
 			if wordings[task.Family] == nil {
@@ -62,15 +63,15 @@ func gather(seeds int) (*corpus, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.strange = wordsOf(full)
+	c.strange = wordsOf(full, func(s *skill.Skill) string { return s.Text })
 	return c, nil
 }
 
-func wordsOf(suite *tasks.Suite) []string {
+func wordsOf(suite *tasks.Suite, text func(*skill.Skill) string) []string {
 	words := map[string]bool{}
 	for _, task := range suite.Tasks() {
 		for _, entry := range task.Slate.Entries {
-			for _, word := range plainWord.FindAllString(entry.Text, -1) {
+			for _, word := range plainWord.FindAllString(text(entry.Skill), -1) {
 				words[word] = true
 			}
 		}
@@ -79,8 +80,7 @@ func wordsOf(suite *tasks.Suite) []string {
 }
 
 func takeApart(task *tasks.Task, wordings map[string][]string) puzzle {
-	heading, _, _ := strings.Cut(task.Prompt, "\n")
-	name, asked, _ := strings.Cut(heading, ": ")
+	name, asked, _ := strings.Cut(inputLine.ReplaceAllString(task.Prompt, ""), ": ")
 	p := puzzle{family: name, wordings: wordings}
 	for _, entry := range task.Slate.Entries {
 		if keys, isSibling := strings.CutPrefix(entry.Description, name+": "); isSibling && entry.Script != "" {
@@ -108,12 +108,13 @@ func (p puzzle) skill(s sibling) *skill.Skill {
 
 // request words a task that a sibling would be the oracle of.
 func (p puzzle) request(r *family.Rand, s sibling, withInputs bool) string {
-	text := p.family + ":"
+	text := ""
+	for i := 0; withInputs && i < len(p.inputs); i++ {
+		text += fmt.Sprintf("- %s: `%s`\n", p.inputs[i][0], p.inputs[i][1])
+	}
+	text += p.family + ":"
 	for _, key := range s.keys {
 		text += " " + family.Pick(r, p.wordings[key]...)
-	}
-	for i := 0; withInputs && i < len(p.inputs); i++ {
-		text += fmt.Sprintf("\n- %s: `%s`", p.inputs[i][0], p.inputs[i][1])
 	}
 	return text
 }
@@ -166,8 +167,10 @@ func (c *corpus) draw(r *family.Rand) puzzle {
 func (c *corpus) word(r *family.Rand) string {
 	a, b := family.Pick(r, c.strange...), family.Pick(r, c.strange...)
 	switch r.IntN(5) {
-	case 0, 1:
-		return family.Pick(r, c.familiar...)
+	case 0:
+		return family.Pick(r, c.naming...)
+	case 1:
+		return family.Pick(r, c.describing...)
 	case 2, 3:
 		return a
 	}

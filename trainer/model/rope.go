@@ -36,8 +36,8 @@ func (r Rope) check() error {
 	return nil
 }
 
-// frequency is the angle per position of a head's i'th pair of values. It rounds where transformers does.
-func (r Rope) frequency(i, headSize int) float32 {
+// Frequency is the angle per position of a head's i'th pair of values. It rounds where transformers does.
+func (r Rope) Frequency(i, headSize int) float32 {
 	plain := float64(1 / float32(math.Pow(r.Theta, float64(float32(2*i)/float32(headSize)))))
 	switch r.kind() {
 	case "linear":
@@ -56,7 +56,7 @@ func (m *Model) anglesAt(a *arena, positions []int32) kernels.Tensor {
 		rows, half := max(2*needed, 512), m.HeadSize/2
 		table := make([]float32, rows*m.HeadSize)
 		for i := range half {
-			frequency := m.Rope.frequency(i, m.HeadSize)
+			frequency := m.Rope.Frequency(i, m.HeadSize)
 			for position := range rows {
 				sin, cos := math.Sincos(float64(float32(position) * frequency))
 				table[position*m.HeadSize+i], table[position*m.HeadSize+half+i] = float32(cos), float32(sin)

@@ -51,26 +51,30 @@ func (w *wording) phrases(c choice, word func(Option) string) (byKnob map[string
 }
 
 func (w *wording) prompt(oracle choice) string {
-	r := w.order.stream("prompt")
-	// As in the full wording, one knob in three is asked for in the description's own word.
-	words := w.order.stream("terse")
-	_, prompt := w.phrases(oracle, func(o Option) string { return Pick(words, o.Key, o.Alias, o.Alias) })
-	if !w.order.Terse {
-		asks, _ := w.phrases(oracle, func(o Option) string { return Pick(r, o.Asks...) })
-		prompt = w.render(Pick(r, w.Ask...), asks) + "\n"
+	r, inputs := w.order.stream("prompt"), strings.Join(w.inputLines(), "\n")
+	if w.order.Terse {
+		// As in the full wording, one knob in three is asked for in the description's own word.
+		// The request comes last, where a very small model can still see it as it chooses.
+		_, request := w.phrases(oracle, func(o Option) string { return Pick(r, o.Key, o.Alias, o.Alias) })
+		return inputs + "\n" + request
 	}
+	asks, _ := w.phrases(oracle, func(o Option) string { return Pick(r, o.Asks...) })
+	return w.render(Pick(r, w.Ask...), asks) + "\n\n" + inputs
+}
+
+func (w *wording) inputLines() (lines []string) {
 	for _, input := range w.Inputs {
 		value, given := w.values[input.Name]
 		if !given || value.Is == "" || strings.ContainsAny(value.Is, "'`\n") {
 			w.err = cmp.Or(w.err, errors.New("no usable value for the input "+input.Name))
 		}
 		if w.order.Level == Easy || value.Clue == "" {
-			prompt += fmt.Sprintf("\n- %s: `%s`", input.Name, value.Is)
+			lines = append(lines, fmt.Sprintf("- %s: `%s`", input.Name, value.Is))
 		} else {
-			prompt += fmt.Sprintf("\n- %s: %s", input.Name, value.Clue)
+			lines = append(lines, fmt.Sprintf("- %s: %s", input.Name, value.Clue))
 		}
 	}
-	return prompt
+	return lines
 }
 
 // assignments sets each input's shell variable.
