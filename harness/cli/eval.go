@@ -95,7 +95,7 @@ func (f *evalFlags) plan(suite *tasks.Suite) (plan eval.Plan, err error) {
 
 // contestants are those of --policy. Without it they are the shipped models, in the paper's comparison, on the one suite that they know.
 func (f *evalFlags) contestants(ctx context.Context) ([]*contestant, error) {
-	comparison := len(f.players.policies) == 0 && cmp.Or(f.suite.name, builtin.MiniName) == builtin.MiniName && false
+	comparison := len(f.players.policies) == 0 && cmp.Or(f.suite.name, builtin.MiniName) == builtin.MiniName
 	if comparison {
 		f.players.policies = shipped.Names
 	} else if len(f.players.policies) == 0 {

@@ -22,7 +22,7 @@ var grpoRates = rates{whole: 1e-6, adapter: 1e-5, shipped: 1e-4}
 
 const (
 	paperSteps, paperPrompts     = 100, 16
-	shippedSteps, shippedPrompts = 60, 8
+	shippedSteps, shippedPrompts = 30, 8
 	maxRolloutJobs               = 128
 )
 

@@ -21,7 +21,7 @@ func trainSmolLM2() {
 	grid := table.Grid{Head: []string{"model", "training", "tasks", "clean single-oracle", "oracle", "misleading", "success"}, Labels: 1}
 	var results []trials
 	for i, stage := range [][3]string{{"before", base, ""}, {"after SFT", imitated + "/model", imitated}, {"after SkillGate", reinforced + "/model", reinforced}} {
-		all := evaluate(fmt.Sprint("smollm2/eval-", i), stage[1], "--protocol all --shard 0/3"+episode)
+		all := evaluate(fmt.Sprint("smollm2/eval-", i), stage[1], "--protocol all --shard 0/4"+episode)
 		results, grid.Rows = append(results, all), append(grid.Rows, []string{
 			stage[0], trainingTime(stage[2]), fmt.Sprint(len(all)), all.withInterval(clean), all.percent(oracle), all.percent(misleading), all.withInterval(success),
 		})

@@ -24,7 +24,7 @@ func tune() {
 		grid.Rows = append(grid.Rows, []string{name, rate, all.withInterval(success), all.percent(oracle), all.percent(misleading), all.percent(clean)})
 	}
 	add("start", "", shipped.Start)
-	for _, rate := range []string{"3e-5", "1e-4", "3e-4"} {
+	for _, rate := range []string{"1e-4", "3e-4"} {
 		for _, method := range compared {
 			add(method, rate, harness("tune/"+method+rate, "train --seed 100 --validate-every 0 --method "+method+" --rate "+rate)+"/model")
 		}
