@@ -29,7 +29,7 @@ type sibling struct {
 
 // A corpus is all that the shipped models are taught from. It comes from the training split alone.
 type corpus struct {
-	puzzles  []puzzle
+	puzzles []puzzle
 	// Words of the slates' names and of their descriptions, which are one token there, and of the split's full wording, which mostly are not.
 	naming, describing, strange []string
 }

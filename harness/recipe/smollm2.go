@@ -15,13 +15,13 @@ func trainSmolLM2() {
 		episode = " --suite builtin:mini --max-turns 3 --max-tokens 96"
 	)
 	teacher := harness("smollm2/teacher", "eval --suite builtin:mini --split train --protocol all --condition mixed --policy builtin:lexical")
-	imitated := harness("smollm2/sft", "sft --lora 16 --rate 1e-3 --batch 3 --steps 40 --checkpoint-every 5 --policy "+base+" --data "+teacher)
-	reinforced := harness("smollm2/skillgate", "train --rate 1e-4 --prompts 3 --oversample 1 --steps 10 --checkpoint-every 1 --validate-every 0 --policy "+imitated+"/model"+episode)
+	imitated := harness("smollm2/sft", "sft --activations 4 --lora 16 --rate 1e-3 --batch 3 --steps 40 --checkpoint-every 5 --policy "+base+" --data "+teacher)
+	reinforced := harness("smollm2/skillgate", "train --activations 4 --rate 1e-4 --prompts 3 --oversample 1 --steps 10 --checkpoint-every 1 --validate-every 0 --policy "+imitated+"/model"+episode)
 
 	grid := table.Grid{Head: []string{"model", "training", "tasks", "clean single-oracle", "oracle", "misleading", "success"}, Labels: 1}
 	var results []trials
 	for i, stage := range [][3]string{{"before", base, ""}, {"after SFT", imitated + "/model", imitated}, {"after SkillGate", reinforced + "/model", reinforced}} {
-		all := evaluate(fmt.Sprint("smollm2/eval-", i), stage[1], "--protocol all --shard 0/4"+episode)
+		all := evaluate(fmt.Sprint("smollm2/eval-", i), stage[1], "--protocol all --shard 0/5"+episode)
 		results, grid.Rows = append(results, all), append(grid.Rows, []string{
 			stage[0], trainingTime(stage[2]), fmt.Sprint(len(all)), all.withInterval(clean), all.percent(oracle), all.percent(misleading), all.withInterval(success),
 		})

@@ -21,6 +21,7 @@ type Options struct {
 	Reference bool    // leave room for [Model.Frozen]
 	Rank      int     // of a new LoRA adapter for a whole model, if not zero
 	Alpha     float64 // of that adapter
+	MaxTape   int64   // see [Model.MaxTape]; 0 is a modest share of the memory
 	Random    bool    // the weights are new, and no file is read for them
 	Seed      uint64  // of new weights
 }

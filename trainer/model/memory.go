@@ -44,7 +44,9 @@ func (m *Model) budget(o Options) error {
 		return fmt.Errorf("%s will not fit in memory: it needs %.1f GB (%.1f for weights, %.1f to train them, %.1f to work in), and %s has %.1f free%s",
 			m.source.ID(), (weights+training+working)/1e9, weights/1e9, training/1e9, working/1e9, m.Device, float64(m.Device.Available())/1e9, advice)
 	}
-	m.MaxTape = int64(min(spare/4, max(leastTape, weights)))
+	if m.MaxTape = int64(min(spare/4, max(leastTape, weights))); o.MaxTape > 0 {
+		m.MaxTape = min(int64(spare/2), o.MaxTape)
+	}
 	m.longest = int(rows + (int64(spare)-m.MaxTape)/m.rowBytes(o.Train))
 	for m.MaxRows = usualRows; m.MaxRows > m.longest; {
 		m.MaxRows /= 2
