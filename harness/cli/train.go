@@ -18,7 +18,7 @@ import (
 )
 
 // The paper's settings, but for the shipped models, whose own were chosen on the validation split.
-var grpoRates = rates{whole: 1e-6, adapter: 1e-5, shipped: 1e-4}
+var grpoRates = rates{whole: 1e-6, adapter: 1e-5, shipped: 3e-4}
 
 const (
 	paperSteps, paperPrompts     = 100, 16
