@@ -61,7 +61,9 @@ func (g *GRPO) Gradient(ctx context.Context, done store.Progress) (step record.S
 	for _, group := range played {
 		trials = append(trials, group.Trials...)
 	}
-	if step.Behaviour, step.Groups = score.Behaviour(trials), len(played); len(batch) == 0 {
+	if step.Behaviour, step.Groups = score.Behaviour(trials), len(played); step.Errors == len(trials) {
+		return step, nil, fmt.Errorf("every rollout of step %d ended in an error; the last: %s", done.Step+1, trials[len(trials)-1].Detail)
+	} else if len(batch) == 0 {
 		step.Skipped = "all groups are silent"
 	}
 	m, err := g.Accumulate(ctx, g.Policy, g.Reference, trajectories)
@@ -74,7 +76,10 @@ func (g *GRPO) graded(group Group, step, number int) (graded []rollout, err erro
 	for i := range group.Trials {
 		r := newRollout(&group.Trials[i])
 		r.Group, r.NoSkillReward = strconv.Itoa(number), group.NoSkillReward
-		if r.note(step, number); r.Reward == nil || len(r.LossMask) == 0 || g.Method.WantsNoSkill() && r.NoSkillReward == nil {
+		if r.note(step, number); r.trial.Rollout.Length > g.Policy.Longest() {
+			r.trial.Status, r.trial.Reward, r.trial.Detail = record.Error, nil, "it is too long to train on in the memory that there is"
+		}
+		if r.trial.Reward == nil || len(r.LossMask) == 0 || g.Method.WantsNoSkill() && r.NoSkillReward == nil {
 			continue
 		}
 		if err := g.Method.Check(r.Rollout); err != nil {

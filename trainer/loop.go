@@ -28,37 +28,34 @@ type Loop struct {
 	Steps           int
 	CheckpointEvery int
 	SaveAs          safetensors.Type
-	// Validate, if set, is called after each update, and may add to the step. Report is told of each step once it is stored.
-	Validate func(context.Context, *record.Step) error
+	// Validate, if set, is called after each update of GRPO, and may return nil. Report is told of each step once it is stored.
+	Validate func(ctx context.Context, step int) (*record.Behaviour, error)
 	Report   func(record.Step)
 }
 
 // maxDiverged steps in a row whose gradient is not finite end a run.
 const maxDiverged = 3
 
-// Run goes on from the folder's latest checkpoint, and leaves the model there. If it must stop, it makes a checkpoint first.
+// Errors that running the same loop again would meet again.
+var (
+	ErrDiverged   = fmt.Errorf("the gradient was not finite for %d steps in a row; start again with a lower rate", maxDiverged)
+	ErrCheckpoint = errors.New("the run cannot be resumed from its checkpoint")
+)
+
+// Run goes on from the folder's latest checkpoint, and leaves the model there. If it is stopped, it makes a checkpoint first.
 func (l Loop) Run(ctx context.Context) error {
-	done := l.Folder.Progress
+	done, m := l.Folder.Progress, l.Optimiser.model
 	if done.Step > 0 {
 		if err := l.Optimiser.restore(l.Folder.Latest); err != nil {
-			return err
+			return fmt.Errorf("%w: %w", ErrCheckpoint, err)
 		}
 	}
-	for diverged := 0; done.Step < l.Steps; {
-		start := time.Now()
-		step, trials, err := l.Objective.Gradient(ctx, done)
-		if err != nil {
-			return errors.Join(err, l.checkpoint(done))
-		}
-		if err = l.update(&step, &done); err == nil && l.Validate != nil {
-			err = l.Validate(ctx, &step)
-		}
-		if step.Seconds = time.Since(start).Seconds(); err == nil {
-			err = l.Folder.Log(step, trials)
-		}
-		if err == nil && (done.Step%l.CheckpointEvery == 0 || done.Step == l.Steps) {
-			err = l.checkpoint(done)
-		}
+	if done.MaxRows == 0 || done.MaxRows > m.Longest() {
+		done.MaxRows = m.MaxRows
+	}
+	m.MaxRows = done.MaxRows
+	for diverged := 0; done.Step < l.Steps || done.Unlogged != nil; {
+		step, err := l.step(ctx, &done)
 		if err != nil {
 			return err
 		}
@@ -66,12 +63,39 @@ func (l Loop) Run(ctx context.Context) error {
 		if diverged++; step.Skipped != notFinite {
 			diverged = 0
 		} else if diverged == maxDiverged {
-			return fmt.Errorf("the gradient was not finite for %d steps in a row; a lower rate may help", maxDiverged)
+			return ErrDiverged
 		}
 	}
-	return store.WriteDir(filepath.Join(l.Folder.Dir, store.ModelDir), func(create store.Create) error {
-		return l.Optimiser.model.Save(l.SaveAs, create)
-	})
+	return store.WriteDir(filepath.Join(l.Folder.Dir, store.ModelDir), func(create store.Create) error { return m.Save(l.SaveAs, create) })
+}
+
+// step makes the next step, or finishes the last if that was stopped in its validation.
+func (l Loop) step(ctx context.Context, done *store.Progress) (step record.Step, err error) {
+	start := time.Now()
+	if done.Unlogged == nil {
+		step, trials, err := l.Objective.Gradient(ctx, *done)
+		if err != nil {
+			return step, errors.Join(err, l.checkpoint(*done))
+		}
+		err = l.update(&step, done)
+		for i := 0; err == nil && i < len(trials); i++ {
+			err = l.Folder.Append(trials[i])
+		}
+		if err != nil {
+			return step, err
+		}
+		done.Unlogged = &step
+	}
+	if step = *done.Unlogged; l.Validate != nil {
+		if step.Validation, err = l.Validate(ctx, step.Step); err != nil {
+			return step, errors.Join(err, l.checkpoint(*done))
+		}
+	}
+	step.Seconds, done.Unlogged = time.Since(start).Seconds(), nil
+	if err = l.Folder.Log(step); err == nil && (done.Step%l.CheckpointEvery == 0 || done.Step == l.Steps) {
+		err = l.checkpoint(*done)
+	}
+	return step, err
 }
 
 const notFinite = "the gradient is not finite"

@@ -90,6 +90,9 @@ func (f *sftFlags) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if encoder.Longest > start.Longest() {
+		return fmt.Errorf("an example of %d tokens will not fit in memory; %s has room for %d", encoder.Longest, start.Device, start.Longest())
+	}
 	batches := trainer.Batches{Examples: encoder.Examples, Size: min(f.batch, len(encoder.Examples)), Order: trainer.Order{Count: len(encoder.Examples), Seed: f.seed}}
 	f.steps = cmp.Or(f.steps, int(min(math.Ceil(cmp.Or(f.epochs, method.epochs)*float64(len(batches.Examples))/float64(batches.Size)), maxSteps)))
 	f.optimisation.Rate = cmp.Or(f.optimisation.Rate, start.rate(method.rates))
@@ -143,9 +146,12 @@ func (f *sftFlags) sources() (files []string, runs []*store.Folder, err error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		if runs = append(runs, found...); found[0].Run.Split == builtin.Eval && !f.allowEval {
+		runs = append(runs, found...)
+	}
+	for _, run := range runs {
+		if run.Run.Split == builtin.Eval && !f.allowEval {
 			return nil, nil, fmt.Errorf("%s is a run of the evaluation split, and a model that was trained on it could not be scored there; "+
-				"make a run with --split train --protocol all, or pass --allow-eval-split", path)
+				"make a run with --split train --protocol all, or pass --allow-eval-split", run.Dir)
 		}
 	}
 	return files, runs, nil

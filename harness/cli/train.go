@@ -143,7 +143,7 @@ func (f *trainFlags) player(start trainee, temperature float64) *eval.Player {
 }
 
 // validator returns what plays tasks that are spread over the validation split, at the temperature of eval.
-func (f *trainFlags) validator(start trainee, rollouts *train.Rollouts) (func(context.Context, *record.Step) error, error) {
+func (f *trainFlags) validator(start trainee, rollouts *train.Rollouts) (func(context.Context, int) (*record.Behaviour, error), error) {
 	if f.validateEvery == 0 || f.validateEvery > f.steps || f.suite.split == builtin.Validation {
 		return nil, nil
 	}
@@ -156,11 +156,11 @@ func (f *trainFlags) validator(start trainee, rollouts *train.Rollouts) (func(co
 	for i := range some {
 		some[i] = all[i*len(all)/len(some)]
 	}
-	return func(ctx context.Context, step *record.Step) (err error) {
-		if step.Step%f.validateEvery == 0 {
-			defer start.policy.Sampler.Reset()
-			step.Validation, err = train.Validate(ctx, rollouts.Runner, f.player(start, endpoint.DefaultTemperature), rollouts.Condition, some)
+	return func(ctx context.Context, step int) (*record.Behaviour, error) {
+		if step%f.validateEvery != 0 {
+			return nil, nil
 		}
-		return err
+		defer start.policy.Sampler.Reset()
+		return train.Validate(ctx, rollouts.Runner, f.player(start, endpoint.DefaultTemperature), rollouts.Condition, some)
 	}, nil
 }

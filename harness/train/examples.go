@@ -41,6 +41,7 @@ type Encoder struct {
 
 	Examples []trainer.Example
 	TooLong  []string // the origins of lessons that were left out
+	Longest  int      // of the examples, in tokens
 	tokens   int
 }
 
@@ -79,7 +80,7 @@ func (e *Encoder) addAll(lessons []Lesson) error {
 			continue
 		}
 		for _, s := range sequences {
-			e.tokens += len(s.Tokens)
+			e.tokens, e.Longest = e.tokens+len(s.Tokens), max(e.Longest, len(s.Tokens))
 		}
 		if e.Examples = append(e.Examples, result.Example); e.tokens > maxExampleTokens {
 			return fmt.Errorf("%s: the examples have over %d tokens in all", lessons[i].Origin, maxExampleTokens)

@@ -61,7 +61,10 @@ func Validate(ctx context.Context, runner *eval.Runner, player *eval.Player, con
 		requests[i] = eval.Request{Player: player, Task: task, Condition: condition}
 	}
 	trials, err := runner.All(ctx, requests)
-	return new(score.Behaviour(trials)), err
+	if err != nil {
+		return nil, err
+	}
+	return new(score.Behaviour(trials)), nil
 }
 
 // Apart refuses training tasks that share a name or an oracle with any of the evaluation's.

@@ -72,7 +72,13 @@ func parseLesson(line []byte) (l Lesson, err error) {
 	var rejectedErr error
 	l.Chosen, _, err = wire.Conversation{Messages: written.Chosen}.Record()
 	l.Rejected, _, rejectedErr = wire.Conversation{Messages: written.Rejected}.Record()
-	return l, cmp.Or(err, rejectedErr)
+	if err = cmp.Or(err, rejectedErr); err != nil {
+		return l, err
+	}
+	if l.Messages[len(l.Messages)-1].Role == record.Assistant || l.Chosen[0].Role != record.Assistant || l.Rejected[0].Role != record.Assistant {
+		return l, errors.New("messages must be the prompt alone, and chosen and rejected must each start with the assistant's reply")
+	}
+	return l, nil
 }
 
 // kept yields the trials of a run that keep accepts, with their messages, in an order that does not depend on how it ran.

@@ -51,8 +51,10 @@ func trainRun(t *testing.T, method string, seed uint64, trials []record.Trial) *
 		t.Fatal(err)
 	}
 	defer folder.Close()
-	if err := folder.Log(record.Step{Step: 1}, trials); err != nil {
-		t.Fatal(err)
+	for _, trial := range trials {
+		if err := folder.Append(trial); err != nil {
+			t.Fatal(err)
+		}
 	}
 	return folder.Folder
 }

@@ -26,13 +26,17 @@ const (
 // Progress is how far training has come.
 type Progress struct {
 	Step    int `json:"step"`
-	Updates int `json:"updates"` // steps that changed the weights
-	Groups  int `json:"groups"`  // prompts drawn
+	Updates int `json:"updates"`  // steps that changed the weights
+	Groups  int `json:"groups"`   // prompts drawn
+	MaxRows int `json:"max_rows"` // in one pass, which decides how sums round
+	// Unlogged is the latest step, if its update has been made and its validation has not.
+	Unlogged *record.Step `json:"unlogged,omitempty"`
 }
 
 type checkpoint struct {
 	Progress
 	Journals [3]int64 `json:"journal_bytes"`
+	Kept     bool     `json:"kept,omitempty"` // no later one replaces it
 }
 
 // Create makes one file of a folder.
@@ -44,7 +48,7 @@ type Training struct {
 	// Progress is that of the latest checkpoint, and Latest its folder, or "" if there is none.
 	Progress Progress
 	Latest   string
-	// KeepAll keeps each checkpoint, and not only the latest.
+	// KeepAll keeps each checkpoint from now on, and not only the latest.
 	KeepAll bool
 
 	steps *journal
@@ -76,15 +80,20 @@ func (t *Training) checkpoints() []string {
 	return found
 }
 
+func readCheckpoint(dir string) (c checkpoint, whole bool) {
+	data, err := os.ReadFile(filepath.Join(dir, checkpointFile))
+	if err == nil {
+		err = json.Unmarshal(data, &c)
+	}
+	return c, err == nil && c.Step > 0
+}
+
 func (t *Training) rewind() error {
 	var latest checkpoint
 	if all := t.checkpoints(); len(all) > 0 {
 		t.Latest = slices.Max(all)
-		data, err := os.ReadFile(filepath.Join(t.Latest, checkpointFile))
-		if err == nil {
-			err = json.Unmarshal(data, &latest)
-		}
-		if err != nil || latest.Step < 1 {
+		var whole bool
+		if latest, whole = readCheckpoint(t.Latest); !whole {
 			return fmt.Errorf("%s is damaged; delete that folder to go on from the checkpoint before, or from the start", filepath.Join(t.Latest, checkpointFile))
 		}
 	} else if _, err := os.Stat(filepath.Join(t.Dir, ModelDir)); err == nil {
@@ -111,20 +120,15 @@ func (j *journal) endsLineAt(offset int64) bool {
 	return offset == 0 || err == nil && last[0] == '\n'
 }
 
-// Log stores a step and its rollouts.
-func (t *Training) Log(step record.Step, trials []record.Trial) error {
-	for _, trial := range trials {
-		if err := t.Append(trial); err != nil {
-			return err
-		}
-	}
+// Log stores a step.
+func (t *Training) Log(step record.Step) error {
 	_, err := t.steps.append(step)
 	return err
 }
 
 // Checkpoint stores the files that fill makes, as the point to resume from.
 func (t *Training) Checkpoint(at Progress, fill func(Create) error) error {
-	state, older := checkpoint{Progress: at}, t.checkpoints()
+	state, older := checkpoint{Progress: at, Kept: t.KeepAll}, t.checkpoints()
 	for i, j := range t.journals() {
 		state.Journals[i] = j.size
 		if err := j.file.Sync(); err != nil {
@@ -139,15 +143,18 @@ func (t *Training) Checkpoint(at Progress, fill func(Create) error) error {
 		return err
 	}
 	t.Progress, t.Latest = at, dir
-	for i := 0; err == nil && i < len(older) && !t.KeepAll; i++ {
-		err = os.RemoveAll(older[i])
+	for i := 0; err == nil && i < len(older); i++ {
+		if old, _ := readCheckpoint(older[i]); !old.Kept {
+			err = os.RemoveAll(older[i])
+		}
 	}
 	return err
 }
 
 // WriteDir makes or replaces a folder. Whenever the process is killed, no folder of that name is half written.
 func WriteDir(dir string, fill func(Create) error) error {
-	fresh, stale := dir+".new", dir+".old"
+	hidden := filepath.Join(filepath.Dir(dir), "."+filepath.Base(dir))
+	fresh, stale := hidden+".writing", hidden+".replaced"
 	if err := errors.Join(os.RemoveAll(fresh), os.RemoveAll(stale), os.MkdirAll(fresh, 0o755)); err != nil {
 		return err
 	}
@@ -167,6 +174,9 @@ func WriteDir(dir string, fill func(Create) error) error {
 }
 
 func writeSynced(path string, write func(io.Writer) error) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
 	file, err := os.Create(path)
 	if err != nil {
 		return err

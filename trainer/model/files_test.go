@@ -111,6 +111,7 @@ func TestBadModelsAreRefusedWithTheCause(t *testing.T) {
 		"own/model.safetensors: damaged: it has 1":     with(whole, "model.safetensors", weights[:len(weights)-100]),
 		"Git LFS": with(whole, "model.safetensors", []byte("version https://git-lfs.github.com/spec/v1\n")),
 		"own/model.safetensors: lm_head.weight holds a ": with(whole, "model.safetensors", append(slices.Clone(weights[:len(weights)-2]), 0xff, 0xff)),
+		"no longer has the weights":                      with(adapter, "base_weights.txt", []byte("0123")),
 		"use_dora is not supported":                      edited("adapter_config.json", `"use_rslora": false`, `"use_dora": true`),
 		"the configuration wants [3 24]":                 edited("adapter_config.json", `"r": 2`, `"r": 3`),
 		"is not part of LoRA":                            edited("adapter_model.safetensors", "0.mlp.up_proj.lora_A", "0.mlp.up_proj.lora_X"),

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"hash"
+	"io"
 	"maps"
 	"math"
 	"math/rand/v2"
@@ -28,7 +29,7 @@ type Options struct {
 
 // Load puts the model on a device. Missing or misshapen tensors, and a lack of memory, are found before any is read.
 func (s *Source) Load(device kernels.Device, o Options) (*Model, error) {
-	l := loader{Options: o, sums: sha256.New(), random: rand.New(rand.NewPCG(o.Seed, 0))}
+	l := loader{Options: o, sums: sha256.New(), baseSums: sha256.New(), random: rand.New(rand.NewPCG(o.Seed, 0))}
 	defer l.close()
 	if err := l.open(s); err != nil {
 		return nil, err
@@ -49,7 +50,10 @@ func (s *Source) Load(device kernels.Device, o Options) (*Model, error) {
 		data, _ := readText(s, name) // whoever needs the file says if it is missing
 		l.sums.Write(data)
 	}
-	m.Digest = hex.EncodeToString(l.sums.Sum(nil)[:8])
+	m.Digest, m.baseDigest = hex.EncodeToString(l.sums.Sum(nil)[:8]), hex.EncodeToString(l.baseSums.Sum(nil)[:8])
+	if trainedOn, err := readText(s.own.FS, baseDigestFile); err == nil && s.adapter != nil && strings.TrimSpace(string(trainedOn)) != m.baseDigest {
+		return nil, s.own.fault(baseDigestFile, fmt.Errorf("%s no longer has the weights that the adapter was trained on; delete this file to use it all the same", s.base.ID))
+	}
 	return m, nil
 }
 
@@ -72,9 +76,9 @@ func (s *Source) Fits(device kernels.Device, o Options) error {
 
 type loader struct {
 	Options
-	base, adapter *archive // nil where the weights are new
-	sums          hash.Hash
-	random        *rand.Rand
+	base, adapter  *archive // nil where the weights are new
+	sums, baseSums hash.Hash
+	random         *rand.Rand
 }
 
 func (l *loader) open(s *Source) (err error) {
@@ -133,8 +137,10 @@ func (l *loader) fill(m *Model, p *Param) error {
 	} else {
 		p.Value = m.Device.New(p.frozenShape())
 	}
-	if a := l.archiveOf(p); a != nil {
+	if a := l.archiveOf(p); a != nil && p.adapter {
 		return a.upload(m.Device, p, l.sums)
+	} else if a != nil {
+		return a.upload(m.Device, p, io.MultiWriter(l.sums, l.baseSums))
 	}
 	draw := l.start(m, p)
 	for first, values := range pieces(p.Value.Shape) {

@@ -47,9 +47,17 @@ func (m *Model) budget(o Options) error {
 	if m.MaxTape = int64(min(spare/4, max(leastTape, weights))); o.MaxTape > 0 {
 		m.MaxTape = min(int64(spare/2), o.MaxTape)
 	}
-	m.longest = int(rows + (int64(spare)-m.MaxTape)/m.rowBytes(o.Train))
+	m.longest = int(rows + int64(spare)/m.rowBytes(o.Train))
 	for m.MaxRows = usualRows; m.MaxRows > m.longest; {
 		m.MaxRows /= 2
 	}
 	return nil
+}
+
+// Longest is the most tokens of one sequence that memory allows.
+func (m *Model) Longest() int { return m.longest }
+
+// tapesFor is how many layers keep their tapes in a pass of so many rows.
+func (m *Model) tapesFor(rows int) int {
+	return int(min(m.MaxTape, int64(m.longest-rows)*m.rowBytes(true)) / (m.tapeBytes() * int64(rows)))
 }

@@ -38,12 +38,13 @@ type Model struct {
 	Device kernels.Device
 	// Digest tells the weights and files that it was loaded from apart from any others.
 	Digest string
-	// MaxRows bounds the tokens of one pass, unless a single sequence has more. It changes results only by rounding.
+	// MaxRows bounds the tokens of one pass, but for sequences that are near that long themselves. It changes results only by rounding.
 	MaxRows int
 	// MaxTape bounds the bytes of activations that are kept for a backward pass. Layers past it are computed again.
 	MaxTape int64
 
-	longest               int // the most tokens that memory allows in one pass
+	longest               int
+	baseDigest            string
 	source                *Source
 	adapter               *adapter
 	params                []*Param

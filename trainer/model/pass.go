@@ -111,7 +111,7 @@ func (p *pass) queriesOf(layer int) *view {
 func (p *pass) forward(forBackward bool) kernels.Tensor {
 	stream, tapes := p.arena(), 0 // stream holds a layer's input
 	if forBackward {
-		stream, tapes = p.held, int(p.MaxTape/(p.tapeBytes()*int64(p.tokens.Rows)))
+		stream, tapes = p.held, p.tapesFor(p.tokens.Rows)
 	}
 	x := stream.gather(p.embedding.Value, p.tokens)
 	for i := range p.layers {

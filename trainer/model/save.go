@@ -43,6 +43,9 @@ func (m *Model) Save(as safetensors.Type, create store.Create) error {
 	if err == nil {
 		err = text(name, append(data, '\n'))
 	}
+	if err == nil && m.adapter != nil {
+		err = text(baseDigestFile, []byte(m.baseDigest+"\n"))
+	}
 	if err != nil {
 		return err
 	}

@@ -29,7 +29,13 @@ func (m *Model) Accumulate(ctx context.Context, sequences []Sequence, temperatur
 }
 
 func (m *Model) score(ctx context.Context, sequences []Sequence, temperature float32, backward bool, slope Slope) error {
-	for _, tree := range split(branches(sequences), m.MaxRows) {
+	all, maxRows := branches(sequences), m.MaxRows
+	for _, b := range all {
+		if len(b.inputs) > roomyRows { // leave room for the turns and rollouts that share most of it
+			maxRows = max(maxRows, min(len(b.inputs)*3/2, m.longest))
+		}
+	}
+	for _, tree := range split(all, maxRows) {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}

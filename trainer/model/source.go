@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -18,10 +19,14 @@ const (
 	shardsFile         = "model.safetensors.index.json"
 	adapterConfigFile  = "adapter_config.json"
 	adapterWeightsFile = "adapter_model.safetensors"
+	baseDigestFile     = "base_weights.txt" // ours, beside PEFT's
 )
 
+// tokenizerFiles belong together: an adapter has its own, or its base's.
+var tokenizerFiles = []string{"tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "chat_template.jinja", "additional_chat_templates/tool_use.jinja"}
+
 // companions go with a model wherever it is saved.
-var companions = []string{"tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "chat_template.jinja", "generation_config.json"}
+var companions = append(slices.Clip(tokenizerFiles), "generation_config.json")
 
 // maxTextBytes is the limit of any file but the weights.
 const maxTextBytes = 256 << 20
@@ -87,7 +92,7 @@ func Open(folder Folder, findBase func(id, revision string) (Folder, error)) (*S
 // Open implements [fs.FS].
 func (s *Source) Open(name string) (fs.File, error) {
 	file, err := s.own.FS.Open(name)
-	if errors.Is(err, fs.ErrNotExist) {
+	if _, noTokenizer := fs.Stat(s.own.FS, tokenizerFiles[0]); errors.Is(err, fs.ErrNotExist) && (noTokenizer != nil || !slices.Contains(tokenizerFiles, name)) {
 		return s.base.FS.Open(name)
 	}
 	return file, err

@@ -1,0 +1,59 @@
+package trainer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"skillslate/results/record"
+	"skillslate/results/store"
+	"skillslate/trainer/model"
+	. "skillslate/trainer/model/modeltest" //nolint:revive,staticcheck // a test's own vocabulary
+	"skillslate/trainer/safetensors"
+)
+
+// A drilled objective imitates one sequence, and has steps that can be validated.
+type drilled struct{ Imitation }
+
+func (d *drilled) Gradient(ctx context.Context, done store.Progress) (record.Step, []record.Trial, error) {
+	step, _, err := d.Imitation.Gradient(ctx, done)
+	step.Reinforced = &record.Reinforced{}
+	return step, nil, err
+}
+
+func TestAStopInValidationLosesNothingAndKeptCheckpointsStay(t *testing.T) {
+	stopped := errors.New("stopped")
+	run := func(dir string, keep bool, stopAt int) (reported []int, trained []float32, err error) {
+		m, folder := smallModel(t, 0), Must(store.BeginTraining(dir, &record.Run{Format: 1, Training: &record.Training{}, Policies: make([]record.Policy, 1)}))(t)
+		defer folder.Close()
+		folder.KeepAll = keep
+		examples := []Example{{Chosen: []model.Sequence{{Tokens: []int32{1, 2}, Targets: []int{1}}}}}
+		err = Loop{
+			Objective: &drilled{Imitation{m, Batches{examples, 1, Order{Count: 1}}}}, Optimiser: NewOptimiser(m, Optimisation{Rate: 0.01}),
+			Folder: folder, Steps: 6, CheckpointEvery: 2, SaveAs: safetensors.F32,
+			Validate: func(_ context.Context, step int) (*record.Behaviour, error) {
+				if step == stopAt {
+					return nil, stopped
+				}
+				return &record.Behaviour{Trials: step}, nil
+			},
+			Report: func(step record.Step) { reported = append(reported, step.Validation.Trials) },
+		}.Run(t.Context())
+		return reported, weights(t, m), err
+	}
+	_, want, _ := run(t.TempDir(), false, 0)
+	dir := t.TempDir()
+	if first, _, err := run(dir, true, 3); !errors.Is(err, stopped) || !slices.Equal(first, []int{1, 2}) {
+		t.Fatal(first, err)
+	}
+	if rest, got, err := run(dir, false, 0); err != nil || !slices.Equal(rest, []int{3, 4, 5, 6}) || !slices.Equal(got, want) {
+		t.Errorf("%v, %v, or other weights", rest, err)
+	}
+	if left := fmt.Sprint(Must(os.ReadDir(filepath.Join(dir, "checkpoints")))(t)); left != "[d step-00000002/ d step-00000003/ d step-00000006/]" {
+		t.Error(left)
+	}
+}
