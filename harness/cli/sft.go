@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -84,7 +85,7 @@ func (f *sftFlags) run(ctx context.Context) error {
 		logf("left out %d examples that are longer than the model's context of %d tokens; the first is %s", len(left), encoder.Context, left[0])
 	}
 	if len(encoder.Examples) == 0 {
-		return errors.New("nothing to learn from: --data has no passed trial, and no conversation, that the model's context holds")
+		return fmt.Errorf("nothing to learn from: there is no passed trial, and no conversation, that the model's context holds in %s", cmp.Or(strings.Join(f.data, ", "), "the suite"))
 	}
 	reference, err := start.load()
 	if err != nil {

@@ -49,8 +49,8 @@ func gather(seeds int) (*corpus, error) {
 			return nil, err
 		}
 		if seed == 0 {
-			c.naming = wordsOf(suite, func(s *skill.Skill) string { return s.ID[strings.Index(s.ID, "-"):] })
-			c.describing = wordsOf(suite, func(s *skill.Skill) string { return s.Description[strings.Index(s.Description, " "):] })
+			c.naming = wordsOf(suite, func(s *skill.Skill) string { return afterFirst(s.ID, "-") })
+			c.describing = wordsOf(suite, func(s *skill.Skill) string { return afterFirst(s.Description, " ") })
 		}
 		for _, task := range suite.Tasks() {
 			if wordings[task.Family] == nil {
@@ -65,6 +65,11 @@ func gather(seeds int) (*corpus, error) {
 	}
 	c.strange = wordsOf(full, func(s *skill.Skill) string { return s.Text })
 	return c, nil
+}
+
+func afterFirst(text, separator string) string {
+	_, rest, _ := strings.Cut(text, separator)
+	return rest
 }
 
 func wordsOf(suite *tasks.Suite, text func(*skill.Skill) string) []string {

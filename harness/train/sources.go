@@ -58,10 +58,14 @@ func parseLesson(line []byte) (l Lesson, err error) {
 		Chosen, Rejected replies
 	}
 	if err := json.Unmarshal(line, &written); err != nil {
-		return l, err
+		return l, fmt.Errorf("each line must be one JSON object with messages: %w", err)
 	}
 	if l.Messages, l.Tools, err = written.Record(); err != nil {
 		return l, err
+	}
+	blank := func(m record.Message) bool { return m.Role == record.Assistant && m.Content+m.Reasoning == "" && m.Calls == nil }
+	if at := slices.IndexFunc(l.Messages, blank); at >= 0 {
+		return l, fmt.Errorf("message %d has neither content nor tool_calls", at+1)
 	}
 	if written.Chosen == nil && written.Rejected == nil {
 		return l, nil

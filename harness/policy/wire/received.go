@@ -85,7 +85,7 @@ func (c Conversation) Record() (messages []record.Message, tools []policy.Tool, 
 		return nil, nil, errors.New("messages is missing or empty")
 	}
 	for i, m := range c.Messages {
-		if m.Role == "developer" {
+		if m.Role = record.Role(strings.ToLower(strings.TrimSpace(string(m.Role)))); m.Role == "developer" {
 			m.Role = record.System
 		}
 		if !slices.Contains([]record.Role{record.System, record.User, record.Assistant, record.Tool}, m.Role) {
