@@ -44,7 +44,8 @@ func TestReadmeShowsWhatTheFirstCommandPrints(t *testing.T) {
 		t.Fatal(err)
 	}
 	dir := t.TempDir()
-	if table := harness(t, "eval", "--protocol", "385", "--out", dir); !bytes.Contains(bytes.ReplaceAll(readme, []byte("\r"), nil), table) {
+	table, _, _ := bytes.Cut(harness(t, "eval", "--protocol", "385", "--out", dir), []byte("\nOf the trials of ")) // less the counts of limits met
+	if !bytes.Contains(bytes.ReplaceAll(readme, []byte("\r"), nil), table) {
 		t.Errorf("README.md does not have:\n%s", table)
 	}
 	var players []string

@@ -91,11 +91,11 @@ func (r Row) notes() (notes []string) {
 		"overflowed the context": r.Stops[record.ContextOverflow], "ran out of time": r.Stops[record.TimeLimit], "had a reply cut off at --max-tokens": r.CutOff,
 	} {
 		if trials > 0 {
-			limits = append(limits, fmt.Sprintf("%d trials %s", trials, what))
+			limits = append(limits, fmt.Sprintf("%d %s", trials, what))
 		}
 	}
 	if slices.Sort(limits); limits != nil {
-		notes = append(notes, fmt.Sprintf("Of %s under %s, %s.", r.Policy, r.Condition, strings.Join(limits, ", and ")))
+		notes = append(notes, fmt.Sprintf("Of the trials of %s under %s, %s.", r.Policy, r.Condition, strings.Join(limits, ", and ")))
 	}
 	return notes
 }
