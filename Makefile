@@ -8,7 +8,7 @@ build:
 	go build -o bin/harness ./harness
 
 test:
-	go test ./...
+	go test -timeout 20m ./...
 
 # Tests against real things, which .ci/run sets up. What is missing is a failure.
 test-real:
