@@ -12,11 +12,11 @@ import (
 func trainSmolLM2() {
 	const (
 		base    = "hf:HuggingFaceTB/SmolLM2-135M-Instruct"
-		episode = " --suite builtin:mini --max-turns 3 --max-tokens 96"
+		episode = " --suite builtin:mini --max-turns 2 --max-tokens 96"
 	)
 	teacher := harness("smollm2/teacher", "eval --suite builtin:mini --split train --protocol all --condition mixed --policy builtin:lexical")
 	imitated := harness("smollm2/sft", "sft --activations 4 --lora 16 --rate 1e-3 --batch 3 --steps 40 --checkpoint-every 5 --policy "+base+" --data "+teacher)
-	reinforced := harness("smollm2/skillgate", "train --activations 4 --rate 1e-4 --prompts 3 --oversample 1 --steps 10 --checkpoint-every 1 --validate-every 0 --policy "+imitated+"/model"+episode)
+	reinforced := harness("smollm2/skillgate", "train --activations 4 --rate 1e-4 --prompts 2 --oversample 1 --steps 10 --checkpoint-every 1 --validate-every 0 --policy "+imitated+"/model"+episode)
 
 	grid := table.Grid{Head: []string{"model", "training", "tasks", "clean single-oracle", "oracle", "misleading", "success"}, Labels: 1}
 	var results []trials
