@@ -28,7 +28,7 @@ def timed(job: Json, step: Callable[[], object]) -> list[float]:
 
 def grpo(job: Json) -> Json:
     # Imported here, so that they add nothing to the other jobs' memory.
-    from datasets import Dataset  # type: ignore[import-untyped]
+    from datasets import Dataset
     from trl.trainer.grpo_config import GRPOConfig
     from trl.trainer.grpo_trainer import GRPOTrainer
 

@@ -63,7 +63,9 @@ func parseLesson(line []byte) (l Lesson, err error) {
 	if l.Messages, l.Tools, err = written.Record(); err != nil {
 		return l, err
 	}
-	blank := func(m record.Message) bool { return m.Role == record.Assistant && m.Content+m.Reasoning == "" && m.Calls == nil }
+	blank := func(m record.Message) bool {
+		return m.Role == record.Assistant && m.Content+m.Reasoning == "" && m.Calls == nil
+	}
 	if at := slices.IndexFunc(l.Messages, blank); at >= 0 {
 		return l, fmt.Errorf("message %d has neither content nor tool_calls", at+1)
 	}

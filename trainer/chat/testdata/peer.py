@@ -67,7 +67,7 @@ def conversations(tokenizer: Any) -> list[dict[str, Any]]:
 
 
 def save(name: str, template: str) -> tuple[str, Any]:
-    tokenizer = PreTrainedTokenizerFast(tokenizer_object=Tokenizer(models.BPE()), bos_token="<s>", eos_token="</s>")
+    tokenizer = PreTrainedTokenizerFast(tokenizer_object=Tokenizer(models.BPE()), bos_token="<s>", eos_token="</s>")  # type: ignore[no-untyped-call]
     tokenizer.chat_template = template
     folder = str(Path(sys.argv[1], name))
     tokenizer.save_pretrained(folder)
