@@ -84,10 +84,14 @@ func (p *Preference) Gradient(ctx context.Context, done store.Progress) (step re
 	var sequences []model.Sequence
 	var pairs []int     // of each sequence
 	var signs []float64 // likewise
-	for pair, example := range p.at(done.Step) {
-		for i, s := range slices.Concat(example.Chosen, example.Rejected) {
-			sequences, pairs, signs = append(sequences, s), append(pairs, pair), append(signs, math.Copysign(1, float64(len(example.Chosen)-i)-0.5))
+	add := func(side []model.Sequence, pair int, sign float64) {
+		for _, s := range side {
+			sequences, pairs, signs = append(sequences, s), append(pairs, pair), append(signs, sign)
 		}
+	}
+	for pair, example := range p.at(done.Step) {
+		add(example.Chosen, pair, 1)
+		add(example.Rejected, pair, -1)
 	}
 	now, err := p.Model.LogProbs(ctx, sequences, 1)
 	if err != nil {

@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"skillslate/kernels"
-	"skillslate/kernels/cpu"
 	"skillslate/results/record"
 	"skillslate/results/store"
 	"skillslate/trainer/credit"
@@ -19,8 +18,7 @@ import (
 )
 
 func smallModel(t *testing.T, seed uint64) *model.Model {
-	device := Must(cpu.New(cpu.Options{}))(t)
-	t.Cleanup(device.Close)
+	device := CPU(t)
 	return Random(t, device, Files(t, nil), model.Options{Train: true, Seed: seed})
 }
 

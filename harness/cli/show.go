@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -91,24 +90,20 @@ func findTrials(folder *store.Folder, policy, pattern string) ([]record.Trial, e
 		return nil, fmt.Errorf("%s is an sft run, which has no trials; to make some, use eval --policy %s", folder.Dir, filepath.Join(folder.Dir, store.ModelDir))
 	}
 	wanted := strings.FieldsFunc(pattern, func(r rune) bool { return r == '/' })
-	found := map[record.Key]record.Trial{}
-	for trial, err := range folder.Trials() {
-		if err != nil {
-			return nil, err
-		}
+	found, err := folder.Select(func(trial record.Trial) bool {
 		parts := append(strings.Split(trial.String(), "/"), string(trial.Status))
 		if r := trial.Rollout; r != nil {
 			parts = append(parts, "step-"+strconv.Itoa(r.Step), "group-"+strconv.Itoa(r.Group))
 		}
-		delete(found, trial.Key) // a later record replaces an earlier
-		if cmp.Or(policy, trial.Policy) == trial.Policy && !slices.ContainsFunc(wanted, func(part string) bool { return !slices.Contains(parts, part) }) {
-			found[trial.Key] = trial
-		}
+		return cmp.Or(policy, trial.Policy) == trial.Policy && !slices.ContainsFunc(wanted, func(part string) bool { return !slices.Contains(parts, part) })
+	})
+	if err != nil {
+		return nil, err
 	}
 	if len(found) == 0 {
 		return nil, fmt.Errorf("%s has no trial %s; --list names those that it has", folder.Dir, strings.TrimSpace(policy+" "+pattern))
 	}
-	return slices.SortedFunc(maps.Values(found), folder.Order), nil
+	return found, nil
 }
 
 func listTrials(trials []record.Trial, training bool, format table.Format) error {

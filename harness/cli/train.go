@@ -17,7 +17,7 @@ import (
 	"skillslate/trainer/credit"
 )
 
-// The paper's settings, but for the shipped models, whose own were chosen on the validation split.
+// The paper's settings, but for the shipped models, whose rate was chosen on the validation split.
 var grpoRates = rates{whole: 1e-6, adapter: 1e-5, shipped: 3e-4}
 
 const (

@@ -21,12 +21,8 @@ type trials []record.Trial
 
 // evaluate plays a policy under the mixed condition.
 func evaluate(out, policy, flags string) trials {
-	latest := map[record.Key]record.Trial{}
 	folder := must(store.Open(harness(out, "eval --condition mixed --policy "+policy+" "+flags)))
-	for trial, err := range folder.Trials() {
-		latest[trial.Key] = must(trial, err)
-	}
-	return slices.SortedFunc(maps.Values(latest), folder.Order)
+	return must(folder.Select(func(record.Trial) bool { return true }))
 }
 
 // office returns the trials of that benchmark, or those of all the others.

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"maps"
 	"slices"
 
 	"skillslate/harness/agent"
@@ -87,21 +86,15 @@ func parseLesson(line []byte) (l Lesson, err error) {
 	return l, nil
 }
 
-// kept yields the trials of a run that keep accepts, with their messages, in an order that does not depend on how it ran.
+// kept is [store.Folder.Select], with each trial's messages.
 func kept(folder *store.Folder, keep func(record.Trial) bool) iter.Seq2[record.Trial, error] {
 	return func(yield func(record.Trial, error) bool) {
-		found := map[record.Key]record.Trial{}
-		for trial, err := range folder.Trials() {
-			if err != nil {
-				yield(trial, err)
-				return
-			}
-			if delete(found, trial.Key); keep(trial) {
-				found[trial.Key] = trial
-			}
+		found, err := folder.Select(keep)
+		if err != nil {
+			yield(record.Trial{}, err)
+			return
 		}
-		for _, trial := range slices.SortedFunc(maps.Values(found), folder.Order) {
-			var err error
+		for _, trial := range found {
 			if trial.Messages, err = folder.Transcript(trial); !yield(trial, err) || err != nil {
 				return
 			}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"iter"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -96,8 +97,8 @@ func OpenAll(dirs ...string) ([]*Folder, error) {
 // Position returns the place of a trial's task in Run.Tasks.
 func (f *Folder) Position(key record.Key) int { return f.positions[[2]string{key.Benchmark, key.Task}] }
 
-// Order compares trials as a leaderboard lists them, or by their number in a training run.
-func (f *Folder) Order(a, b record.Trial) int {
+// order compares trials as a leaderboard lists them, or by their number in a training run.
+func (f *Folder) order(a, b record.Trial) int {
 	if f.Run.Training != nil {
 		return a.Repeat - b.Repeat
 	}
@@ -111,6 +112,20 @@ func (f *Folder) Order(a, b record.Trial) int {
 // Trials yields the trials as they were stored, without their messages. Where one is there twice, the later holds.
 func (f *Folder) Trials() iter.Seq2[record.Trial, error] {
 	return readJournal(filepath.Join(f.Dir, trialsFile), f.check)
+}
+
+// Select returns the trials whose latest record keep accepts, without their messages, in an order that does not depend on how they ran.
+func (f *Folder) Select(keep func(record.Trial) bool) ([]record.Trial, error) {
+	found := map[record.Key]record.Trial{}
+	for trial, err := range f.Trials() {
+		if err != nil {
+			return nil, err
+		}
+		if delete(found, trial.Key); keep(trial) {
+			found[trial.Key] = trial
+		}
+	}
+	return slices.SortedFunc(maps.Values(found), f.order), nil
 }
 
 func (f *Folder) check(trial *record.Trial) error {

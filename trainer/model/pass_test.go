@@ -8,17 +8,9 @@ import (
 	"pgregory.net/rapid"
 
 	"skillslate/kernels"
-	"skillslate/kernels/cpu"
 	"skillslate/trainer/model"
 	. "skillslate/trainer/model/modeltest" //nolint:revive,staticcheck // a test's own vocabulary
 )
-
-func newCPU(t testing.TB) *cpu.Device {
-	t.Helper()
-	device := Must(cpu.New(cpu.Options{}))(t)
-	t.Cleanup(device.Close)
-	return device
-}
 
 var variants = map[string]map[string]any{
 	"llama": {"mlp_bias": true, "attention_bias": true},
@@ -77,7 +69,7 @@ var sequences = rapid.SliceOfN(rapid.Custom(func(t *rapid.T) (s model.Sequence) 
 }), 1, 6)
 
 func TestSharingSplittingAndRecomputingChangeOnlyRounding(t *testing.T) {
-	m := Random(t, newCPU(t), Files(t, variants["qwen3"]), model.Options{Train: true})
+	m := Random(t, CPU(t), Files(t, variants["qwen3"]), model.Options{Train: true})
 	rapid.Check(t, func(rt *rapid.T) {
 		all := sequences.Draw(rt, "sequences")
 		m.MaxRows, m.MaxTape = 1000, 1<<30
@@ -129,7 +121,7 @@ func (c *counter) Gather(out, table, index kernels.Tensor) {
 }
 
 func TestAGroupsPromptIsComputedOnceAndRecomputingSavesMemory(t *testing.T) {
-	device := &counter{Device: newCPU(t)}
+	device := &counter{Device: CPU(t)}
 	m := Random(t, device, Files(t, map[string]any{"num_hidden_layers": 12}), model.Options{Train: true})
 	var group []model.Sequence
 	for i := range int32(8) {

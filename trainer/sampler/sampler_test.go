@@ -11,7 +11,6 @@ import (
 	"pgregory.net/rapid"
 
 	"skillslate/kernels"
-	"skillslate/kernels/cpu"
 	"skillslate/trainer/model"
 	. "skillslate/trainer/model/modeltest" //nolint:revive,staticcheck // a test's own vocabulary
 )
@@ -29,8 +28,7 @@ func (c *counter) Gather(out, table, index kernels.Tensor) {
 }
 
 func newModel(t *testing.T, changes map[string]any) (*model.Model, *counter) {
-	device := Must(cpu.New(cpu.Options{}))(t)
-	t.Cleanup(device.Close)
+	device := CPU(t)
 	counted := &counter{Device: device}
 	return Random(t, counted, Files(t, changes), model.Options{}), counted
 }

@@ -13,7 +13,6 @@ import (
 	"skillslate/harness/agent"
 	"skillslate/harness/policy"
 	"skillslate/kernels"
-	"skillslate/kernels/cpu"
 	"skillslate/results/record"
 	"skillslate/trainer"
 	"skillslate/trainer/model"
@@ -42,8 +41,7 @@ func newFormat(t *testing.T, template string) (*Format, fstest.MapFS) {
 
 // play has a model give some replies byte by byte, which is no split that its tokenizer would choose.
 func play(t *testing.T, template string, replies ...string) (*Format, *model.Model, []record.Message, []record.Sampled) {
-	device := Must(cpu.New(cpu.Options{}))(t)
-	t.Cleanup(device.Close)
+	device := CPU(t)
 	format, files := newFormat(t, template)
 	speaker := &puppet{Device: device}
 	m := Random(t, speaker, files, model.Options{})

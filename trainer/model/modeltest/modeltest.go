@@ -10,6 +10,7 @@ import (
 	"testing/fstest"
 
 	"skillslate/kernels"
+	"skillslate/kernels/cpu"
 	"skillslate/results/record"
 	"skillslate/results/store"
 	"skillslate/trainer/model"
@@ -35,6 +36,14 @@ func Must[T any](value T, err error) func(testing.TB) T {
 		}
 		return value
 	}
+}
+
+// CPU returns the tuned device, which ends with the test.
+func CPU(t testing.TB) *cpu.Device {
+	t.Helper()
+	device := Must(cpu.New(cpu.Options{}))(t)
+	t.Cleanup(device.Close)
+	return device
 }
 
 // Files returns a model's folder but for its weights. changes are laid over its configuration.
