@@ -37,7 +37,7 @@ linters:
         tasks:
           files: ["**/tasks/**", "!$test"]
           list-mode: lax
-          allow: [skillslate/tasks, skillslate/sandbox$, skillslate/results/record]
+          allow: [skillslate/tasks, skillslate/sandbox$, skillslate/results/record, skillslate/results/jsonl]
           deny: [{pkg: skillslate, desc: tasks uses the root of sandbox alone}]
         trainer:
           files: ["**/trainer/**"]
@@ -54,6 +54,8 @@ linters:
           list-mode: lax
           deny:
             - {pkg: skillslate/sandbox/wasm, desc: only cli picks a backend}
+            - {pkg: skillslate/sandbox/docker, desc: only cli picks a backend}
+            - {pkg: skillslate/kernels/cuda, desc: only cli picks a backend}
             - {pkg: skillslate/kernels/cpu, desc: only cli picks a backend}
   exclusions:
     presets: [std-error-handling]

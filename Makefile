@@ -36,3 +36,5 @@ fuzz:
 	@set -e; grep -rHo --include='*_test.go' '^func Fuzz\w*' . | while IFS=: read -r file line; do \
 		go test "$$(dirname "$$file")" -run '^$$' -fuzz "^$${line#func }$$" -fuzztime $(FUZZ_TIME); \
 	done
+
+include kernels/cuda/cuda.mk

@@ -42,13 +42,13 @@ func rateAgainst(name string, ours, peer, target float64) row {
 func (r row) missed() bool { return r.Ratio < r.Target }
 
 var (
-	small = flag.Bool("small", false, "give the trainer's groups a few tokens, to see that they run, and save nothing")
-	side  = flag.String("side", "", "be the child process that does our side of this job, which is on standard input")
+	small   = flag.Bool("small", false, "give the trainer's groups a few tokens, to see that they run, and save nothing")
+	ourSide = flag.String("side", "", "be the child process that does our side of this job, which is on standard input")
 )
 
 func main() {
-	if flag.Parse(); *side != "" {
-		doOurSide(*side)
+	if flag.Parse(); *ourSide != "" {
+		doOurSide(*ourSide)
 		return
 	}
 	chosen := choose(flag.Args())
@@ -112,8 +112,11 @@ func measure(cmd *exec.Cmd) usage {
 	if err := cmd.Run(); err != nil {
 		log.Fatalf("%.300s: %v\n%s", cmd, err, &stderr)
 	}
-	peak := float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6
-	return usage{time.Since(started).Seconds(), peak, stdout.String(), stderr.String()}
+	return usage{time.Since(started).Seconds(), peakMegabytes(cmd), stdout.String(), stderr.String()}
+}
+
+func peakMegabytes(ended *exec.Cmd) float64 {
+	return float64(ended.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6
 }
 
 func harness(args ...string) usage { return measure(exec.Command(harnessPath, args...)) }

@@ -10,13 +10,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"skillslate/bench/side"
 )
 
 // batchedSampling times decoding alone. llama.cpp gets the better of its two kinds of attention.
 func batchedSampling(string) []row {
 	j := newJob(3, sized(64), stretches(16, sized(32)))
-	ours := median(j.byUs("sampling").Seconds)
-	tokens, peer := float64(len(j.Sequences)*j.Reply), min(j.byLlama("on"), j.byLlama("off"))
+	ours := side.Median(byUs(j, "sampling").Seconds)
+	tokens, peer := float64(len(j.Sequences)*j.Reply), min(byLlama(j, "on"), byLlama(j, "off"))
 	return []row{rateAgainst(fmt.Sprintf("sampling %d sequences, tokens/s; llama.cpp %s", len(j.Sequences), llamaCommit()), tokens/ours, tokens/peer, 1)}
 }
 
@@ -28,7 +30,7 @@ func llamaCommit() string {
 }
 
 // byLlama returns the median time of decoding.
-func (j job) byLlama(flashAttention string) float64 {
+func byLlama(j side.Job, flashAttention string) float64 {
 	count, prompt, n := len(j.Sequences), len(j.Sequences[0]), strconv.Itoa
 	used := measure(exec.Command(llamaBench.path(), "--model", llamaModel.path(), "--threads", n(j.Cores), "--n-gpu-layers", "0",
 		"--flash-attn", flashAttention, "--ctx-size", n(count*(prompt+j.Reply)), "--output-format", "jsonl",
@@ -45,5 +47,5 @@ func (j job) byLlama(flashAttention string) float64 {
 	if len(times) != 1+j.Steps {
 		log.Fatalf("%s did not give its times:\n%s%s", llamaBench.path(), used.stdout, used.stderr)
 	}
-	return median(times[1:])
+	return side.Median(times[1:])
 }

@@ -3,9 +3,7 @@
 package main
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"log"
 	"math"
@@ -15,35 +13,16 @@ import (
 	"slices"
 	"sync"
 
+	"skillslate/bench/side"
 	"skillslate/harness/agent"
 	"skillslate/harness/policy/local"
+	"skillslate/kernels/cpu"
 	"skillslate/results/record"
 	"skillslate/tasks/builtin"
 	"skillslate/trainer/hub"
 )
 
 const modelName = "HuggingFaceTB/SmolLM2-135M-Instruct"
-
-// A job is what both sides are given. Each takes one step to warm up, and then Steps that are timed.
-type job struct {
-	Model        string
-	Cores, Steps int
-	Sequences    [][]int32 // prompts, or for SFT whole sequences; for GRPO the warm-up's prompt and then the step's
-	Reply, Group int
-	Rate, Decay  float64
-	Beta         float64
-	Shape        [3]int // of a product: rows, inputs and outputs
-}
-
-// An outcome is what a side found.
-type outcome struct {
-	Seconds   []float64 // of each timed step
-	Loss      float64   // of SFT's warm-up
-	PeakFLOPS float64
-	megabytes float64
-}
-
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 // sized returns a count, or a small part of it for -small.
 func sized(count int) int {
@@ -71,7 +50,7 @@ var modelDir = sync.OnceValue(func() string {
 var miniPrompt = sync.OnceValue(func() []int32 {
 	suite, err := builtin.Generate(builtin.Options{Split: builtin.Train, Terse: true})
 	check(err)
-	format, err := local.NewFormat(openModel(modelDir()))
+	format, err := local.NewFormat(side.Job{Model: modelDir()}.Source())
 	check(err)
 	task := suite.Tasks()[0]
 	episode := agent.Episode{Settings: agent.Settings{Prompt: agent.TersePrompt}, Task: task, Offer: agent.Offer{Skills: task.Slate.Shuffled(0)}}
@@ -88,35 +67,49 @@ func stretches(count, length int) (sequences [][]int32) {
 	return sequences
 }
 
-// newJob has the paper's settings.
-func newJob(steps, reply int, sequences [][]int32) job {
-	return job{Model: modelDir(), Cores: runtime.GOMAXPROCS(0), Steps: steps, Sequences: sequences, Reply: reply, Group: 8, Rate: 1e-6, Decay: 0.1, Beta: 3e-5}
+func newJob(steps, reply int, sequences [][]int32) side.Job {
+	return side.Job{Model: modelDir(), Cores: runtime.GOMAXPROCS(0), Steps: steps, Sequences: sequences, Reply: reply, Prompts: 1}.WithPaperSettings()
 }
 
-func (j job) by(cmd *exec.Cmd) (o outcome) {
-	data, err := json.Marshal(j)
-	check(err)
-	cmd.Stdin = bytes.NewReader(data)
-	used := measure(cmd)
-	check(json.Unmarshal([]byte(used.stdout), &o))
-	o.megabytes = used.megabytes
-	return o
-}
-
-func (j job) byUs(name string) outcome {
+func byUs(j side.Job, name string) outcome {
 	self, err := os.Executable()
 	check(err)
-	return j.by(exec.Command(self, "-side", name))
+	return by(j, exec.Command(self, "-side", name))
 }
 
-func (j job) byPyTorch(name string) outcome {
-	return j.by(exec.Command(python.path(), "bench/testdata/peer.py", name))
+func byPyTorch(j side.Job, name string) outcome {
+	return by(j, exec.Command(python.path(), "bench/testdata/peer.py", name))
+}
+
+// An outcome has the peak of the process's memory too.
+type outcome struct {
+	side.Outcome
+	megabytes float64
+}
+
+func by(j side.Job, cmd *exec.Cmd) outcome {
+	o, err := j.By(cmd)
+	check(err)
+	return outcome{o, peakMegabytes(cmd)}
+}
+
+// doOurSide is all that its process does, so that the peak of memory is the job's own.
+func doOurSide(name string) {
+	device, err := cpu.New(cpu.Options{})
+	check(err)
+	side.Serve(func(j side.Job) side.Outcome {
+		o := j.Do(name, device)
+		if name == "product" {
+			o.PeakFLOPS = device.PeakFLOPS()
+		}
+		return o
+	})
 }
 
 func grpoStep(string) []row {
 	prompt := miniPrompt()[:sized(len(miniPrompt()))]
 	j := newJob(1, sized(32), [][]int32{prompt[:16], prompt})
-	ours, peer := j.byUs("grpo"), j.byPyTorch("grpo")
+	ours, peer := byUs(j, "grpo"), byPyTorch(j, "grpo")
 	return []row{
 		against(fmt.Sprintf("GRPO step, %d replies of %d to %d tokens, s; TRL", j.Group, j.Reply, len(prompt)), ours.Seconds[0], peer.Seconds[0], 3),
 		against("GRPO step, MB; TRL", ours.megabytes, peer.megabytes, 2),
@@ -127,20 +120,20 @@ func sftStep(string) []row {
 	const count = 4
 	length := sized(256)
 	j := newJob(3, length/2, stretches(count, length))
-	ours, peer := j.byUs("sft"), j.byPyTorch("sft")
+	ours, peer := byUs(j, "sft"), byPyTorch(j, "sft")
 	if math.Abs(ours.Loss-peer.Loss) > 1e-4*peer.Loss {
 		log.Fatalf("the two sides did not do the same work: our loss is %v, and PyTorch's %v", ours.Loss, peer.Loss)
 	}
 	return []row{
-		against(fmt.Sprintf("SFT step of %d tokens, s; PyTorch", count*length), median(ours.Seconds), median(peer.Seconds), 1.5),
+		against(fmt.Sprintf("SFT step of %d tokens, s; PyTorch", count*length), side.Median(ours.Seconds), side.Median(peer.Seconds), 1.5),
 		against("SFT step, MB; PyTorch", ours.megabytes, peer.megabytes, 0),
 	}
 }
 
 // matrixProduct has the shape of the SFT step's largest product in a layer. It takes the best try, as the peak does.
 func matrixProduct(string) []row {
-	j := job{Cores: runtime.GOMAXPROCS(0), Steps: sized(100), Shape: [3]int{1024, 576, 1536}}
-	ours, peer := j.byUs("product"), j.byPyTorch("product")
+	j := side.Job{Cores: runtime.GOMAXPROCS(0), Steps: sized(100), Shape: [3]int{1024, 576, 1536}}
+	ours, peer := byUs(j, "product"), byPyTorch(j, "product")
 	speed := func(o outcome) float64 {
 		return 2e-9 * float64(j.Shape[0]*j.Shape[1]*j.Shape[2]) / slices.Min(o.Seconds)
 	}

@@ -6,11 +6,14 @@ import "math"
 // A Type is how a tensor's values are stored. Arithmetic is in float32 whatever it is.
 type Type uint8
 
-// The types. Only a frozen weight is ever BFloat16.
+// The types. Only a frozen weight is BFloat16, unless that is the type of a device's [Traits.Operands].
 const (
 	Float32 Type = iota
 	BFloat16
 )
+
+// Bytes is the size of a value.
+func (t Type) Bytes() int64 { return 4 >> t }
 
 // A Use tells a device what a tensor is for, so that it can choose the layout. None changes what an operation means.
 type Use uint8
@@ -34,7 +37,7 @@ type Shape struct {
 }
 
 // Bytes is the size of a tensor of this shape, without a device's padding.
-func (s Shape) Bytes() int64 { return int64(s.Rows) * int64(s.Cols) * (4 >> s.Type) }
+func (s Shape) Bytes() int64 { return int64(s.Rows) * int64(s.Cols) * s.Type.Bytes() }
 
 // A Tensor is a matrix in a device's memory. The zero Tensor stands for none.
 type Tensor struct {
@@ -94,8 +97,9 @@ func (u Update) Corrections() (first, second float32) {
 
 // A Device holds tensors and computes with them. It serves one goroutine at a time.
 //
-// Outputs come first. An operation overwrites its output, or adds to it if told to, and tensors are Plain unless it
-// says otherwise. Shapes that do not fit are a bug, and panic. A device may work ahead of its caller: the operations
+// Outputs come first. An operation overwrites its output, or adds to it if told to, and tensors are Plain, and
+// Float32 or of the type of the device's operands, unless it says otherwise.
+// Shapes that do not fit are a bug, and panic. A device may work ahead of its caller: the operations
 // that return values wait for it, and return any fault that it has met.
 //
 // On the CPU, a row that Linear, Norm, Rotate, Gate, Attend over a cache or Sample gives does not depend on the other rows
@@ -103,6 +107,7 @@ func (u Update) Corrections() (first, second float32) {
 type Device interface {
 	// String names the device for people.
 	String() string
+	Traits() Traits
 	// Available is how many more bytes it can hold.
 	Available() int64
 	// New returns a tensor whose values are undefined.
@@ -120,11 +125,11 @@ type Device interface {
 	Read(values []float32, t Tensor, first int) error
 	// Zero clears a tensor of any shape.
 	Zero(Tensor)
-	// Add sets y = keep*y + scale*x, and does not read y if keep is 0. They have one shape, Float32 of any use, and may be one tensor.
+	// Add sets y = keep*y + scale*x, and does not read y if keep is 0. They have one size and use, and may be one tensor.
 	Add(y, x Tensor, keep, scale float32)
 	// Gather sets out[i] = table[index[i]]. The table has any shape.
 	Gather(out, table, index Tensor)
-	// Scatter sets table[index[i]] = x[i], or adds to it, in the order of i. The table is Float32 of any use.
+	// Scatter sets table[index[i]] = x[i], or adds to it, in the order of i. The table has any use, and is Float32 if it is added to.
 	Scatter(table, x, index Tensor, add bool)
 
 	// Linear gives y = x·wᵀ, for a Weight w of either type.
@@ -155,10 +160,9 @@ type Device interface {
 
 	// Sample draws a token from each row of logits, and may spoil them. A row with a NaN or +Inf gives a LogProb that is NaN.
 	Sample(logits Tensor, draws []Draw) ([]Pick, error)
-	// Softmax turns each row of logits into its probabilities at a temperature, and returns the logarithm of each row's target's.
-	Softmax(logits Tensor, targets []int32, temperature float32) ([]float32, error)
-	// SoftmaxBack turns row i of probabilities into scales[i] * (the one-hot row of targets[i] - itself).
-	SoftmaxBack(probabilities Tensor, targets []int32, scales []float32)
+	// Score gives slopes the log-probability of each row's target at a temperature, and may spoil the Float32 logits. If dlogits
+	// exists, which may be the logits, its row i becomes the i'th slope times (the target's one-hot row - the probabilities).
+	Score(dlogits, logits Tensor, targets []int32, temperature float32, slopes func(logProbs []float32) []float32) error
 
 	// SumSquares is over all values of Float32 tensors of any use, each of which has been zeroed or written whole.
 	SumSquares([]Tensor) (float64, error)

@@ -30,6 +30,9 @@ func dot(a, b []float32) (sum float64) {
 
 func (Reference) String() string { return "the reference" }
 
+// Traits implements [Device].
+func (Reference) Traits() Traits { return Traits{} }
+
 // Available implements [Device].
 func (Reference) Available() int64 { return 1 << 30 }
 

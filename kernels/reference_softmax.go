@@ -159,26 +159,20 @@ func reaching(ids []int, chances []float64, goal float64) int {
 	return len(ids) - 1
 }
 
-// Softmax implements [Device].
-func (Reference) Softmax(logits Tensor, targets []int32, temperature float32) ([]float32, error) {
-	logProbs := make([]float32, len(targets))
+// Score implements [Device].
+func (Reference) Score(dlogits, logits Tensor, targets []int32, temperature float32, slopes func([]float32) []float32) error {
+	logProbs, chances := make([]float32, len(targets)), make([][]float64, len(targets))
 	for i, target := range targets {
-		scores := tempered(row(logits, i), temperature)
-		score := scores[target]
-		logProbs[i] = float32(score - softmax(scores))
-		for j, chance := range scores {
-			row(logits, i)[j] = float32(chance)
+		chances[i] = tempered(row(logits, i), temperature)
+		score := chances[i][target]
+		logProbs[i] = float32(score - softmax(chances[i]))
+	}
+	scales := slopes(logProbs)
+	for i := 0; dlogits.Exists() && i < len(targets); i++ {
+		chances[i][targets[i]]--
+		for j, chance := range chances[i] {
+			row(dlogits, i)[j] = -scales[i] * float32(chance)
 		}
 	}
-	return logProbs, nil
-}
-
-// SoftmaxBack implements [Device].
-func (Reference) SoftmaxBack(probabilities Tensor, targets []int32, scales []float32) {
-	for i, target := range targets {
-		row(probabilities, i)[target]--
-		for j := range row(probabilities, i) {
-			row(probabilities, i)[j] *= -scales[i]
-		}
-	}
+	return nil
 }

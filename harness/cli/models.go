@@ -1,8 +1,8 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,12 +10,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/spf13/cobra"
-
 	"skillslate/harness/agent"
 	"skillslate/harness/policy/local"
 	"skillslate/kernels"
-	"skillslate/kernels/cpu"
 	"skillslate/results/store"
 	"skillslate/trainer/hub"
 	"skillslate/trainer/model"
@@ -24,34 +21,6 @@ import (
 )
 
 var localPolicies = strings.Join(shipped.Names, ", ") + ", " + hub.Prefix + "ORG/NAME or a model's folder"
-
-// deviceFlags choose where local models run.
-type deviceFlags struct{ kind, precision string }
-
-func (d *deviceFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&d.kind, "device", "auto", "where a local model runs: auto or cpu")
-	cmd.Flags().StringVar(&d.precision, "precision", "float32", "of products with frozen bfloat16 weights: float32, or bfloat16 on a chip with AVX512-BF16")
-}
-
-func (d *deviceFlags) check() error {
-	switch {
-	case d.kind == "cuda":
-		return errors.New("--device cuda: this version runs models on the CPU only")
-	case d.kind != "auto" && d.kind != "cpu":
-		return fmt.Errorf("no device %q: use auto or cpu", d.kind)
-	case d.precision != "float32" && d.precision != "bfloat16":
-		return fmt.Errorf("--precision is float32 or bfloat16, not %q", d.precision)
-	}
-	return nil
-}
-
-// open returns a device that lasts as long as the program.
-func (d *deviceFlags) open() (kernels.Device, error) {
-	if err := d.check(); err != nil {
-		return nil, err
-	}
-	return cpu.New(cpu.Options{BFloat16: d.precision == "bfloat16"})
-}
 
 // A finder finds models' folders, and fetches from the hub only what would load.
 type finder struct {
@@ -151,7 +120,14 @@ func (d *deviceFlags) loadPolicy(ctx context.Context, spec string, shape promptF
 	if err != nil {
 		return nil, err
 	}
-	return l, f.load(l)
+	if err := f.load(l); err != nil {
+		return nil, err
+	}
+	d.samplers = append(d.samplers, l.policy.Sampler)
+	for _, s := range d.samplers {
+		s.Rivals = len(d.samplers) - 1
+	}
+	return l, nil
 }
 
 // fits refuses an episode whose opening alone fills the model's context.
@@ -169,45 +145,9 @@ func (l *localModel) settings(device deviceFlags) map[string]string {
 	if l.policy.TextTools {
 		tools = "text"
 	}
-	return map[string]string{"weights": l.Digest, "precision": device.precision, "tools": tools, "template_variables": string(l.policy.Variables)}
-}
-
-// promptFlags shape how a conversation is put to a model.
-type promptFlags struct{ tools, extraBody string }
-
-func (p *promptFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&p.extraBody, "extra-body", "",
-		"a `JSON` object laid over each request; null takes a field out. A local model takes only its chat_template_kwargs")
-	cmd.Flags().StringVar(&p.tools, "tools", "api", "api sends the tools field; text describes the tools in the prompt")
-}
-
-func (p promptFlags) parse() (textTools bool, extra map[string]any, err error) {
-	if p.tools != "api" && p.tools != "text" {
-		return false, nil, fmt.Errorf("--tools is api or text, not %q", p.tools)
+	settings := map[string]string{"weights": l.Digest, "precision": cmp.Or(device.precision, "float32"), "tools": tools, "template_variables": string(l.policy.Variables)}
+	if l.Device.Traits().Dedicated {
+		settings["device"], settings["precision"] = "cuda", "bfloat16"
 	}
-	if p.extraBody != "" {
-		if err := json.Unmarshal([]byte(p.extraBody), &extra); err != nil {
-			return false, nil, fmt.Errorf("--extra-body must be a JSON object: %w", err)
-		}
-	}
-	for _, field := range []string{"model", "messages", "tools", "stream"} {
-		if _, set := extra[field]; set {
-			return false, nil, fmt.Errorf("--extra-body cannot set %q", field)
-		}
-	}
-	return p.tools == "text", extra, nil
-}
-
-func (p promptFlags) apply(format *local.Format) error {
-	textTools, extra, err := p.parse()
-	format.TextTools = format.TextTools || textTools
-	for field, value := range extra {
-		if _, isObject := value.(map[string]any); field != "chat_template_kwargs" || !isObject && value != nil {
-			return fmt.Errorf("--extra-body: a local model takes only chat_template_kwargs, as an object, and not this %q", field)
-		}
-		if format.Variables = nil; value != nil {
-			format.Variables, err = json.Marshal(value)
-		}
-	}
-	return err
+	return settings
 }

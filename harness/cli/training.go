@@ -48,7 +48,7 @@ func (t *trainingFlags) register(cmd *cobra.Command, defaultSteps string) {
 	flags.Var(within(&t.alpha, 1e-3, 1e6), "lora-alpha", "scales the adapter by this over its rank (default: twice the rank)")
 	flags.Var(within(&t.optimisation.Rate, 1e-12, 1), "rate", "the learning rate (default: by method and model)")
 	flags.Var(within(&t.optimisation.Decay, 0, 10), "weight-decay", "of matrices, as a share of the rate")
-	flags.Var(within(&t.activations, 1e-6, 1e6), "activations", "keep this many `GB` for the backward pass; more is faster, and changes no result (default: 0.8, or the weights' size)")
+	flags.Var(within(&t.activations, 1e-6, 1e6), "activations", "keep this many `GB` for the backward pass; more is faster, and changes no result (default: 0.8 or the weights' size, and on a GPU what is free)")
 	flags.Uint64Var(&t.seed, "seed", 0, "of the data's order, of sampling, and of a new adapter")
 	t.checkpointEvery = cmp.Or(t.checkpointEvery, 10)
 	flags.Var(within(&t.checkpointEvery, 1, maxSteps), "checkpoint-every", "`N` steps; there is also one at the end, and on Ctrl-C")

@@ -22,13 +22,19 @@ var trees = map[Size][]tree{
 	Tiny: {{heads(2, 1, 4), 3, []int{2}}},
 	Odd: {
 		{heads(1, 1, 2), 1, nil}, {heads(4, 2, 8), 37, []int{1, 1, 19, 2}}, {heads(3, 1, 80), 17, []int{3, 1}},
-		{heads(2, 2, 32), 32, []int{1, 1, 1, 17}}, {heads(1, 1, 128), 5, []int{2}},
+		{heads(2, 2, 32), 32, []int{1, 1, 1, 17}}, {heads(2, 1, 128), 70, []int{2}}, {heads(2, 2, 8), 270, []int{1, 1}},
 	},
-	Large: {{heads(4, 2, 32), 290, []int{20, 57, 1, 1}}, {heads(9, 3, 64), 70, []int{1, 1, 1, 1, 1, 1, 30}}, {heads(50, 1, 6), 20, []int{3}}},
+	Large: {
+		{heads(4, 2, 32), 290, []int{20, 57, 1, 1}}, {heads(9, 3, 64), 70, []int{1, 1, 1, 1, 1, 1, 30}}, {heads(50, 1, 6), 20, []int{3}},
+		{heads(2, 1, 128), 261, []int{70, 1}}, {heads(7, 1, 8), 330, slices.Repeat([]int{1}, 12)},
+	},
 }
 
-func attentionCases(size Size) (cases []testCase) {
+func attentionCases(size Size, traits kernels.Traits) (cases []testCase) {
 	for _, tree := range trees[size] {
+		if traits.Check(1, tree.heads.Size) != nil {
+			tree.heads.Size = traits.HeadStep
+		}
 		cases = append(cases,
 			testCase{fmt.Sprintf("tree %+v", tree), func(t *trial) { t.attendPlain(tree) }},
 			testCase{fmt.Sprintf("cache %+v", tree), func(t *trial) { t.attendCache(tree) }})
@@ -45,7 +51,7 @@ func (t *trial) attendPlain(tree tree) {
 		queries, keys = queries+n, keys+n+1
 	}
 	h := tree.heads
-	q, plan := t.filled(plain(queries, h.Queries*h.Size), 3), t.own(t.Plan(h, runs))
+	q, plan := t.filled(t.operand(plain(queries, h.Queries*h.Size)), 3), t.own(t.Plan(h, runs))
 	k, v := t.listed(plain(keys, h.Keys*h.Size), runs), t.listed(plain(keys, h.Keys*h.Size), runs)
 	y, logSums := t.spoilt(q.Shape), t.spoilt(plain(queries, h.Queries))
 	t.Attend(y, logSums, q, k, v, plan)
@@ -76,7 +82,7 @@ func (t *trial) attendCache(tree tree) {
 		runs, queries = append(runs, run), queries+run.Queries.Count
 	}
 	h := tree.heads
-	q := t.filled(plain(queries, h.Queries*h.Size), 3)
+	q := t.filled(t.operand(plain(queries, h.Queries*h.Size)), 3)
 	k := t.listed(kernels.Shape{Rows: rows, Cols: h.Keys * h.Size, Use: kernels.Keys}, runs)
 	v := t.listed(kernels.Shape{Rows: rows, Cols: h.Keys * h.Size, Use: kernels.Values}, runs)
 	y := t.spoilt(q.Shape)
@@ -86,7 +92,7 @@ func (t *trial) attendCache(tree tree) {
 
 // listed returns keys or values that are NaN outside the runs' ranges.
 func (t *trial) listed(s kernels.Shape, runs []kernels.Run) kernels.Tensor {
-	tensor := t.spoilt(s)
+	tensor := t.spoilt(t.operand(s))
 	for _, run := range runs {
 		for _, keys := range run.Keys {
 			t.Write(tensor, keys.First, t.numbers(keys.Count*s.Cols, 1))

@@ -24,6 +24,9 @@ const (
 // Tolerance is the error that float32 arithmetic explains, as a share of a result's largest value.
 const Tolerance = 2e-5
 
+// roundedTolerance is that of a result in BFloat16, which may have been rounded a few times on the way.
+const roundedTolerance = 1.0 / 128
+
 // Check holds a device to the reference on all but large shapes. Its error names the kernel.
 func Check(device kernels.Device) error {
 	for _, size := range []Size{Tiny, Odd} {
@@ -35,19 +38,20 @@ func Check(device kernels.Device) error {
 }
 
 // Compare gives two devices the same inputs, and returns the first difference that is over the tolerance.
-// What is multiplied by a BFloat16 weight is exact in that type, so a device that rounds it needs no more tolerance.
+// Products' operands are exact in the type that the device rounds them to, so only a rounded result needs more tolerance.
 func Compare(device, standard kernels.Device, size Size, tolerance float64) error {
-	for _, c := range slices.Concat(storageCases(size), productCases(size), rowCases(size), attentionCases(size), tokenCases(size)) {
-		got, err := c.on(device, size)
+	traits := device.Traits()
+	for _, c := range slices.Concat(storageCases(size), productCases(size), rowCases(size), attentionCases(size, traits), tokenCases(size)) {
+		got, err := c.on(device, size, traits.Operands)
 		if err != nil {
 			return fmt.Errorf("%s on %s: %w", c.name, device, err)
 		}
-		want, err := c.on(standard, size)
+		want, err := c.on(standard, size, traits.Operands)
 		if err != nil {
 			return fmt.Errorf("%s on %s: %w", c.name, standard, err)
 		}
 		for i, w := range want {
-			if at := mismatch(got[i].values, w.values, tolerance); at >= 0 {
+			if at := mismatch(got[i].values, w.values, max(tolerance, w.tolerance)); at >= 0 {
 				return fmt.Errorf("%s, %s: value %d is %v on %s and %v on %s", w.kernel, c.name, at, got[i].values[at], device, w.values[at], standard)
 			}
 		}
@@ -78,23 +82,25 @@ type testCase struct {
 }
 
 type output struct {
-	kernel string
-	values []float32
+	kernel    string
+	values    []float32
+	tolerance float64
 }
 
 // A trial is one case on one device.
 type trial struct {
 	kernels.Device
-	random  *rand.Rand
-	tensors []kernels.Tensor
-	outputs []output
-	err     error
+	operands kernels.Type
+	random   *rand.Rand
+	tensors  []kernels.Tensor
+	outputs  []output
+	err      error
 }
 
 var nan = float32(math.NaN())
 
-func (c testCase) on(device kernels.Device, size Size) ([]output, error) {
-	t := &trial{Device: device, random: rand.New(rand.NewPCG(1, 2))}
+func (c testCase) on(device kernels.Device, size Size, operands kernels.Type) ([]output, error) {
+	t := &trial{Device: device, operands: operands, random: rand.New(rand.NewPCG(1, 2))}
 	if size != Tiny { // a device that uses this memory again must keep its NaN out of results
 		litter := device.New(kernels.Shape{Rows: 16, Cols: 2048})
 		device.Write(litter, 0, slices.Repeat([]float32{nan}, litter.Rows*litter.Cols))
@@ -146,7 +152,7 @@ func (t *trial) result(s kernels.Shape, add bool) kernels.Tensor {
 }
 
 func (t *trial) note(kernel string, values []float32, err error) {
-	t.outputs = append(t.outputs, output{kernel, values})
+	t.outputs = append(t.outputs, output{kernel: kernel, values: values})
 	if err != nil {
 		t.err = cmp.Or(t.err, fmt.Errorf("%s: %w", kernel, err))
 	}
@@ -155,8 +161,16 @@ func (t *trial) note(kernel string, values []float32, err error) {
 func (t *trial) record(kernel string, tensors ...kernels.Tensor) {
 	for _, tensor := range tensors {
 		values := make([]float32, tensor.Rows*tensor.Cols)
-		t.note(kernel, values, t.Read(values, tensor, 0))
+		if t.note(kernel, values, t.Read(values, tensor, 0)); tensor.Type == kernels.BFloat16 && tensor.Use != kernels.Weight {
+			t.outputs[len(t.outputs)-1].tolerance = roundedTolerance
+		}
 	}
+}
+
+// operand gives a shape the type of a model's activations.
+func (t *trial) operand(s kernels.Shape) kernels.Shape {
+	s.Type = t.operands
+	return s
 }
 
 func plain(rows, cols int) kernels.Shape { return kernels.Shape{Rows: rows, Cols: cols} }

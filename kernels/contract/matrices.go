@@ -8,8 +8,8 @@ import (
 
 var rowShapes = map[Size][][2]int{
 	Tiny:  {{2, 38}},
-	Odd:   {{1, 1}, {3, 8}, {16, 16}, {17, 33}, {35, 70}},
-	Large: {{301, 578}},
+	Odd:   {{1, 1}, {3, 8}, {16, 16}, {17, 33}, {35, 70}, {3, 520}},
+	Large: {{301, 578}, {3, 5120}, {2500, 128}},
 }
 
 func storageCases(size Size) (cases []testCase) {
@@ -42,11 +42,18 @@ func (t *trial) transfer(s kernels.Shape) {
 	index, out := t.own(t.Index(rows)), t.spoilt(plain(len(rows), s.Cols))
 	t.Gather(out, table, index)
 	t.record("Gather", out)
+	if s.Use == kernels.Keys {
+		cache := t.filled(t.operand(s), 1)
+		t.Scatter(cache, t.filled(t.operand(out.Shape), 1), index, false)
+		t.record("Scatter", cache)
+	}
 	if s.Type == kernels.Float32 {
 		for _, add := range []bool{false, true} {
-			t.Scatter(table, t.filled(out.Shape, 1), index, add)
+			t.Scatter(table, t.filled(t.operand(out.Shape), 1), index, add)
 			t.record("Scatter", table)
 		}
+		t.Scatter(table, t.filled(out.Shape, 1), t.own(t.Index(make([]int32, len(rows)))), true)
+		t.record("Scatter", table)
 	}
 	t.Zero(table)
 	t.record("Zero", table)
@@ -95,14 +102,14 @@ func productCases(size Size) (cases []testCase) {
 }
 
 func (t *trial) products(rows int, shape kernels.Shape, add bool) {
-	operand := func(cols int) kernels.Tensor {
-		values := t.numbers(rows*cols, 1)
-		for i := 0; shape.Type == kernels.BFloat16 && i < len(values); i++ {
+	exact := func(s kernels.Shape) kernels.Tensor {
+		values := t.numbers(s.Rows*s.Cols, 1)
+		for i := 0; max(shape.Type, t.operands) == kernels.BFloat16 && i < len(values); i++ {
 			values[i] = kernels.FromBFloat16(kernels.ToBFloat16(values[i]))
 		}
-		return t.holding(plain(rows, cols), values)
+		return t.holding(s, values)
 	}
-	w, x, dy := t.filled(shape, 1), operand(shape.Cols), operand(shape.Rows)
+	w, x, dy := exact(shape), exact(t.operand(plain(rows, shape.Cols))), exact(plain(rows, shape.Rows))
 	y, dx := t.result(dy.Shape, add), t.result(x.Shape, add)
 	t.Linear(y, x, w, add)
 	t.record("Linear", y)
@@ -111,20 +118,23 @@ func (t *trial) products(rows int, shape kernels.Shape, add bool) {
 	if shape.Type == kernels.Float32 {
 		t.LinearGradient(w, dy, x)
 		t.record("LinearGradient", w)
+		t.Add(w, exact(shape), 0, 1) // a device that keeps a rounded copy must see the change
+		t.Linear(y, x, w, false)
+		t.record("Linear", y)
 	}
 }
 
 func rowCases(size Size) (cases []testCase) {
 	for _, shape := range rowShapes[size] {
 		s := plain(shape[0], shape[1])
-		cases = append(cases, testCase{fmt.Sprintf("shape %+v", s), func(t *trial) { t.norm(s); t.gate(s); t.rotate(s) }})
+		cases = append(cases, testCase{fmt.Sprintf("shape %+v", s), func(t *trial) { t.norm(s); t.gate(t.operand(s)); t.rotate(s) }})
 	}
 	return cases
 }
 
 func (t *trial) norm(s kernels.Shape) {
 	const epsilon = 1e-2
-	x, dy, y, dx := t.filled(s, 2), t.filled(s, 1), t.spoilt(s), t.spoilt(s)
+	x, dy, y, dx := t.filled(s, 2), t.filled(t.operand(s), 1), t.spoilt(t.operand(s)), t.spoilt(s)
 	weight, dweight := t.filled(plain(1, s.Cols), 1), t.filled(plain(1, s.Cols), 1)
 	t.Norm(y, x, weight, epsilon)
 	t.record("Norm", y)
@@ -145,7 +155,7 @@ func (t *trial) gate(s kernels.Shape) {
 
 func (t *trial) rotate(s kernels.Shape) {
 	head := s.Cols + s.Cols%2
-	x, angles := t.filled(plain(s.Rows, 2*head), 1), t.filled(plain(s.Rows, head), 1)
+	x, angles := t.filled(t.operand(plain(s.Rows, 2*head)), 1), t.filled(plain(s.Rows, head), 1)
 	for _, back := range []bool{false, true} {
 		t.Rotate(x, angles, back)
 		t.record("Rotate", x)

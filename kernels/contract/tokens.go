@@ -7,12 +7,12 @@ import (
 	"skillslate/kernels"
 )
 
-var vocabularies = map[Size][]int{Tiny: {19}, Odd: {1, 7, 48, 531}, Large: {5003}}
+var vocabularies = map[Size][]int{Tiny: {19}, Odd: {1, 7, 48, 531}, Large: {5003, 33_000}}
 
 func tokenCases(size Size) (cases []testCase) {
 	for _, n := range vocabularies[size] {
 		cases = append(cases, testCase{fmt.Sprintf("%d tokens", n), func(t *trial) {
-			t.softmax(n)
+			t.score(n)
 			t.sample(n, t.numbers(len(draws)*n, 6))
 			if size != Tiny {
 				t.sample(n, t.tied(len(draws)*n))
@@ -23,15 +23,19 @@ func tokenCases(size Size) (cases []testCase) {
 	return cases
 }
 
-func (t *trial) softmax(n int) {
+func (t *trial) score(n int) {
 	const rows = 3
 	for _, bound := range []float32{3, 60} {
 		logits, targets := t.filled(plain(rows, n), bound), []int32{0, int32(n / 2), int32(n - 1)}
-		logProbs, err := t.Softmax(logits, targets, 0.7)
-		t.note("Softmax", logProbs, err)
-		t.record("Softmax", logits)
-		t.SoftmaxBack(logits, targets, t.numbers(rows, 2))
-		t.record("SoftmaxBack", logits)
+		dlogits, logProbs := logits, make([]float32, rows)
+		if bound < 10 {
+			dlogits = t.spoilt(t.operand(logits.Shape))
+		}
+		t.note("Score", logProbs, t.Score(dlogits, logits, targets, 0.7, func(given []float32) []float32 {
+			copy(logProbs, given)
+			return t.numbers(rows, 2)
+		}))
+		t.record("Score's gradient", dlogits)
 	}
 }
 

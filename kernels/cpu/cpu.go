@@ -76,6 +76,9 @@ func (d *Device) String() string {
 	return fmt.Sprintf("cpu (%d cores, %s)", d.crew.size(), d.set.Name)
 }
 
+// Traits implements [kernels.Device].
+func (*Device) Traits() kernels.Traits { return kernels.Traits{} }
+
 // PeakFLOPS measures float32 multiply-adds in registers on all cores, as two operations each. It is the best of several
 // tries, and takes about a fifth of a second.
 func (d *Device) PeakFLOPS() (peak float64) {

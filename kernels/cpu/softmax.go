@@ -20,9 +20,9 @@ func (d *Device) weigh(s *scratch, logits []float32, top, temperature float32) (
 	return total
 }
 
-// Softmax implements [kernels.Device].
-func (d *Device) Softmax(logits kernels.Tensor, targets []int32, temperature float32) ([]float32, error) {
-	require(plain(logits, len(targets), logits.Cols), "Softmax")
+// Score implements [kernels.Device].
+func (d *Device) Score(dlogits, logits kernels.Tensor, targets []int32, temperature float32, slopes func([]float32) []float32) error {
+	require(plain(logits, len(targets), logits.Cols) && (!dlogits.Exists() || alike(logits, dlogits)), "Score")
 	logProbs := make([]float32, len(targets))
 	d.crew.each(len(targets), 2*logits.Cols, func(s *scratch, i int) {
 		own := row(logits, i)
@@ -32,17 +32,14 @@ func (d *Device) Softmax(logits kernels.Tensor, targets []int32, temperature flo
 		d.set.Scale(&own[0], &own[0], len(own), float32(1/total))
 		logProbs[i] = float32(score - math.Log(total))
 	})
-	return logProbs, nil
-}
-
-// SoftmaxBack implements [kernels.Device].
-func (d *Device) SoftmaxBack(probabilities kernels.Tensor, targets []int32, scales []float32) {
-	require(plain(probabilities, len(targets), probabilities.Cols) && len(scales) == len(targets), "SoftmaxBack")
-	d.crew.each(len(targets), probabilities.Cols/2, func(_ *scratch, i int) {
-		own := row(probabilities, i)
-		own[targets[i]]--
-		d.set.Scale(&own[0], &own[0], len(own), -scales[i])
-	})
+	if scales := slopes(logProbs); dlogits.Exists() {
+		d.crew.each(len(targets), logits.Cols/2, func(_ *scratch, i int) {
+			probabilities := row(logits, i)
+			probabilities[targets[i]]--
+			d.set.Scale(&row(dlogits, i)[0], &probabilities[0], logits.Cols, -scales[i])
+		})
+	}
+	return nil
 }
 
 // Sample implements [kernels.Device].

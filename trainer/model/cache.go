@@ -9,13 +9,15 @@ type Cache struct {
 }
 
 // PageBytes is the size of a page of a cache, over all layers.
-func (c Config) PageBytes() int64 { return int64(2 * 4 * c.Layers * c.keyWidth() * kernels.PageRows) }
+func (m *Model) PageBytes() int64 {
+	return m.traits.Operands.Bytes() * int64(2*m.Layers*m.keyWidth()*kernels.PageRows)
+}
 
 // NewCache returns a cache of so many pages.
 func (m *Model) NewCache(pages int) *Cache {
 	c := &Cache{held: m.arena()}
 	pool := func(use kernels.Use) kernels.Tensor {
-		return c.held.own(m.Device.New(kernels.Shape{Rows: pages * kernels.PageRows, Cols: m.keyWidth(), Use: use}))
+		return c.held.own(m.Device.New(kernels.Shape{Rows: pages * kernels.PageRows, Cols: m.keyWidth(), Type: m.traits.Operands, Use: use}))
 	}
 	for range m.Layers {
 		c.keys, c.values = append(c.keys, pool(kernels.Keys)), append(c.values, pool(kernels.Values))
@@ -32,7 +34,7 @@ func (m *Model) Extend(cache *Cache, b Batch, slots []int32) (logits kernels.Ten
 	p := m.begin(b)
 	defer p.end()
 	p.cache, p.slots = cache, p.held.index(slots)
-	if hidden := p.forward(false); hidden.Exists() {
+	if hidden := p.forward(); hidden.Exists() {
 		logits = m.Device.New(kernels.Shape{Rows: hidden.Rows, Cols: m.Vocabulary})
 		m.Device.Linear(logits, hidden, m.head.Value, false)
 	}

@@ -19,15 +19,16 @@ type tape struct {
 }
 
 // tapeBytes is the size of a layer's tape, for each token.
-func (c Config) tapeBytes() int64 {
-	floats := 2*c.queryWidth() + 2*c.keyWidth() + c.QueryHeads + c.Width + 2*c.InnerWidth
-	if c.Architecture == "qwen3" {
-		floats += c.queryWidth() + c.keyWidth()
+func (m *Model) tapeBytes() int64 {
+	operands := 2*m.queryWidth() + 2*m.keyWidth() + 2*m.InnerWidth
+	if m.Architecture == "qwen3" {
+		operands += m.queryWidth() + m.keyWidth()
 	}
-	return 4 * int64(floats)
+	return m.traits.Operands.Bytes()*int64(operands) + 4*int64(m.QueryHeads+m.Width)
 }
 
-// record runs layer i on x, up to its last projection. If no query is wanted of it, it stops once the cache has its keys.
+// record runs layer i on x, up to its last projection, and adds to x itself unless the pass goes back.
+// If no query is wanted of it, it stops once the cache has its keys.
 func (p *pass) record(i int, x kernels.Tensor) *tape {
 	l, queries, t, scratch := &p.layers[i], p.queriesOf(i), &tape{arena: p.arena()}, p.arena()
 	defer scratch.free()
@@ -46,10 +47,14 @@ func (p *pass) record(i int, x kernels.Tensor) *tape {
 	t.rawQ = p.project(t.arena, l.query, queries.of(scratch, normed))
 	t.q = p.position(t.arena, l.queryNorm, t.rawQ, queries)
 	if t.attended = t.like(t.q); p.cache == nil {
-		t.logSums = t.matrix(t.q.Rows, p.QueryHeads)
+		t.logSums = t.matrix(t.q.Rows, p.QueryHeads, kernels.Float32)
 	}
 	p.Device.Attend(t.attended, t.logSums, t.q, keys, values, queries.plan)
-	t.middle = t.clone(queries.of(scratch, x))
+	if p.goesBack {
+		t.middle = t.clone(queries.of(scratch, x))
+	} else {
+		t.middle = queries.of(p.held, x)
+	}
 	p.projectInto(t.middle, l.output, t.attended, true)
 
 	normed = p.normalise(scratch, l.mlpNorm, t.middle)
@@ -58,10 +63,13 @@ func (p *pass) record(i int, x kernels.Tensor) *tape {
 }
 
 // finish returns the output of the layer that made the tape.
-func (p *pass) finish(a *arena, i int, t *tape) kernels.Tensor {
+func (p *pass) finish(i int, t *tape) kernels.Tensor {
 	scratch := p.arena()
 	defer scratch.free()
-	out := a.clone(t.middle)
+	out := t.middle
+	if p.goesBack {
+		out = p.held.clone(t.middle)
+	}
 	p.projectInto(out, p.layers[i].down, p.gated(scratch, t), true)
 	return out
 }
@@ -97,7 +105,7 @@ func (p *pass) mlpBack(l *layer, t *tape, dout kernels.Tensor) {
 	dgated := scratch.like(t.gate)
 	p.projectBack(dgated, l.down, dout, p.gated(scratch, t), false)
 	p.Device.GateBack(t.gate, t.up, dgated)
-	normed, dnormed := p.normalise(scratch, l.mlpNorm, t.middle), scratch.like(t.middle)
+	normed, dnormed := p.normalise(scratch, l.mlpNorm, t.middle), scratch.operand(dout.Rows, dout.Cols)
 	p.projectBack(dnormed, l.gate, t.gate, normed, false)
 	p.projectBack(dnormed, l.up, t.up, normed, true)
 	p.normaliseBack(dout, l.mlpNorm, dnormed, t.middle, true)
@@ -111,7 +119,7 @@ func (p *pass) attentionBack(l *layer, t *tape, dmiddle, x kernels.Tensor, queri
 	p.projectBack(dattended, l.output, dmiddle, t.attended, false)
 	p.Device.AttendBack(dq, dk, dv, dattended, t.attended, t.logSums, t.q, t.k, t.v, queries.plan)
 
-	normed, dnormed := p.normalise(scratch, l.attentionNorm, x), scratch.like(dmiddle)
+	normed, dnormed := p.normalise(scratch, l.attentionNorm, x), scratch.operand(dmiddle.Rows, dmiddle.Cols)
 	p.projectBack(dnormed, l.query, p.positionBack(scratch, l.queryNorm, dq, t.rawQ, queries), queries.of(scratch, normed), false)
 	dnormed = queries.spread(scratch, dnormed, x.Rows)
 	p.projectBack(dnormed, l.key, p.positionBack(scratch, l.keyNorm, dk, t.rawK, p.all), normed, true)

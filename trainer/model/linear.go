@@ -7,7 +7,7 @@ type linear struct{ weight, bias, down, up *Param }
 
 // project returns l applied to x.
 func (m *Model) project(a *arena, l linear, x kernels.Tensor) kernels.Tensor {
-	y := a.matrix(x.Rows, l.weight.Value.Rows)
+	y := a.operand(x.Rows, l.weight.Value.Rows)
 	m.projectInto(y, l, x, false)
 	return y
 }
@@ -25,7 +25,7 @@ func (m *Model) projectInto(y kernels.Tensor, l linear, x kernels.Tensor, add bo
 }
 
 func (m *Model) lowRank(a *arena, l linear, x kernels.Tensor) kernels.Tensor {
-	low := a.matrix(x.Rows, l.down.Value.Rows)
+	low := a.operand(x.Rows, l.down.Value.Rows)
 	m.Device.Linear(low, x, l.down.Value, false)
 	m.Device.Add(low, low, 0, m.adapter.scale())
 	return low
@@ -56,7 +56,7 @@ func (m *Model) weightBack(dx kernels.Tensor, w *Param, dy, x kernels.Tensor, ad
 
 // normalise is RMSNorm over each stretch of x that is as long as the weight: a whole row, or one head.
 func (m *Model) normalise(a *arena, weight *Param, x kernels.Tensor) kernels.Tensor {
-	y, size := a.like(x), weight.Value.Cols
+	y, size := a.operand(x.Rows, x.Cols), weight.Value.Cols
 	m.Device.Norm(y.WithCols(size), x.WithCols(size), weight.Value, m.Epsilon)
 	return y
 }

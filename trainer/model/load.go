@@ -22,7 +22,7 @@ type Options struct {
 	Reference bool    // leave room for [Model.Frozen]
 	Rank      int     // of a new LoRA adapter for a whole model, if not zero
 	Alpha     float64 // of that adapter
-	MaxTape   int64   // see [Model.MaxTape]; 0 is a modest share of the memory
+	MaxTape   int64   // see [Model.MaxTape]; 0 leaves it to the device's memory
 	Random    bool    // the weights are new, and no file is read for them
 	Seed      uint64  // of new weights
 }
@@ -130,12 +130,15 @@ func (l *loader) find(m *Model) (err error) {
 	return nil
 }
 
+// A new matrix of over mostDrawn values repeats its first piece, shifted, since drawing billions would take minutes.
+const mostDrawn = 1 << 20
+
 func (l *loader) fill(m *Model, p *Param) error {
 	if l.Train && m.trains(p) {
 		p.Value, p.Grad = m.Device.New(p.Value.Shape), m.Device.New(p.Value.Shape)
 		m.Device.Zero(p.Grad)
 	} else {
-		p.Value = m.Device.New(p.frozenShape())
+		p.Value = m.Device.New(m.frozenShape(p))
 	}
 	if a := l.archiveOf(p); a != nil && p.adapter {
 		return a.upload(m.Device, p, l.sums)
@@ -144,8 +147,13 @@ func (l *loader) fill(m *Model, p *Param) error {
 	}
 	draw := l.start(m, p)
 	for first, values := range pieces(p.Value.Shape) {
-		for i := range values {
-			values[i] = float32(draw())
+		if first > 0 && p.Value.Rows*p.Value.Cols > mostDrawn {
+			copy(values, values[1:])
+			values[len(values)-1] = float32(draw())
+		} else {
+			for i := range values {
+				values[i] = float32(draw())
+			}
 		}
 		m.Device.Write(p.Value, first, values)
 	}

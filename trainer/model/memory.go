@@ -1,57 +1,122 @@
 package model
 
-import "fmt"
+import (
+	"fmt"
+
+	"skillslate/kernels"
+)
 
 const (
 	// leastRows is the length of a trajectory that there must be room for.
 	leastRows = 2048
-	// usualRows is MaxRows unless memory is short. It does not grow with it, since a resumed run must round as the first did.
-	usualRows = 8192
 	// leastTape is a budget for tapes that any machine which trains can spare.
 	leastTape = 768 << 20
 )
 
-// rowBytes is what a pass needs for each token, when it keeps no tape.
-func (c Config) rowBytes(backward bool) int64 {
-	if backward {
-		return 2*c.tapeBytes() + 4*int64(c.Layers*c.Width)
-	}
-	return 2 * c.tapeBytes()
+// sizes are those of passes that suit a kind of device.
+type sizes struct {
+	usualRows int // MaxRows, unless memory is short
+	roomyRows int // past which a pass is no faster for each row
+	// These two bound the logits that are held at once. All of a long trajectory's would outweigh the model.
+	logits, logitRows int
 }
 
-// budget refuses a model that will not fit, and shares out the memory that one leaves.
-func (m *Model) budget(o Options) error {
-	var weights, training float64 // floats, since a damaged configuration could overflow
+func (m *Model) sizes() sizes {
+	if m.traits.Dedicated {
+		return sizes{usualRows: 32768, roomyRows: 16384, logits: 1 << 28, logitRows: 8192}
+	}
+	return sizes{usualRows: 8192, roomyRows: 1536, logits: 1 << 24, logitRows: 512}
+}
+
+func (m *Model) logitRows() int {
+	const tile = 256 // a GPU's products are fastest in whole tiles
+	rows := min(max(m.sizes().logits/m.Vocabulary, 1), m.sizes().logitRows)
+	if m.traits.Dedicated && rows > tile {
+		return rows / tile * tile
+	}
+	return rows
+}
+
+// rowBytes is what a pass needs for each token, when it keeps no tape.
+func (m *Model) rowBytes(backward bool) int64 {
+	if backward {
+		return 2*m.tapeBytes() + 4*int64((m.Layers+2)*m.Width)
+	}
+	return 2 * m.tapeBytes()
+}
+
+// WorkingBytes is what a pass of so many rows needs, when it keeps no tape.
+func (m *Model) WorkingBytes(rows int, backward bool) int64 {
+	logits := int64(min(rows, m.logitRows())) * int64(m.Vocabulary)
+	return int64(rows)*m.rowBytes(backward) + logits*(4+m.roundedBytes())
+}
+
+// roundedBytes is the size of the copy that products take of a Float32 value.
+func (m *Model) roundedBytes() int64 {
+	if m.traits.Operands == kernels.Float32 {
+		return 0
+	}
+	return m.traits.Operands.Bytes()
+}
+
+// paramBytes are floats, since a damaged configuration could overflow.
+func (m *Model) paramBytes(o Options) (weights, training float64) {
 	for _, p := range m.params {
 		if !o.Train || !m.trains(p) {
-			weights += float64(p.frozenShape().Bytes())
+			weights += float64(m.frozenShape(p).Bytes())
 			continue
 		}
 		const copies = 3 // the gradient and two moments
-		weights, training = weights+float64(p.Value.Bytes()), training+copies*float64(p.Value.Bytes())
+		weights += float64(p.Value.Bytes())
+		training += float64(p.Value.Bytes()) * (copies + float64(m.roundedBytes())/4)
 		if o.Reference {
-			training += float64(p.frozenShape().Bytes())
+			training += float64(m.frozenShape(p).Bytes())
 		}
 	}
-	rows := int64(min(leastRows, m.Context))
-	working := float64(rows*m.rowBytes(o.Train) + 4*min(maxLogits, rows*int64(m.Vocabulary)))
-	spare := float64(m.Device.Available()) - weights - training - working
+	return weights, training
+}
+
+// budget refuses a model that the device cannot run or hold, and shares out the memory that one leaves.
+func (m *Model) budget(o Options) error {
+	if err := m.traits.Check(m.Width, m.HeadSize); err != nil {
+		return fmt.Errorf("%s cannot run on %s: %w; use --device cpu", m.source.ID(), m.Device, err)
+	}
+	weights, training := m.paramBytes(o)
+	rows := min(leastRows, m.Context)
+	working, free := float64(m.WorkingBytes(rows, o.Train)), float64(m.Device.Available())
+	spare := free - weights - training - working
 	if spare < 0 {
-		advice := ""
+		advice := "; use a smaller model, or a device with more"
 		if o.Train && m.adapter == nil {
 			advice = "; LoRA needs far less"
 		}
 		return fmt.Errorf("%s will not fit in memory: it needs %.1f GB (%.1f for weights, %.1f to train them, %.1f to work in), and %s has %.1f free%s",
-			m.source.ID(), (weights+training+working)/1e9, weights/1e9, training/1e9, working/1e9, m.Device, float64(m.Device.Available())/1e9, advice)
+			m.source.ID(), (weights+training+working)/1e9, weights/1e9, training/1e9, working/1e9, m.Device, free/1e9, advice)
 	}
-	if m.MaxTape = int64(min(spare/4, max(leastTape, weights))); o.MaxTape > 0 {
-		m.MaxTape = min(int64(spare/2), o.MaxTape)
+	m.longest = rows + int(int64(spare)/m.rowBytes(o.Train))
+	m.share(int64(spare), int64(weights), o)
+	return nil
+}
+
+// share sets MaxTape and MaxRows. A device's own memory is filled, with passes that are short enough to keep all their tapes.
+// The host's is shared with other programs, so a model takes a modest part.
+func (m *Model) share(spare, weights int64, o Options) {
+	m.MaxTape, m.MaxRows = min(spare/4, max(leastTape, weights)), m.sizes().usualRows
+	if o.MaxTape > 0 {
+		m.MaxTape = min(spare/2, o.MaxTape)
 	}
-	m.longest = int(rows + int64(spare)/m.rowBytes(o.Train))
-	for m.MaxRows = usualRows; m.MaxRows > m.longest; {
+	if m.traits.Dedicated {
+		if m.MaxTape = spare; o.MaxTape > 0 {
+			m.MaxTape = min(spare, o.MaxTape)
+		}
+		if o.Train {
+			taped := spare / (m.rowBytes(true) + int64(m.Layers)*m.tapeBytes())
+			m.MaxRows = min(m.MaxRows, max(int(taped)/1024*1024, 2*leastRows))
+		}
+	}
+	for m.MaxRows > m.longest {
 		m.MaxRows /= 2
 	}
-	return nil
 }
 
 // Longest is the most tokens of one sequence that memory allows.

@@ -43,6 +43,7 @@ type Model struct {
 	// MaxTape bounds the bytes of activations that are kept for a backward pass. Layers past it are computed again.
 	MaxTape int64
 
+	traits                kernels.Traits
 	longest               int
 	baseDigest            string
 	source                *Source
@@ -55,7 +56,7 @@ type Model struct {
 
 // assemble lays a model out. Each parameter comes from supply, which is given one that has only its name and shape.
 func assemble(source *Source, adapter *adapter, device kernels.Device, supply func(*Param) *Param) *Model {
-	m := &Model{Config: source.Config, Device: device, source: source, adapter: adapter}
+	m := &Model{Config: source.Config, Device: device, traits: device.Traits(), source: source, adapter: adapter}
 	add := func(name string, shape kernels.Shape, ofAdapter bool) *Param {
 		p := supply(&Param{Name: name, Value: kernels.Tensor{Shape: shape}, adapter: ofAdapter})
 		m.params = append(m.params, p)
@@ -115,17 +116,20 @@ func (m *Model) Trained() (params []*Param) {
 
 // Frozen returns the model as it was loaded, for a reference. It must be called before any update.
 func (m *Model) Frozen() (*Model, error) {
+	own, adapter := map[string]*Param{}, m.source.adapter // a new adapter changes nothing yet, so it is left out
+	for _, p := range m.params {
+		own[p.Name] = p
+	}
 	var err error
-	next := 0
-	frozen := assemble(m.source, m.adapter, m.Device, func(p *Param) *Param {
-		own := m.params[next]
-		if next++; !m.trains(own) || err != nil {
-			return own
+	frozen := assemble(m.source, adapter, m.Device, func(p *Param) *Param {
+		from := own[p.Name]
+		if !m.trains(from) || err != nil {
+			return from
 		}
-		p.stored = own.stored
-		p.Value = m.Device.New(p.frozenShape())
+		p.stored = from.stored
+		p.Value = m.Device.New(m.frozenShape(p))
 		first := 0
-		err = m.download(own.Value, func(values []float32) error {
+		err = m.download(from.Value, func(values []float32) error {
 			m.Device.Write(p.Value, first, values)
 			first += len(values) / p.Value.Cols
 			return nil
@@ -136,10 +140,10 @@ func (m *Model) Frozen() (*Model, error) {
 	return frozen, err
 }
 
-// frozenShape keeps a matrix in bfloat16 if it came so, which loses nothing and halves what decoding must read.
-func (p *Param) frozenShape() kernels.Shape {
+// frozenShape keeps a matrix in bfloat16 if it came so or products would round it, which halves what decoding must read.
+func (m *Model) frozenShape(p *Param) kernels.Shape {
 	shape := p.Value.Shape
-	if p.IsMatrix() && p.stored == safetensors.BF16 {
+	if p.IsMatrix() && (p.stored == safetensors.BF16 || m.traits.Operands == kernels.BFloat16) {
 		shape.Type = kernels.BFloat16
 	}
 	return shape

@@ -58,7 +58,7 @@ func (v *view) spread(a *arena, x kernels.Tensor, rows int) kernels.Tensor {
 	if !v.rows.Exists() {
 		return x
 	}
-	all := a.zeros(rows, x.Cols)
+	all := a.zeros(rows, x.Cols, x.Type)
 	a.device.Scatter(all, x, v.rows, false)
 	return all
 }
@@ -73,8 +73,9 @@ type pass struct {
 	cache *Cache
 	slots kernels.Tensor // where the cache takes each row
 
-	inputs []kernels.Tensor // of each layer and of the last norm, for a backward pass
-	tapes  []*tape          // nil for a layer that is to be computed again
+	goesBack bool
+	inputs   []kernels.Tensor // of each layer and of the last norm
+	tapes    []*tape          // nil for a layer that is to be computed again
 }
 
 func (m *Model) begin(b Batch) *pass {
@@ -108,33 +109,35 @@ func (p *pass) queriesOf(layer int) *view {
 }
 
 // forward returns what the head takes, for each wanted row.
-func (p *pass) forward(forBackward bool) kernels.Tensor {
-	stream, tapes := p.arena(), 0 // stream holds a layer's input
-	if forBackward {
-		stream, tapes = p.held, p.tapesFor(p.tokens.Rows)
+func (p *pass) forward() kernels.Tensor {
+	x, tapes := p.embed(), 0
+	if p.goesBack {
+		tapes = p.tapesFor(x.Rows)
 	}
-	x := stream.gather(p.embedding.Value, p.tokens)
 	for i := range p.layers {
 		t := p.record(i, x)
-		if forBackward {
-			p.inputs, p.tapes = append(p.inputs, x), append(p.tapes, nil)
-		} else {
-			stream.free()
-		}
 		if p.queriesOf(i) == nil {
 			t.free()
 			return kernels.Tensor{}
 		}
-		if x = p.finish(stream, i, t); i >= p.Layers-tapes {
-			p.tapes[i] = t
-		} else {
+		p.inputs, x = append(p.inputs, x), p.finish(i, t)
+		if i < p.Layers-tapes {
 			t.free()
+			t = nil
 		}
+		p.tapes = append(p.tapes, t)
 	}
-	if p.inputs = append(p.inputs, x); !forBackward {
-		defer stream.free()
-	}
+	p.inputs = append(p.inputs, x)
 	return p.normalise(p.held, p.norm, x)
+}
+
+// embed starts the residual stream. It rounds as products do, so that a model and its frozen copy agree.
+func (p *pass) embed() kernels.Tensor {
+	scratch := p.arena()
+	defer scratch.free()
+	rounded := scratch.operand(p.tokens.Rows, p.Width)
+	p.Device.Gather(rounded, p.embedding.Value, p.tokens)
+	return p.held.clone(rounded)
 }
 
 // backward takes the gradient of what forward returned, and adds to the gradients of the parameters.

@@ -31,11 +31,11 @@ func (m *Model) Accumulate(ctx context.Context, sequences []Sequence, temperatur
 func (m *Model) score(ctx context.Context, sequences []Sequence, temperature float32, backward bool, slope Slope) error {
 	all, maxRows := branches(sequences), m.MaxRows
 	for _, b := range all {
-		if len(b.inputs) > roomyRows { // leave room for the turns and rollouts that share most of it
+		if len(b.inputs) > m.sizes().roomyRows { // leave room for the turns and rollouts that share most of it
 			maxRows = max(maxRows, min(len(b.inputs)*3/2, m.longest))
 		}
 	}
-	for _, tree := range split(all, maxRows) {
+	for _, tree := range split(all, m.sizes().roomyRows, maxRows) {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
@@ -50,17 +50,15 @@ func (m *Model) score(ctx context.Context, sequences []Sequence, temperature flo
 	return nil
 }
 
-// maxLogits bounds how many are held at once. All of a long trajectory's would outweigh the model.
-const maxLogits = 1 << 24
-
 func (m *Model) scoreTree(batch Batch, edges []edge, temperature float32, backward bool, slope Slope) error {
 	p := m.begin(batch)
 	defer p.end()
-	h := head{Model: m, hidden: p.forward(backward), temperature: temperature, slope: slope}
+	p.goesBack = backward
+	h := head{Model: m, hidden: p.forward(), temperature: temperature, slope: slope}
 	if backward {
-		h.dhidden = p.held.zeros(h.hidden.Rows, h.hidden.Cols)
+		h.dhidden = p.held.zeros(h.hidden.Rows, h.hidden.Cols, kernels.Float32)
 	}
-	for some := range slices.Chunk(edges, min(max(maxLogits/m.Vocabulary, 1), 512)) {
+	for some := range slices.Chunk(edges, m.logitRows()) {
 		if err := h.score(some); err != nil {
 			return err
 		}
@@ -82,29 +80,37 @@ type head struct {
 func (h head) score(edges []edge) error {
 	scratch := h.arena()
 	defer scratch.free()
-	rows, tokens, scales := make([]int32, len(edges)), make([]int32, len(edges)), make([]float32, len(edges))
+	rows, tokens := make([]int32, len(edges)), make([]int32, len(edges))
 	for i, e := range edges {
 		rows[i], tokens[i] = e[0].row, e[0].token
 	}
 	index, projection := scratch.index(rows), linear{weight: h.head}
-	x := scratch.gather(h.hidden, index)
-	logits := h.project(scratch, projection, x)
-	logProbs, err := h.Device.Softmax(logits, tokens, h.temperature)
-	if err != nil {
+	x, logits := scratch.gather(h.hidden, index), scratch.matrix(len(edges), h.Vocabulary, kernels.Float32)
+	h.projectInto(logits, projection, x, false)
+	slopes := func(logProbs []float32) []float32 { return h.slopes(edges, logProbs) }
+	if !h.dhidden.Exists() {
+		return h.Device.Score(kernels.Tensor{}, logits, tokens, h.temperature, slopes)
+	}
+	dlogits, dx := logits, scratch.like(x)
+	if h.traits.Operands != logits.Type {
+		dlogits = scratch.operand(logits.Rows, logits.Cols)
+	}
+	if err := h.Device.Score(dlogits, logits, tokens, h.temperature, slopes); err != nil {
 		return err
 	}
+	h.projectBack(dx, projection, dlogits, x, false)
+	h.Device.Scatter(h.dhidden, dx, index, true)
+	return nil
+}
+
+func (h head) slopes(edges []edge, logProbs []float32) []float32 {
+	slopes := make([]float32, len(edges))
 	for i, e := range edges {
 		sum := 0.0
 		for _, u := range e {
 			sum += h.slope(u.sequence, u.target, logProbs[i])
 		}
-		scales[i] = float32(sum) / h.temperature
+		slopes[i] = float32(sum) / h.temperature
 	}
-	if h.dhidden.Exists() {
-		h.Device.SoftmaxBack(logits, tokens, scales)
-		dx := scratch.like(x)
-		h.projectBack(dx, projection, logits, x, false)
-		h.Device.Scatter(h.dhidden, dx, index, true)
-	}
-	return nil
+	return slopes
 }

@@ -41,14 +41,10 @@ func branches(sequences []Sequence) (all []branch) {
 	return all
 }
 
-// A pass of more than roomyRows is no faster for each row, so it is split if that repeats under one row in cheapSplit.
-const (
-	roomyRows  = 1536
-	cheapSplit = 16
-)
+const cheapSplit = 16
 
-// split divides branches among passes.
-func split(all []branch, maxRows int) [][]branch {
+// split divides branches among passes. One of more than roomyRows is split if that repeats under one row in cheapSplit.
+func split(all []branch, roomyRows, maxRows int) [][]branch {
 	if len(all) == 0 {
 		return nil
 	}
@@ -67,7 +63,7 @@ func split(all []branch, maxRows int) [][]branch {
 	if cut == 0 || rows <= maxRows && (rows <= roomyRows || all[cut].shared*cheapSplit > rows) {
 		return [][]branch{all}
 	}
-	return append(split(all[:cut], maxRows), split(all[cut:], maxRows)...)
+	return append(split(all[:cut], roomyRows, maxRows), split(all[cut:], roomyRows, maxRows)...)
 }
 
 // A use is a target of a sequence, and the row of a tree that predicts it.

@@ -4,6 +4,7 @@
 package sampler
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,10 +18,11 @@ import (
 )
 
 const (
-	stepRows    = 1024    // the most tokens in one pass, so that a long prompt does not stall those who are decoding
-	stepDraws   = 256     // the most sequences that draw a token in one pass
-	cacheTokens = 1 << 21 // the most that a cache holds, however much memory there is
-	idleBytes   = 64 << 20
+	stepRows      = 1024    // the most tokens in one pass, so that a long prompt does not stall those who are decoding
+	dedicatedRows = 4096    // the same, on a device that it takes more to keep busy
+	stepDraws     = 256     // the most sequences that draw a token in one pass
+	cacheTokens   = 1 << 21 // the most that a cache holds, however much memory there is
+	idleBytes     = 64 << 20
 )
 
 // ErrTooLong means that a prompt leaves no room in the model's context.
@@ -46,8 +48,10 @@ type Result struct {
 
 // A Sampler is safe for concurrent use. Nothing else may use its model while a request is under way.
 type Sampler struct {
-	// Pages is the size of the cache. If it is 0, the cache may grow to half the free memory.
+	// Pages is the size of the cache. If it is 0, that follows from the free memory.
 	Pages int
+	// Rivals is how many other samplers share the device's memory.
+	Rivals int
 
 	model   *model.Model
 	mu      sync.Mutex
@@ -56,6 +60,7 @@ type Sampler struct {
 	engine  sync.WaitGroup
 
 	// The engine's own.
+	rows  int // of a step
 	cache *model.Cache
 	pool  *pool
 	live  []*sequence // the oldest first
@@ -130,13 +135,20 @@ func (s *Sampler) admit() bool {
 	return s.running
 }
 
+// makeCache takes half the host's free memory, which costs nothing until it is written, or a share of most of a device's own.
 func (s *Sampler) makeCache() {
-	pages := s.Pages
-	if pages == 0 {
-		pages = int(min(max(s.model.Device.Available()/2/s.model.PageBytes(), 1), cacheTokens/pageRows))
+	bytes, idle := s.model.Device.Available()/2, int64(idleBytes)
+	if s.rows = stepRows; s.model.Device.Traits().Dedicated {
+		bytes = s.model.Device.Available() * 9 / 10 / int64(1+s.Rivals)
+		for s.rows = dedicatedRows; s.rows > stepDraws && s.model.WorkingBytes(s.rows, false) > bytes/2; {
+			s.rows /= 2
+		}
+		bytes -= s.model.WorkingBytes(s.rows, false)
+		idle = bytes
 	}
+	pages := cmp.Or(s.Pages, int(min(max(bytes/s.model.PageBytes(), 1), cacheTokens/pageRows)))
 	s.cache = s.model.NewCache(pages)
-	s.pool = &pool{capacity: pages, keepIdle: int(idleBytes / s.model.PageBytes()), known: map[prefix]*page{}}
+	s.pool = &pool{capacity: pages, keepIdle: int(idle / s.model.PageBytes()), known: map[prefix]*page{}}
 }
 
 // retire ends the sequences that are over.
@@ -193,11 +205,11 @@ func (s *Sampler) compute(st *step) ([]kernels.Pick, error) {
 func (s *Sampler) schedule() *step {
 	st := &step{}
 	for i, seq := range s.live {
-		if len(st.Tokens) == stepRows || len(st.drawing) == stepDraws {
+		if len(st.Tokens) == s.rows || len(st.drawing) == stepDraws {
 			break
 		}
 		seq.adopt(s.pool)
-		n := min(len(seq.result.Tokens)-seq.filled, stepRows-len(st.Tokens))
+		n := min(len(seq.result.Tokens)-seq.filled, s.rows-len(st.Tokens))
 		if !s.reserve(seq, seq.filled+n, s.live[i+1:]) {
 			break
 		}

@@ -29,8 +29,11 @@ type puppet struct {
 func (p *puppet) Sample(logits kernels.Tensor, _ []kernels.Draw) ([]kernels.Pick, error) {
 	token := p.lines[:1]
 	p.lines = p.lines[1:]
-	logProbs, err := p.Softmax(logits, token, 1)
-	return []kernels.Pick{{Token: token[0], LogProb: logProbs[0]}}, err
+	picks := []kernels.Pick{{Token: token[0]}}
+	return picks, p.Score(kernels.Tensor{}, logits, token, 1, func(logProbs []float32) []float32 {
+		picks[0].LogProb = logProbs[0]
+		return nil
+	})
 }
 
 func newFormat(t *testing.T, template string) (*Format, fstest.MapFS) {

@@ -1,0 +1,80 @@
+//go:build cuda
+
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math/rand/v2"
+
+	"skillslate/bench/side"
+	"skillslate/kernels/contract"
+)
+
+func checks() []part {
+	large := side.Job{Steps: sized(int(contract.Large), int(contract.Tiny))}
+	compared := side.Job{
+		Config: qwen3(sized(4, 2), sized(512, 32), sized(1024, 48), sized(8, 2), sized(2, 1), sized(128, 16), sized(5000, 99), true),
+		Group:  sized(8, 2), Reply: sized(40, 5), Own: sized(100, 3), Sequences: randomTokens(2, sized(1500, 70)),
+	}
+	adapted := compared
+	adapted.Rank = 8
+	return []part{
+		{"Device", opening},
+		{"Kernels", noted(large, "kernels")},
+		{"Kernels of other cards", noted(large, portable+"kernels")},
+		{"Agreement with the CPU", noted(compared, "agreement")},
+		{"Agreement with the CPU, with LoRA and other cards' kernels", noted(adapted, portable+"agreement")},
+		{"Commands on the shipped model", shippedModel},
+	}
+}
+
+func noted(j side.Job, name string) func(context.Context, io.Writer) error {
+	return func(ctx context.Context, w io.Writer) error {
+		o, err := byUs(ctx, j, name)
+		fmt.Fprint(w, o.Notes)
+		return err
+	}
+}
+
+// opening opens the device twice, since the first time on a machine has the driver compile the kernels.
+func opening(ctx context.Context, w io.Writer) (err error) {
+	var o side.Outcome
+	for range 2 {
+		if o, err = byUs(ctx, side.Job{}, "open"); err != nil {
+			return err
+		}
+		fmt.Fprint(w, "- ", o.Notes)
+	}
+	return target("self-checks in a second", 1/o.Seconds[0], 1)
+}
+
+// target returns an error if a figure is too low.
+func target(what string, figure, least float64) error {
+	if figure >= least || *small {
+		return nil
+	}
+	return fmt.Errorf("missed a target: %.2f %s, and it should be %v", figure, what, least)
+}
+
+func qwen3(layers, width, inner, heads, keyHeads, headSize, vocabulary int, tied bool) map[string]any {
+	return map[string]any{
+		"model_type": "qwen3", "num_hidden_layers": layers, "hidden_size": width, "intermediate_size": inner, "num_attention_heads": heads,
+		"num_key_value_heads": keyHeads, "head_dim": headSize, "vocab_size": vocabulary, "tie_word_embeddings": tied,
+		"max_position_embeddings": 40960, "rope_theta": 1e6,
+	}
+}
+
+// randomTokens returns sequences that share no prefix.
+func randomTokens(count, length int) (sequences [][]int32) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for first := range int32(count) {
+		tokens := []int32{first}
+		for len(tokens) < length {
+			tokens = append(tokens, random.Int32N(int32(sized(5000, 99))))
+		}
+		sequences = append(sequences, tokens)
+	}
+	return sequences
+}
