@@ -59,6 +59,9 @@ func ParseConditions(names []string) ([]Condition, error) {
 	return conditions, nil
 }
 
+// routed reports whether something chooses the one skill that the agent is offered.
+func (c Condition) routed() bool { return c == Router }
+
 // offer is what the condition makes of a shuffled slate. For Router it is what the router chooses from.
 func (c Condition) offer(slate []tasks.Entry) agent.Offer {
 	isOracle := func(entry tasks.Entry) bool { return entry.Category == record.Oracle }

@@ -159,6 +159,23 @@ func mainFile(entries []fs.DirEntry) string {
 	return ""
 }
 
+// LoadFolder reads the one skill whose folder is dir.
+func LoadFolder(dir string) (*Skill, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	main := mainFile(entries)
+	if main == "" {
+		return nil, fmt.Errorf("%s has no %s", dir, FileName)
+	}
+	s, err := loadFile(filepath.Join(dir, main))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", filepath.Join(dir, main), err)
+	}
+	return s, nil
+}
+
 func loadFile(path string) (*Skill, error) {
 	info, err := os.Stat(path)
 	switch {
