@@ -40,7 +40,7 @@ func NewLibrary(skills []*Skill) *Library {
 	return &Library{Skills: skills, index: sync.OnceValue(func() *search.Index {
 		texts := make([]string, len(skills))
 		for i, s := range skills {
-			texts[i] = s.ID + " " + s.Description
+			texts[i] = s.Summary()
 		}
 		return search.NewIndex(texts)
 	})}

@@ -46,5 +46,8 @@ func (s *Skill) withText(others func() (sandbox.Tree, error)) func() (sandbox.Tr
 	})
 }
 
+// Summary is the name and the description, which is what a search goes by.
+func (s *Skill) Summary() string { return s.ID + ": " + s.Description }
+
 // Tokens estimates the length of SKILL.md at four bytes a token.
 func (s *Skill) Tokens() int { return (len(s.Text) + 3) / 4 }

@@ -50,11 +50,20 @@ type cost struct {
 	lost    time.Duration
 }
 
+// An api is a path of the server's, and what an answer there is called.
+type api struct{ path, answer string }
+
 func (c *client) complete(ctx context.Context, request map[string]any) (completion, cost, error) {
+	return post(ctx, c, api{"chat/completions", "chat completion"}, request, completion.whole)
+}
+
+// post sends a request until it gets an answer that is whole, or fails for good.
+func post[T any](ctx context.Context, c *client, to api, request map[string]any, whole func(T) bool) (T, cost, error) {
 	body, started := record.JSON(request), time.Now()
 	for spent := (cost{}); ; spent.retries++ {
 		spent.lost = time.Since(started)
-		answer, err := c.send(ctx, body)
+		var answer T
+		err := c.send(ctx, to, body, func(data []byte) bool { return json.Unmarshal(data, &answer) == nil && whole(answer) })
 		failed, _ := errors.AsType[*failure](err)
 		switch {
 		case ctx.Err() != nil:
@@ -74,30 +83,29 @@ func (c *client) complete(ctx context.Context, request map[string]any) (completi
 	}
 }
 
-func (c *client) send(ctx context.Context, body string) (completion, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.server.url.JoinPath("chat/completions").String(), strings.NewReader(body))
+func (c *client) send(ctx context.Context, to api, body string, accept func(data []byte) bool) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.server.url.JoinPath(to.path).String(), strings.NewReader(body))
 	if err != nil {
-		return completion{}, err
+		return err
 	}
 	request.Header.Set("Content-Type", "application/json")
 	if c.server.key != "" {
 		request.Header.Set("Authorization", "Bearer "+c.server.key)
 	}
-	failed := &failure{address: c.server.Address()}
+	failed := &failure{address: c.server.Address(), wanted: to.answer}
 	response, data, err := c.roundTrip(request)
 	if err != nil {
 		if wrapper, ok := errors.AsType[*url.Error](err); ok {
 			err = wrapper.Err // without the URL, which may have a key in its query
 		}
 		failed.cause, failed.message = err, c.redact.Replace(err.Error())
-		return completion{}, failed
+		return failed
 	}
-	var answer completion
-	if response.StatusCode != http.StatusOK || json.Unmarshal([]byte(c.redactReply.Replace(data)), &answer) != nil || !answer.whole() {
+	if response.StatusCode != http.StatusOK || !accept([]byte(c.redactReply.Replace(data))) {
 		failed.read(response, []byte(c.redact.Replace(data)))
-		return completion{}, failed
+		return failed
 	}
-	return answer, nil
+	return nil
 }
 
 func (c *client) roundTrip(request *http.Request) (*http.Response, string, error) {

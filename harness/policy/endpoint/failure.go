@@ -13,9 +13,10 @@ import (
 	"skillslate/harness/policy"
 )
 
-// A failure is a request that got no completion.
+// A failure is a request that got no answer.
 type failure struct {
 	address    string
+	wanted     string
 	status     int   // 0 if there was no response
 	cause      error // why not
 	message    string
@@ -28,7 +29,7 @@ func (f *failure) Error() string {
 	case 0:
 		return fmt.Sprintf("%s: %s", f.address, f.message)
 	case http.StatusOK:
-		return fmt.Sprintf("%s answered with no whole chat completion: %.300s", f.address, f.message)
+		return fmt.Sprintf("%s answered with no whole %s: %.300s", f.address, f.wanted, f.message)
 	}
 	return fmt.Sprintf("%s answered %d: %.500s", f.address, f.status, f.message)
 }
@@ -83,7 +84,7 @@ func (f *failure) names(word string) bool {
 func (f *failure) overflow() bool {
 	return f.status != http.StatusTooManyRequests && f.mentions("context_length_exceeded", "exceed_context_size",
 		"exceeds the available context size", "maximum context length", "maximum model length",
-		"longer than the model's context length", "maximum allowed length", "prompt is too long")
+		"longer than the model's context length", "maximum allowed length", "prompt is too long", "is too large to process")
 }
 
 // badCall knows how llama.cpp and Ollama say, with status 500, that the model wrote a tool call that they cannot parse.
@@ -94,6 +95,6 @@ func (f *failure) badCall() bool {
 // passing reports whether the same request might succeed later.
 func (f *failure) passing() bool {
 	transient := []int{0, http.StatusOK, http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests}
-	return (f.status >= 500 || slices.Contains(transient, f.status)) && !f.overflow() && !f.badCall() &&
+	return (f.status >= 500 && f.status != http.StatusNotImplemented || slices.Contains(transient, f.status)) && !f.overflow() && !f.badCall() &&
 		!f.mentions("insufficient_quota", "--jinja")
 }

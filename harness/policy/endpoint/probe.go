@@ -94,20 +94,11 @@ func (e *Endpoint) advise(err error) error {
 	if failed == nil {
 		return err
 	}
-	variable := e.client.server.keyVariable
-	dial, _ := errors.AsType[*net.OpError](err)
-	var advice string
-	switch unauthorised := failed.status == http.StatusUnauthorized || failed.status == http.StatusForbidden; {
-	case unauthorised && variable == "":
-		advice = "a model with its own URL gets a key only by name: " + Prefix + "MODEL@URL#KEY_VARIABLE"
-	case unauthorised:
-		advice = "check the key in " + variable
-	case failed.mentions("insufficient_quota"):
-		advice = "the account has no quota left"
+	advice := e.client.accessAdvice(failed)
+	switch {
+	case advice != "":
 	case failed.overflow():
 		advice = "give the server a longer context (vLLM --max-model-len, SGLang --context-length, llama.cpp --ctx-size), or lower --max-tokens"
-	case dial != nil && dial.Op == "dial":
-		advice = "start the server, or check --base-url"
 	case failed.status != http.StatusOK && failed.passing():
 		return err
 	case failed.mentions("reasoning_effort"):
@@ -124,6 +115,22 @@ func (e *Endpoint) advise(err error) error {
 		advice = "check the model's name, and --base-url, which usually ends in /v1"
 	}
 	return policy.Refusef("%v; %s", failed, advice)
+}
+
+// accessAdvice says how to reach a server that could not be reached or let nobody in. It is empty for any other failure.
+func (c *client) accessAdvice(failed *failure) string {
+	dial, _ := errors.AsType[*net.OpError](failed)
+	switch unauthorised := failed.status == http.StatusUnauthorized || failed.status == http.StatusForbidden; {
+	case unauthorised && c.server.keyVariable == "":
+		return "a model with its own URL gets a key only by name: " + Prefix + "MODEL@URL#KEY_VARIABLE"
+	case unauthorised:
+		return "check the key in " + c.server.keyVariable
+	case failed.mentions("insufficient_quota"):
+		return "the account has no quota left"
+	case dial != nil && dial.Op == "dial":
+		return "start the server, or check --base-url"
+	}
+	return ""
 }
 
 // Settings returns what shapes the endpoint's replies, for a run's record.

@@ -9,8 +9,6 @@ import (
 
 	"skillslate/harness/agent"
 	"skillslate/harness/policy"
-	"skillslate/harness/policy/wire"
-	"skillslate/results/record"
 	"skillslate/tasks"
 )
 
@@ -18,60 +16,49 @@ const (
 	routerInstruction = `Choose the one candidate skill that best fits the task. Reply with JSON only: {"skill_name": "NAME"}`
 
 	// The protocol's.
-	routerTaskChars = 12_000
-	routerTokens    = 256
-	routerAttempts  = 3
+	taskChars      = 12_000
+	routerTokens   = 256
+	routerAttempts = 3
 )
 
-func (e *Endpoint) routeRequest(prompt string, candidates []tasks.Entry, maxTokens int) map[string]any {
+func routeQuestion(prompt string, candidates []tasks.Entry) Question {
 	var listing strings.Builder
 	names := make([]string, len(candidates))
 	for i, entry := range candidates {
 		names[i] = entry.ID
 		fmt.Fprintf(&listing, "%d. %s: %s\n", i+1, entry.ID, agent.Advertised(entry.Skill))
 	}
-	schema := map[string]any{
-		"type": "object", "required": []string{"skill_name"}, "additionalProperties": false,
-		"properties": map[string]any{"skill_name": map[string]any{"type": "string", "enum": names}},
-	}
-	question := fmt.Sprintf("<task>\n%.*s\n</task>\n<candidate_skills>\n%s</candidate_skills>", routerTaskChars, prompt, &listing)
-	return e.request(map[string]any{
-		"messages":    []wire.Message{{Role: record.System, Content: routerInstruction}, {Role: record.User, Content: question}},
-		"temperature": 0, "max_tokens": maxTokens,
-		"response_format": map[string]any{
-			"type": "json_schema", "json_schema": map[string]any{"name": "skill_choice", "strict": true, "schema": schema},
+	return Question{
+		System:    routerInstruction,
+		User:      fmt.Sprintf("<task>\n%s\n</task>\n<candidate_skills>\n%s</candidate_skills>", Query(prompt), &listing),
+		MaxTokens: routerTokens, SchemaName: "skill_choice",
+		Schema: map[string]any{
+			"type": "object", "required": []string{"skill_name"}, "additionalProperties": false,
+			"properties": map[string]any{"skill_name": map[string]any{"type": "string", "enum": names}},
 		},
-	})
+	}
 }
 
 // ProbeRouter is Probe for the requests of Route.
 func (e *Endpoint) ProbeRouter(ctx context.Context, prompt string, candidates []tasks.Entry) error {
-	build := func() map[string]any { return e.routeRequest(prompt, candidates[:1], routerTokens) }
-	answer, err := e.negotiate(ctx, build)
-	if err == nil {
-		err = e.probeCounts(ctx, build(), answer.Usage.PromptTokens)
-	}
-	return e.advise(err)
+	return e.ProbeAsk(ctx, routeQuestion(prompt, candidates[:1]))
 }
 
 // Route implements [policy.Router].
 func (e *Endpoint) Route(ctx context.Context, prompt string, candidates []tasks.Entry) (int, error) {
 	var said string
-	for attempt, maxTokens := 0, routerTokens; attempt < routerAttempts; attempt++ {
-		request := e.routeRequest(prompt, candidates, maxTokens)
-		answer, _, err := e.client.complete(ctx, request)
-		if err == nil {
-			_, err = e.guard.check(ctx, e.client, request, answer.Usage.PromptTokens, measure{})
-		}
+	question := routeQuestion(prompt, candidates)
+	for range routerAttempts {
+		answer, err := e.Ask(ctx, question)
 		if err != nil {
 			return 0, err
 		}
-		said = answer.message().Content
+		said = answer.Content
 		if chosen := choiceIn(said, candidates); chosen != policy.NoChoice {
 			return chosen, nil
 		}
-		if said == "" && answer.message().CutOff {
-			maxTokens *= 4 // a model that cannot stop thinking spent them all on that
+		if said == "" && answer.CutOff {
+			question.MaxTokens *= 4 // a model that cannot stop thinking spent them all on that
 		}
 	}
 	e.options.Logf("as a router, %s named no one skill in %d attempts, so the agent gets none (last: %.80q)", e.client.server.Model, routerAttempts, said)

@@ -1,4 +1,4 @@
-// Package endpoint is a policy and a router behind any OpenAI-compatible server.
+// Package endpoint is a policy, a router, an embedder or a reranker behind any OpenAI-compatible server.
 package endpoint
 
 import (
@@ -29,6 +29,7 @@ var (
 	ownServer    = regexp.MustCompile(`^(.*?)@(\w+://.*)$`)
 	bareHost     = regexp.MustCompile(`.@(localhost|.*[.:/])`) // a URL that lacks its scheme
 	secretName   = regexp.MustCompile(`(?i)key|secret|password|auth|token$|^sig|^code$`)
+	apiSuffix    = regexp.MustCompile(`(/chat/completions|/embeddings|/rerank)?/*$`)
 	variableName = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*$`)
 )
 
@@ -59,7 +60,7 @@ func ParseServer(spec, baseURL string, getenv func(string) string) (Server, erro
 	case s.key == "" && s.url.String() == defaultURL:
 		err = fmt.Errorf("%s: set %s for OpenAI, or name another server with --base-url", s.Model, defaultKeyVariable)
 	default:
-		s.url.Path = strings.TrimSuffix(strings.TrimRight(s.url.Path, "/"), "/chat/completions")
+		s.url.Path = apiSuffix.ReplaceAllString(s.url.Path, "")
 	}
 	return s, err
 }
