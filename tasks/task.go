@@ -2,6 +2,7 @@
 package tasks
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -9,7 +10,9 @@ import (
 	"net/http"
 	"time"
 
+	"skillslate/results/record"
 	"skillslate/sandbox"
+	"skillslate/tasks/skill"
 )
 
 // A Task is one job for an agent. Trials share it and none changes it.
@@ -28,7 +31,30 @@ type Task struct {
 
 	Solution string // a script that passes
 	Grader   Grader
-	Slate    Slate `json:"-"`
+	Slate    Slate `json:"-"` // empty, or only the task's own skills, where its suite has no slates
+
+	// A task in an outside format has a Driver in place of Files, Setup and Grader, and needs a container.
+	// Its Workdir may be empty, for the image's.
+	Driver Driver `json:",omitempty"`
+	// OwnSkills are those that came with the task.
+	OwnSkills []*skill.Skill `json:"-"`
+	// DriverSolves means that the solution is no script: the Driver applies it, in a task that is a Reference.
+	DriverSolves bool `json:"-"`
+	// Reference marks the copy of a task that its own solution plays.
+	Reference bool `json:"-"`
+	// Obstacles say why the task cannot be run: a feature that we lack, or something that the user has not supplied.
+	Obstacles []string `json:"-"`
+}
+
+// HasSolution reports whether the task comes with a way to pass it.
+func (t *Task) HasSolution() bool { return t.Solution != "" || t.DriverSolves }
+
+// Oracle returns the slate's oracle, or its first if it has several.
+func (t *Task) Oracle() (Entry, bool) {
+	if len(t.Slate.Entries) == 0 || t.Slate.Entries[0].Category != record.Oracle {
+		return Entry{}, false
+	}
+	return t.Slate.Entries[0], true
 }
 
 // Limits bound an episode.
@@ -40,6 +66,9 @@ type Limits struct {
 	ResultChars  int
 }
 
+// ShellLimits are the protocol's for tasks at a terminal.
+var ShellLimits = Limits{Turns: 30, Time: 850 * time.Second, MaxTokens: 8192, CallsPerTurn: 10, ResultChars: 16000}
+
 // A Grader holds what a task is judged by. Its JSON encoding is part of the task's [Task.Digest].
 type Grader interface {
 	// Begin returns the task's services, by port and in their first state, and the function that
@@ -50,11 +79,25 @@ type Grader interface {
 // Verify judges a final state. An error means that it could not, and is no score.
 type Verify func(ctx context.Context, box sandbox.Sandbox) (Verdict, error)
 
-// A Verdict is a reward from 0 to 1, where 1 passes, and the reason for less.
+// A Verdict is a reward from 0 to 1, and the reason for less than a pass.
 type Verdict struct {
-	Reward float64
-	Reason string
+	Reward   float64
+	Reason   string
+	PassMark float64            // the least reward that passes, if that is not 1
+	Parts    map[string]float64 // named scores behind the reward, if there are several
+
+	// Next is set while a task of several steps has more: the agent goes on with it, and is graded again.
+	Next *Step
 }
+
+// A Step is a further instruction, with turns and time of its own.
+type Step struct {
+	Prompt string
+	Time   time.Duration
+}
+
+// Passed reports whether the reward is enough.
+func (v Verdict) Passed() bool { return v.Reward >= cmp.Or(v.PassMark, 1) }
 
 // Digest is a hash of all that the task holds, but for its slate.
 func (t *Task) Digest() (string, error) { return digest([]any{t, t.Files.Digest()}) }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"skillslate/harness/eval"
+	"skillslate/harness/policy"
 	"skillslate/harness/policy/scripted"
 	"skillslate/results/record"
 	"skillslate/tasks"
@@ -42,8 +43,8 @@ type Proofs struct {
 func PlanProofs(all []*tasks.Task) Proofs {
 	p := Proofs{tasks: all, want: map[record.Key]record.Status{}}
 	for _, task := range all {
-		claim := func(name string, policy scripted.Policy, want record.Status) {
-			request := eval.Request{Player: &eval.Player{Name: name, Policy: policy}, Task: task, Condition: eval.Mixed}
+		claim := func(name string, player policy.Policy, want record.Status) {
+			request := eval.Request{Player: &eval.Player{Name: name, Policy: player}, Task: task, Condition: eval.Mixed}
 			p.Requests, p.want[request.Key()] = append(p.Requests, request), want
 		}
 		claim("the solution", scripted.Solution, record.Passed)

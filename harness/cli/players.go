@@ -21,7 +21,7 @@ import (
 
 const lexical = "builtin:lexical"
 
-var scriptedPolicies = map[string]scripted.Policy{lexical: scripted.Lexical, "builtin:solution": scripted.Solution, "builtin:nop": scripted.Nop}
+var scriptedPolicies = map[string]policy.Policy{lexical: scripted.Lexical, "builtin:solution": scripted.Solution, "builtin:nop": scripted.Nop}
 
 // playerFlags choose who plays, and how those that are models sample.
 type playerFlags struct {

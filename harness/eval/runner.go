@@ -19,11 +19,12 @@ import (
 	"skillslate/tasks"
 )
 
-// A Player is a policy under the name that its trials carry, and the router that serves it.
+// A Player is a policy under the name that its trials carry, and the routers that serve it.
 type Player struct {
-	Name   string
-	Policy policy.Policy
-	Router policy.Router
+	Name     string
+	Policy   policy.Policy
+	Router   policy.Router
+	Reranker policy.Router
 }
 
 // A Request asks for one trial.
@@ -40,13 +41,27 @@ func (r Request) Key() record.Key {
 	return record.Key{Policy: r.Player.Name, Condition: string(r.Condition), Benchmark: r.Task.Benchmark, Task: r.Task.ID, Repeat: r.Repeat}
 }
 
+// played is the task as the player gets it: only a reference policy has the solution.
+func (r Request) played() *tasks.Task {
+	if _, solves := r.Player.Policy.(Reference); !solves {
+		return r.Task
+	}
+	task := *r.Task
+	task.Reference = true
+	return &task
+}
+
+// A Reference is a policy that plays a task's own solution.
+type Reference interface{ PlaysSolution() }
+
 // A Runner runs trials.
 type Runner struct {
-	Sandbox  sandbox.Start
-	Settings agent.Settings
-	Seed     uint64
-	Jobs     int
-	Logf     func(format string, args ...any) // told of each error
+	Sandbox     sandbox.Start
+	SandboxKind string // for the trials' records
+	Settings    agent.Settings
+	Seed        uint64
+	Jobs        int
+	Logf        func(format string, args ...any) // told of each error
 
 	routes routes
 }
@@ -69,12 +84,14 @@ func (r *Runner) Run(ctx context.Context, requests []Request) iter.Seq2[record.T
 		defer feeder.Wait()
 		defer cancel()
 
-		streak, count := map[[2]string]bool{}, 0
+		streak, count, positions := map[[2]string]bool{}, 0, positionsOf(requests)
 		for trial := range ended {
 			if !yield(trial, nil) {
 				return
 			}
-			count++
+			if count++; requests[positions[trial.Key]].played().Obstructed() != nil {
+				continue // that error is the task's own
+			}
 			if streak[[2]string{trial.Benchmark, trial.Task}] = true; trial.Status != record.Error {
 				clear(streak)
 			}
@@ -133,11 +150,11 @@ func (r *Runner) trial(ctx context.Context, request Request) record.Trial {
 	for attempt := 1; ; attempt++ {
 		trial, err := r.attempt(ctx, request)
 		retries += trial.Retries
-		trial.Key, trial.Retries = request.Key(), retries
+		trial.Key, trial.Retries, trial.Sandbox = request.Key(), retries, r.SandboxKind
 		if err == nil || ctx.Err() != nil {
 			return trial
 		}
-		if attempt == attempts || errors.Is(err, policy.ErrRefused) {
+		if attempt == attempts || errors.Is(err, policy.ErrRefused) || errors.Is(err, tasks.ErrCannotRun) {
 			r.Logf("%s: error: %v", trial.Key, err)
 			trial.Status, trial.Detail = record.Error, err.Error()
 			return trial
@@ -148,7 +165,7 @@ func (r *Runner) trial(ctx context.Context, request Request) record.Trial {
 
 func (r *Runner) attempt(ctx context.Context, request Request) (record.Trial, error) {
 	episode := r.Episode(request)
-	if request.Condition != Router {
+	if !request.Condition.routed() || episode.Task.Obstructed() != nil {
 		return episode.Run(ctx, r.Sandbox)
 	}
 	choice, err := r.routes.choose(ctx, request, episode.Offer.Skills)
@@ -167,7 +184,7 @@ func (r *Runner) Episode(request Request) agent.Episode {
 	seed := fnv.New64a()
 	fmt.Fprintf(seed, "%d/%s/%s/%d", r.Seed, request.Task.Benchmark, request.Task.ID, request.Repeat)
 	return agent.Episode{
-		Settings: r.Settings, Task: request.Task, Policy: request.Player.Policy, Seed: seed.Sum64(),
+		Settings: r.Settings, Task: request.played(), Policy: request.Player.Policy, Seed: seed.Sum64(),
 		Offer: request.Condition.offer(request.Task.Slate.Shuffled(request.Draw)),
 	}
 }

@@ -62,6 +62,9 @@ type Trial struct {
 	Reads  []Read   `json:"reads"`
 	Tokens Tokens   `json:"tokens"`
 
+	Sandbox string             `json:"sandbox,omitempty"` // wasm or docker
+	Parts   map[string]float64 `json:"parts,omitempty"`   // named scores behind the reward
+
 	Routed  *Offer `json:"routed,omitempty"`  // the router's choice; empty if it named no skill
 	Cut     int    `json:"cut,omitempty"`     // tool results that were truncated
 	CutOff  int    `json:"cut_off,omitempty"` // replies that reached their limit of tokens

@@ -44,7 +44,6 @@ type domain struct {
 
 // The limits are those of the benchmark that each domain stands in for.
 var (
-	shellLimits  = tasks.Limits{Turns: 30, Time: 850 * time.Second, MaxTokens: 8192, CallsPerTurn: 10, ResultChars: 16000}
 	codeLimits   = tasks.Limits{Turns: 30, Time: 850 * time.Second, MaxTokens: 4096, CallsPerTurn: 3, ResultChars: 8000}
 	officeLimits = tasks.Limits{Turns: 30, Time: 600 * time.Second, MaxTokens: 8192, CallsPerTurn: 5, ResultChars: 16000}
 )
@@ -56,10 +55,10 @@ func fourTimes(n int) tasks.Share { return tasks.Share{Tasks: n, Repeats: 4} }
 
 var domains = []domain{
 	{"office", office.Families, [...]int{161, 0, 0}, tasks.Share{Tasks: 161, Repeats: 1}, fourTimes(14), officeLimits},
-	{"data", data.Families, [...]int{8, 116, 48}, fourTimes(8), fourTimes(8), shellLimits},
-	{"ops", ops.Families, [...]int{30, 200, 80}, fourTimes(30), fourTimes(30), shellLimits},
+	{"data", data.Families, [...]int{8, 116, 48}, fourTimes(8), fourTimes(8), tasks.ShellLimits},
+	{"ops", ops.Families, [...]int{30, 200, 80}, fourTimes(30), fourTimes(30), tasks.ShellLimits},
 	{"code", code.Families, [...]int{10, 95, 40}, fourTimes(10), fourTimes(10), codeLimits},
-	{"terminal", terminal.Families, [...]int{8, 80, 32}, fourTimes(8), fourTimes(8), shellLimits},
+	{"terminal", terminal.Families, [...]int{8, 80, 32}, fourTimes(8), fourTimes(8), tasks.ShellLimits},
 }
 
 // Options choose among the suites that can be generated.

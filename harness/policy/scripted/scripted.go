@@ -45,20 +45,27 @@ func hasCalled(messages []record.Message, tool string) bool {
 var Nop Policy = func(policy.Setup, []record.Message) []record.Call { return nil }
 
 // Solution reads the oracle if it is on offer, and runs the task's own solution.
-var Solution Policy = func(setup policy.Setup, messages []record.Message) []record.Call {
-	return Follow(setup.Task.Slate.Entries[0], setup.Task.Solution)(setup, messages)
-}
+var Solution = reference{func(setup policy.Setup, messages []record.Message) []record.Call {
+	oracle, _ := setup.Task.Oracle()
+	return Follow(oracle, setup.Task.Solution)(setup, messages)
+}}
 
-// Follow reads a skill if it is on offer, and runs a script.
+type reference struct{ Policy }
+
+// PlaysSolution has the runner reveal a solution that is not a script.
+func (reference) PlaysSolution() {}
+
+// Follow reads a skill if it is on offer, and runs a script. Either may be empty.
 func Follow(entry tasks.Entry, script string) Policy {
 	return func(_ policy.Setup, messages []record.Message) []record.Call {
-		location := agent.Location(entry.Skill)
 		listing, _ := between(messages[0].Content, "available_skills")
 		switch {
 		case hasCalled(messages, "exec"):
 			return nil
-		case !hasCalled(messages, "read") && strings.Contains(listing, location):
-			return call("read", "path", location)
+		case entry.Skill != nil && !hasCalled(messages, "read") && strings.Contains(listing, agent.Location(entry.Skill)):
+			return call("read", "path", agent.Location(entry.Skill))
+		case script == "":
+			return nil
 		}
 		return call("exec", "command", script)
 	}
