@@ -91,8 +91,10 @@ func seal(n *node) {
 // Get returns all that lies under dir. It does not follow the links that it meets there.
 func (f *FS) Get(dir string) sandbox.Tree {
 	files := sandbox.Tree{}
-	if at, err := f.find(dir, true); err == nil {
+	if at, err := f.find(dir, true); err == nil && at.node.mode.IsDir() {
 		collect(files, "", at.node)
+	} else if err == nil {
+		files["."] = at.node.export()
 	}
 	return files
 }
@@ -102,13 +104,17 @@ func collect(files sandbox.Tree, prefix string, dir *node) {
 		return // renaming can nest folders past what any path reaches
 	}
 	for name, n := range dir.children {
-		if n.own != nil {
-			// Once for the file, however many names it has.
-			n.shared, n.own = string(n.own), nil
-		}
-		files[prefix+name] = sandbox.File{Data: n.shared, Mode: n.mode, ModTime: n.modTime}
+		files[prefix+name] = n.export()
 		if n.mode.IsDir() {
 			collect(files, prefix+name+"/", n)
 		}
 	}
+}
+
+func (n *node) export() sandbox.File {
+	if n.own != nil {
+		// Once for the file, however many names it has.
+		n.shared, n.own = string(n.own), nil
+	}
+	return sandbox.File{Data: n.shared, Mode: n.mode, ModTime: n.modTime}
 }

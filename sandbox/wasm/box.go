@@ -21,11 +21,12 @@ import (
 
 // A box is one sandbox. Its guest starts with the first command, and again after one that ended it.
 type box struct {
-	engine *Engine
-	limits sandbox.Limits
-	kernel *kernel.Kernel
-	clock  clock
-	random *rand.ChaCha8
+	engine  *Engine
+	workdir string
+	limits  sandbox.Limits
+	kernel  *kernel.Kernel
+	clock   clock
+	random  *rand.ChaCha8
 
 	guest    api.Module
 	memory   *memory
@@ -35,13 +36,26 @@ type box struct {
 }
 
 func (e *Engine) start(spec sandbox.Spec) (_ *box, err error) {
-	b := &box{engine: e, limits: spec.Limits, clock: clock{elapsed: startUp}, random: rand.NewChaCha8([32]byte{})}
+	if spec.Container != nil {
+		return nil, needsDocker("a task with an image")
+	}
+	b := &box{engine: e, workdir: spec.Workdir, limits: spec.Limits, clock: clock{elapsed: startUp}, random: rand.NewChaCha8([32]byte{})}
 	b.kernel, err = kernel.New(spec, e.programs, b.clock.now)
 	return b, err
 }
 
 func (b *box) Exec(ctx context.Context, cmd sandbox.Command) (sandbox.Result, error) {
+	if cmd.Daemon || cmd.User != "" && cmd.User != "root" && cmd.User != "0" {
+		return sandbox.Result{}, needsDocker("a daemon, or a user other than root,")
+	}
 	if cmd.Fresh {
+		env, err := cmd.Env.Resolve(nil)
+		if err != nil {
+			return sandbox.Result{}, err
+		}
+		for _, variable := range env {
+			cmd.Script = "export " + sandbox.Quote(variable) + "; " + cmd.Script
+		}
 		return b.call(ctx, "runFresh", cmd)
 	}
 	cmd.Stdin = nil
@@ -144,5 +158,22 @@ func (b *box) Get(_ context.Context, dir string) (sandbox.Tree, error) {
 }
 
 func (b *box) Freeze(context.Context) error { return b.halt() }
+
+func (b *box) SetOnline(_ context.Context, online bool) error {
+	if online {
+		return needsDocker("the network")
+	}
+	return nil
+}
+
+func (b *box) Sidecar(_ context.Context, service string) (sandbox.Sandbox, error) {
+	return nil, needsDocker("the service " + service)
+}
+
+func needsDocker(what string) error {
+	return fmt.Errorf("%w in wazero: %s needs --sandbox docker", sandbox.ErrUnsupported, what)
+}
+
+func (b *box) Info() sandbox.Info { return sandbox.Info{Backend: sandbox.Wasm, Workdir: b.workdir} }
 
 func (b *box) Close() error { return b.halt() }
