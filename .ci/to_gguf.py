@@ -88,6 +88,9 @@ def add_bert(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -> N
     writer.add_token_type_count(config["type_vocab_size"])
     writer.add_pooling_type(gguf.PoolingType.RANK if reranks else gguf.PoolingType.MEAN)
     add_word_pieces(writer, folder)
+    if reranks:  # so that a pair is [CLS] query [SEP] document [SEP]
+        writer.add_add_eos_token(True)
+        writer.add_add_sep_token(False)
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.BERT, config["num_hidden_layers"])
     head = {"pooler.dense": "cls", "classifier": "cls.output"}
     for name, weight in weights.items():

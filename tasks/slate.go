@@ -19,6 +19,7 @@ const PerCategory = 5
 type Slate struct {
 	Entries []Entry // the oracle, then the misleading, the relevant and the irrelevant
 	Key     string  // decides the order that they are shown in: see [ShuffleKey]
+	Order   []int   // the entries' indexes in the order of draw 0, where a suite fixes it
 }
 
 // An Entry is one skill of a slate.
@@ -53,6 +54,12 @@ func (s Slate) Shuffled(draw int) []Entry {
 		key = fmt.Sprintf("%s::%d", key, draw)
 	}
 	entries := slices.Clone(s.Entries)
+	if draw == 0 && s.Order != nil {
+		for position, i := range s.Order {
+			entries[position] = s.Entries[i]
+		}
+		return entries
+	}
 	// This is CPython's random.Random(seed).shuffle.
 	random := newTwister(shuffleSeed(key))
 	for i := len(entries) - 1; i > 0; i-- {
@@ -68,6 +75,9 @@ func (s Slate) Shuffled(draw int) []Entry {
 // Digest is a hash of the slate's skills, with all their files, and of its order.
 func (s Slate) Digest() (string, error) {
 	content := []string{s.Key}
+	if s.Order != nil {
+		content = append(content, fmt.Sprint(s.Order))
+	}
 	for _, entry := range s.Entries {
 		files, err := entry.Files()
 		if err != nil {
@@ -78,12 +88,19 @@ func (s Slate) Digest() (string, error) {
 	return digest(content)
 }
 
-// Fill completes a slate that has its oracle and misleading skills. The relevant skills are the library's
-// best matches for the prompt, and the irrelevant ones are drawn from outside its best fifty, if it is that large.
+// Nearby is how many of a library's best matches for a task are too near it to be irrelevant.
+func Nearby(library *skill.Library) int { return max(PerCategory, min(50, len(library.Skills)/2)) }
+
+// Fill completes a slate that has its oracle and misleading skills, with the library's best matches for the prompt by BM25.
 func (s *Slate) Fill(library *skill.Library, prompt string) error {
-	const nearby = 50
+	return s.FillFrom(library, library.Best(prompt, Nearby(library)), 0, func(*skill.Skill) bool { return false })
+}
+
+// FillFrom adds the first of near as the relevant skills, and draws the irrelevant from the rest of the library.
+// It passes over those that are unfit, or have a name that is taken.
+func (s *Slate) FillFrom(library *skill.Library, near []*skill.Skill, seed uint64, unfit func(*skill.Skill) bool) error {
 	taken := func(candidate *skill.Skill) bool {
-		return slices.ContainsFunc(s.Entries, func(e Entry) bool { return e.ID == candidate.ID })
+		return slices.ContainsFunc(s.Entries, func(e Entry) bool { return e.ID == candidate.ID }) || unfit(candidate)
 	}
 	add := func(category record.Category, candidates []*skill.Skill, next func(tried int) int) error {
 		for added, tried := 0, 0; added < PerCategory; tried++ {
@@ -99,15 +116,11 @@ func (s *Slate) Fill(library *skill.Library, prompt string) error {
 		}
 		return nil
 	}
-	var near []*skill.Skill
-	for _, match := range library.Search(prompt, max(PerCategory, min(nearby, len(library.Skills)/2))) {
-		near = append(near, match.Skill)
-	}
 	if err := add(record.Relevant, near, func(tried int) int { return tried }); err != nil {
 		return err
 	}
 	far := slices.DeleteFunc(slices.Clone(library.Skills), func(s *skill.Skill) bool { return slices.Contains(near, s) })
-	random := rand.New(rand.NewPCG(shuffleSeed(s.Key), 0))
+	random := rand.New(rand.NewPCG(shuffleSeed(s.Key), seed))
 	return add(record.Irrelevant, far, func(tried int) int { return tried + random.IntN(len(far)-tried) })
 }
 

@@ -37,17 +37,27 @@ func NewDir(parent string, now time.Time) (string, error) {
 	}
 }
 
-// Begin starts a run in dir, or resumes the very same run there. It changes nothing in a folder that holds another.
-func Begin(dir string, run *record.Run) (*Writer, error) {
+// Lock makes a folder if need be, and keeps other runs out of it until it is unlocked.
+func Lock(dir string) (*flock.Flock, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, err
 	}
-	w := &Writer{Folder: newFolder(dir, run), lock: flock.New(filepath.Join(dir, lockFile)), synced: time.Now()}
-	if locked, err := w.lock.TryLock(); err != nil {
+	lock := flock.New(filepath.Join(dir, lockFile))
+	if locked, err := lock.TryLock(); err != nil {
 		return nil, fmt.Errorf("locking %s: %w", dir, err)
 	} else if !locked {
 		return nil, fmt.Errorf("%s is in use by another run", dir)
 	}
+	return lock, nil
+}
+
+// Begin starts a run in dir, or resumes the very same run there. It changes nothing in a folder that holds another.
+func Begin(dir string, run *record.Run) (*Writer, error) {
+	lock, err := Lock(dir)
+	if err != nil {
+		return nil, err
+	}
+	w := &Writer{Folder: newFolder(dir, run), lock: lock, synced: time.Now()}
 	if err := w.open(); err != nil {
 		return nil, errors.Join(err, w.Close())
 	}

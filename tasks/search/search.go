@@ -72,9 +72,12 @@ type Hit struct {
 }
 
 // Top returns the n best texts, best first. Ties go to the earlier.
-func (x *Index) Top(query string, n int) []Hit {
+func (x *Index) Top(query string, n int) []Hit { return Top(x.Scores(query), n) }
+
+// Top returns the n highest of any scores, best first. Ties go to the earlier.
+func Top(scores []float64, n int) []Hit {
 	var top []Hit
-	for text, score := range x.Scores(query) {
+	for text, score := range scores {
 		at := len(top)
 		for at > 0 && top[at-1].Score < score {
 			at--

@@ -26,7 +26,9 @@ const (
 type Library struct {
 	Skills []*Skill
 	Broken []Broken
-	index  func() *search.Index
+
+	index    func() *search.Index
+	breaking sync.Mutex
 }
 
 // Broken is a SKILL.md that could not be loaded, or a folder that could not be searched.
@@ -49,6 +51,8 @@ func NewLibrary(skills []*Skill) *Library {
 // Usable reports whether all of a skill's folder can be read. One that cannot joins Broken.
 func (l *Library) Usable(s *Skill) bool {
 	_, err := s.Files()
+	l.breaking.Lock()
+	defer l.breaking.Unlock()
 	if err != nil && !slices.ContainsFunc(l.Broken, func(b Broken) bool { return b.Path == s.Path }) {
 		l.Broken = append(l.Broken, Broken{s.Path, err})
 	}
@@ -68,6 +72,14 @@ func (l *Library) Search(query string, n int) []Match {
 		matches = append(matches, Match{l.Skills[hit.Text], hit.Score})
 	}
 	return matches
+}
+
+// Best is Search without the scores.
+func (l *Library) Best(query string, n int) (best []*Skill) {
+	for _, match := range l.Search(query, n) {
+		best = append(best, match.Skill)
+	}
+	return best
 }
 
 // Load reads every SKILL.md under dir, at any depth, in the order of their paths. A broken one stops nothing.

@@ -47,7 +47,7 @@ func Parse(folder string, data []byte) (*Skill, error) {
 		return nil, err
 	}
 	fields := s.fields(front)
-	s.Name, s.Description = cmp.Or(fields["name"], folder), fields["description"]
+	s.Name, s.Description, s.Body = cmp.Or(fields["name"], folder), fields["description"], body
 	if s.Description == "" {
 		if s.Description = firstLineOfProse(body); s.Description == "" {
 			return nil, errors.New("line 1: no description, and no text to take one from")

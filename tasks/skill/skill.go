@@ -18,6 +18,7 @@ type Skill struct {
 	Name        string // the front matter's, or else the folder's
 	Description string
 	Text        string   // all of SKILL.md, as UTF-8 with Unix line ends
+	Body        string   // what follows the front matter
 	Problems    []string // departures from the specification that did not stop it loading
 
 	// Files returns the whole folder. For a skill on disk it is read once, when first wanted.
@@ -28,7 +29,7 @@ type Skill struct {
 func New(name, description, body string, others sandbox.Tree) *Skill {
 	quoted, _ := json.Marshal(description) // a string always encodes, and JSON is YAML
 	s := &Skill{
-		ID: name, Name: name, Description: description,
+		ID: name, Name: name, Description: description, Body: body,
 		Text: "---\nname: " + name + "\ndescription: " + string(quoted) + "\n---\n\n" + body,
 	}
 	s.Files = s.withText(func() (sandbox.Tree, error) { return others, nil })

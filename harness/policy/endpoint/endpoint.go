@@ -73,6 +73,9 @@ func (e *Endpoint) turnRequest(setup policy.Setup, messages []record.Message) ma
 	if e.options.Temperature != nil {
 		fields["temperature"] = *e.options.Temperature
 	}
+	if len(setup.Tools) == 0 { // the prompt describes its own
+		return e.request(fields)
+	}
 	if !e.options.TextTools {
 		fields["tools"] = wire.Tools(setup.Tools)
 	}
