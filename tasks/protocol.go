@@ -1,6 +1,9 @@
 package tasks
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // A Suite is a set of tasks.
 type Suite struct {
@@ -8,6 +11,14 @@ type Suite struct {
 	Note       string // printed under its tables
 	Terse      bool   // worded for very small models
 	Benchmarks []Benchmark
+
+	Splits bool // its format has other splits than the one for evaluation
+	// AsPublished has its trials run and counted as the paper's were.
+	AsPublished bool
+	// Missing names each task that is left out, and what it lacks.
+	Missing []string
+	// Short says, for each fixed protocol that the suite ought to have and does not have whole, what it lacks.
+	Short map[string]string
 }
 
 // A Benchmark is one column of the leaderboard.
@@ -36,6 +47,9 @@ type Planned struct {
 
 // Plan lists the tasks of a protocol. Only ProtocolAll uses repeats.
 func (s *Suite) Plan(protocol string, repeats int) ([]Planned, error) {
+	if lacks, short := s.Short[protocol]; short {
+		return nil, fmt.Errorf("%s is not protocol %s: %s; tasks check names what is missing, and --protocol all runs what is there", s.Name, protocol, lacks)
+	}
 	var plan []Planned
 	for _, benchmark := range s.Benchmarks {
 		share, known := map[string]Share{
@@ -54,6 +68,14 @@ func (s *Suite) Plan(protocol string, repeats int) ([]Planned, error) {
 		return nil, fmt.Errorf("nothing to run: %s has no tasks in protocol %s; use --protocol all", s.Name, protocol)
 	}
 	return plan, nil
+}
+
+// DefaultProtocol is 385, unless the suite has no part in it.
+func (s *Suite) DefaultProtocol() string {
+	if s.Short != nil || slices.ContainsFunc(s.Benchmarks, func(b Benchmark) bool { return b.In385.Tasks > 0 }) {
+		return Protocol385
+	}
+	return ProtocolAll
 }
 
 // Tasks returns all the suite's tasks.

@@ -36,6 +36,8 @@ type Task struct {
 	// A task in an outside format has a Driver in place of Files, Setup and Grader, and needs a container.
 	// Its Workdir may be empty, for the image's.
 	Driver Driver `json:",omitempty"`
+	// Frame is the system prompt, where a suite is run as it was published.
+	Frame *Frame `json:",omitempty"`
 	// OwnSkills are those that came with the task.
 	OwnSkills []*skill.Skill `json:"-"`
 	// DriverSolves means that the solution is no script: the Driver applies it, in a task that is a Reference.

@@ -15,10 +15,12 @@ import (
 
 // Settings are the user's, and the same for all episodes of a run.
 type Settings struct {
-	Prompt    Prompt
-	Terse     bool
-	MaxTurns  int // in place of the task's own limit, if not zero
-	MaxTokens int // likewise
+	Prompt Prompt
+	Terse  bool
+	// AsPublished finds reads in the text of calls, as the paper's authors do, and not by the files opened.
+	AsPublished bool
+	MaxTurns    int // in place of the task's own limit, if not zero
+	MaxTokens   int // likewise
 }
 
 // An Episode is one policy at work on one task.
@@ -32,15 +34,17 @@ type Episode struct {
 
 type episode struct {
 	Episode
-	box     sandbox.Sandbox
-	trial   record.Trial
-	started time.Time // moves forward by what the server's failures cost
+	box        sandbox.Sandbox
+	trial      record.Trial
+	unanswered []record.Call // of the last turn
+	allowed    time.Duration // for the step at hand
+	started    time.Time     // moves forward by what the server's failures cost
 }
 
 const (
 	// repeatLimit turns in a row with one signature end an episode.
 	repeatLimit = 3
-	// callDeadline ends an episode in mid-turn, where the task's time limit is only checked between turns.
+	// callDeadline ends an episode in mid-turn, where the task's time limit is only checked between turns. A longer limit of the task's holds.
 	callDeadline = 2700 * time.Second
 )
 
@@ -54,7 +58,11 @@ func (e Episode) Opening() []record.Message {
 
 // Setup returns what the policy is started with.
 func (e Episode) Setup() policy.Setup {
-	return policy.Setup{Tools: Tools, MaxTokens: cmp.Or(e.MaxTokens, e.Task.Limits.MaxTokens), Seed: e.Seed, Task: e.Task}
+	setup := policy.Setup{MaxTokens: cmp.Or(e.MaxTokens, e.Task.Limits.MaxTokens), Seed: e.Seed, Task: e.Task}
+	if e.Task.Frame == nil {
+		setup.Tools = Tools
+	}
+	return setup
 }
 
 // Run plays the episode in a new sandbox and grades it. With an error, the trial has no status, but has what happened until then.
@@ -73,29 +81,59 @@ func (e Episode) Run(ctx context.Context, start sandbox.Start) (record.Trial, er
 	if err != nil {
 		return run.trial, err
 	}
-	run.box, run.started = attempt, time.Now()
-	var verdict tasks.Verdict
-	if run.trial.Stop, err = run.play(ctx); err == nil {
-		verdict, err = attempt.Grade(ctx)
-	}
+	run.enter(attempt)
+	verdict, err := run.playSteps(ctx, attempt)
 	if err = errors.Join(err, attempt.Close()); err != nil {
 		return run.trial, err
 	}
-	run.trial.Status, run.trial.Reward, run.trial.Detail = record.Failed, &verdict.Reward, verdict.Reason
+	run.trial.Status, run.trial.Reward, run.trial.Detail, run.trial.Parts = record.Failed, &verdict.Reward, verdict.Reason, verdict.Parts
 	if verdict.Passed() {
 		run.trial.Status = record.Passed
 	}
 	return run.trial, nil
 }
 
-func (e *episode) play(ctx context.Context) (record.Stop, error) {
+// enter takes up the attempt's sandbox, and the directory that only its image may know.
+func (e *episode) enter(attempt *tasks.Attempt) {
+	e.box = attempt
+	if frame := e.Task.Frame; frame != nil && frame.Workdir != "" {
+		e.box = &rehomed{Sandbox: attempt, dir: frame.Workdir}
+	}
+	if attempt.Workdir != e.Task.Workdir {
+		task := *e.Task
+		task.Workdir = attempt.Workdir
+		e.trial.Messages[0].Content = e.Prompt.Render(&task, e.Offer)
+	}
+}
+
+// playSteps plays and grades each of the task's steps in one conversation, and returns the last verdict.
+func (e *episode) playSteps(ctx context.Context, attempt *tasks.Attempt) (tasks.Verdict, error) {
+	e.started, e.allowed = time.Now(), e.Task.Limits.Time
 	chat, err := e.Policy.Start(ctx, e.Setup())
 	if err != nil {
-		return "", err
+		return tasks.Verdict{}, err
 	}
+	for {
+		if e.trial.Stop, err = e.play(ctx, chat); err != nil {
+			return tasks.Verdict{}, err
+		}
+		verdict, err := attempt.Grade(ctx, e.trial.Messages...)
+		if err != nil || verdict.Next == nil {
+			return verdict, err
+		}
+		// Servers refuse a history in which a call has no result.
+		for _, call := range e.unanswered {
+			e.addResult(call, record.JSON(result{"error": "the step ended before this call was run"}))
+		}
+		e.trial.Messages = append(e.trial.Messages, record.Message{Role: record.User, Content: verdict.Next.Prompt})
+		e.unanswered, e.started, e.allowed = nil, time.Now(), cmp.Or(verdict.Next.Time, e.Task.Limits.Time)
+	}
+}
+
+func (e *episode) play(ctx context.Context, chat policy.Chat) (record.Stop, error) {
 	lastSignature, repeats, idle := "", 0, false
-	for e.trial.Turns < cmp.Or(e.MaxTurns, e.Task.Limits.Turns) {
-		if time.Since(e.started) > e.Task.Limits.Time {
+	for range cmp.Or(e.MaxTurns, e.Task.Limits.Turns) {
+		if time.Since(e.started) > e.allowed {
 			return record.TimeLimit, nil
 		}
 		message, err := e.ask(ctx, chat, idle)
@@ -115,7 +153,7 @@ func (e *episode) play(ctx context.Context) (record.Stop, error) {
 			return record.Repetition, nil
 		}
 		for i, call := range message.Calls {
-			if time.Since(e.started) > callDeadline {
+			if time.Since(e.started) > max(callDeadline, e.allowed) {
 				return record.TimeLimit, nil
 			}
 			if err := e.answer(ctx, call, i); err != nil {
@@ -152,7 +190,10 @@ func (e *episode) ask(ctx context.Context, chat policy.Chat, idle bool) (record.
 		message.Calls = ParseCalls(message.Content)
 	}
 	message.Role, message.Calls = record.Assistant, acceptCalls(message.Calls, e.Task.Limits.CallsPerTurn, e.trial.Turns)
-	e.trial.Messages = append(e.trial.Messages, message)
+	e.trial.Messages, e.unanswered = append(e.trial.Messages, message), message.Calls
+	if e.AsPublished {
+		e.noteNamed(message.Calls)
+	}
 	return message, nil
 }
 
@@ -165,7 +206,14 @@ func (e *episode) answer(ctx context.Context, call record.Call, index int) error
 	if run.cut {
 		e.trial.Cut++
 	}
-	e.noteReads(&run, index)
-	e.trial.Messages = append(e.trial.Messages, record.Message{Role: record.Tool, Content: content, CallID: call.ID})
+	if !e.AsPublished {
+		e.noteReads(&run, index)
+	}
+	e.addResult(call, content)
+	e.unanswered = e.unanswered[1:]
 	return nil
+}
+
+func (e *episode) addResult(call record.Call, content string) {
+	e.trial.Messages = append(e.trial.Messages, record.Message{Role: record.Tool, Content: content, CallID: call.ID})
 }

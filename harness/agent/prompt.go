@@ -12,21 +12,30 @@ import (
 // what the task says of its machine, and the skills section. The last two go at the end if they have no place.
 type Prompt string
 
-// The prompts that come with the harness. Neither sets a number of reads, so that "read one" is a real contrast.
+// The prompts that come with the harness. None sets a number of reads, so that "read one" is a real contrast.
 const (
 	DefaultPrompt Prompt = `You are an agent at work on a Linux machine. Carry out the user's task with your tools. ` +
 		`Nobody can answer questions, and only the state that you leave behind counts. When the task is done, reply without calling a tool.
 
 The working directory is {{workdir}}. The shell is bash, with the usual GNU tools, awk, jq, sqlite3 and curl; there is no Python and no internet.
 
-{{notes}}
+` + promptEnd
+	// ContainerPrompt is for tasks in outside formats. It claims nothing of their machines, and allows that replies are graded.
+	ContainerPrompt Prompt = `You are an agent at work on a Linux machine. Carry out the user's task with your tools. ` +
+		`Nobody can answer questions. When the task is done, reply without calling a tool, and give any answer that it asks for.
 
-Skills are written procedures, and may hold rules that a task does not repeat. Look through the descriptions of any listed below. ` +
-		`To use one, read the file at its location and follow it; its relative paths start from its folder.
+The working directory is {{workdir}}.
 
-{{skills}}`
+` + promptEnd
 	TersePrompt Prompt = "Do the task.\n{{skills}}"
 )
+
+const promptEnd = `{{notes}}
+
+Skills are written procedures, and may hold rules that a task does not repeat. Look through the descriptions of any listed below. ` +
+	`To use one, read the file at its location and follow it; its relative paths start from its folder.
+
+{{skills}}`
 
 const (
 	// ReadOneInstruction follows the skills under the read-one condition.
@@ -102,6 +111,9 @@ func (o Offer) mounted() []tasks.Entry {
 
 // Render returns the system message for a task.
 func (p Prompt) Render(task *tasks.Task, offer Offer) string {
+	if task.Frame != nil {
+		return framed(task.Frame, offer)
+	}
 	text := string(p)
 	for _, slot := range []string{"{{notes}}", "{{skills}}"} {
 		if !strings.Contains(text, slot) {

@@ -16,11 +16,10 @@ func (e *episode) noteReads(run *toolRun, call int) {
 	for _, opened := range run.opened {
 		inside, ok := strings.CutPrefix(opened, tasks.SkillsRoot+"/")
 		id, file, _ := strings.Cut(inside, "/")
-		at := slices.IndexFunc(e.Offer.Skills, func(entry tasks.Entry) bool { return entry.ID == id })
-		if !ok || at < 0 {
+		entry, offered := named(e.Offer.Skills, id)
+		if !ok || !offered {
 			continue
 		}
-		entry := e.Offer.Skills[at]
 		isThis := func(read record.Read) bool { return read.Skill == id }
 		first := !slices.ContainsFunc(e.trial.Reads, isThis)
 		again := file == skill.FileName && !slices.ContainsFunc(e.trial.Reads[earlier:], isThis) && showsTop(run.output.kept, entry.Skill)
@@ -31,6 +30,13 @@ func (e *episode) noteReads(run *toolRun, call int) {
 			e.trial.Tokens.Skills += entry.Tokens()
 		}
 	}
+}
+
+func named(entries []tasks.Entry, id string) (tasks.Entry, bool) {
+	if at := slices.IndexFunc(entries, func(entry tasks.Entry) bool { return entry.ID == id }); at >= 0 {
+		return entries[at], true
+	}
+	return tasks.Entry{}, false
 }
 
 // showsTop tells a second reading from a further page, by whether the output has the skill's first line of words.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -42,13 +43,19 @@ func (e *episodeFlags) register(cmd *cobra.Command, defaultJobs string) {
 
 // runner returns one with no sandbox yet, and completes the settings that run.json gets.
 func (e *episodeFlags) runner(suite *tasks.Suite, defaultJobs int) (runner *eval.Runner, err error) {
+	if suite.AsPublished && e.promptFile != "" {
+		return nil, errors.New("--as-published uses the pack's prompts, so it does not go with --prompt")
+	}
 	runner = newRunner(suite)
 	runner.Jobs, runner.Seed = cmp.Or(e.jobs, defaultJobs, runner.Jobs), e.settings.Seed
 	runner.Settings.MaxTurns, runner.Settings.MaxTokens = e.settings.MaxTurns, e.settings.MaxTokens
 	if e.settings.Sandbox, err = e.sandbox.resolve(); err == nil && e.promptFile != "" {
 		runner.Settings.Prompt, err = readPrompt(e.promptFile)
 	}
-	e.settings.Prompt = string(runner.Settings.Prompt)
+	e.settings.Prompt, runner.SandboxKind = string(runner.Settings.Prompt), e.settings.Sandbox
+	if e.settings.AsPublished = suite.AsPublished; suite.AsPublished {
+		e.settings.Prompt = "" // each task has its own, in its digest
+	}
 	return runner, err
 }
 
@@ -57,6 +64,8 @@ func newRunner(suite *tasks.Suite) *eval.Runner {
 	runner := &eval.Runner{Jobs: runtime.GOMAXPROCS(0), Logf: logf, Settings: agent.Settings{Prompt: agent.DefaultPrompt}}
 	if suite.Terse {
 		runner.Settings = agent.Settings{Prompt: agent.TersePrompt, Terse: true}
+	} else if slices.ContainsFunc(suite.Tasks(), func(task *tasks.Task) bool { return task.Driver != nil }) {
+		runner.Settings = agent.Settings{Prompt: agent.ContainerPrompt, AsPublished: suite.AsPublished}
 	}
 	return runner
 }

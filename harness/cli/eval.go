@@ -50,7 +50,7 @@ func evalCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&f.protocol, "protocol", tasks.Protocol385, "385, 280, or all: every task of the suite, --repeats times")
+	flags.StringVar(&f.protocol, "protocol", "", "385, 280, or all: every task of the suite, --repeats times (default: 385, or all for a suite with no part in it)")
 	flags.StringSliceVar(&f.conditions, "condition", eval.Names(eval.DefaultConditions), "any of "+strings.Join(eval.Names(eval.Conditions), ", "))
 	flags.StringVar(&f.out, "out", "", "the run's `DIR`; the same command resumes it (default: a new one under runs/)")
 	f.players.register(cmd)
@@ -79,7 +79,18 @@ func parseShard(text string, tasks int) (shard record.Shard, err error) {
 	return shard, nil
 }
 
+// hasChoice reports whether a task's slate has more than oracles, without which the default conditions do not differ.
+func hasChoice(task *tasks.Task) bool {
+	return slices.ContainsFunc(task.Slate.Entries, func(entry tasks.Entry) bool { return entry.Category != record.Oracle })
+}
+
 func (f *evalFlags) plan(suite *tasks.Suite) (plan eval.Plan, err error) {
+	if !f.given("protocol") {
+		f.protocol = suite.DefaultProtocol()
+	}
+	if !f.given("condition") && !slices.ContainsFunc(suite.Tasks(), hasChoice) {
+		f.conditions = []string{string(eval.Mixed)}
+	}
 	if plan.Reshuffle = f.episodes.settings.Reshuffle; f.given("repeats") && f.protocol != tasks.ProtocolAll {
 		return plan, fmt.Errorf("--repeats goes with --protocol all; protocol %s has its own", f.protocol)
 	}

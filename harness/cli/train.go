@@ -152,6 +152,9 @@ func (f *trainFlags) validator(start trainee, rollouts *train.Rollouts) (func(co
 		return nil, err
 	}
 	all := suite.Tasks()
+	if len(all) == 0 {
+		return nil, nil
+	}
 	some := make([]*tasks.Task, min(f.validationTasks, len(all)))
 	for i := range some {
 		some[i] = all[i*len(all)/len(some)]

@@ -71,7 +71,11 @@ func Validate(ctx context.Context, runner *eval.Runner, player *eval.Player, con
 func Apart(training, evaluation []*tasks.Task) error {
 	held := map[string]bool{}
 	marks := func(t *tasks.Task) []string {
-		return []string{"the task " + t.Benchmark + "/" + t.ID, "the oracle " + t.Slate.Entries[0].ID}
+		marks := []string{"the task " + t.Benchmark + "/" + t.ID}
+		if oracle, has := t.Oracle(); has {
+			marks = append(marks, "the oracle "+oracle.ID)
+		}
+		return marks
 	}
 	for _, task := range evaluation {
 		for _, mark := range marks(task) {

@@ -55,9 +55,13 @@ func (s *Selection) Learn(folder *store.Folder) error {
 func (s *Selection) Lessons(pairs bool) Lessons {
 	return func(yield func(Lesson, error) bool) {
 		for _, task := range s.Tasks {
-			oracle := task.Slate.Entries[0]
+			oracle, has := task.Oracle()
+			if !has {
+				yield(Lesson{}, fmt.Errorf("%s/%s has no oracle to teach; make slates with slate build", task.Benchmark, task.ID))
+				return
+			}
 			episode := s.Runner.Episode(eval.Request{Player: &eval.Player{}, Task: task, Condition: eval.Mixed})
-			lesson := Lesson{Origin: task.Benchmark + "/" + task.ID, Messages: episode.Opening(), Tools: agent.Tools, Chosen: []record.Message{s.target(task)}}
+			lesson := Lesson{Origin: task.Benchmark + "/" + task.ID, Messages: episode.Opening(), Tools: episode.Setup().Tools, Chosen: []record.Message{s.target(task, oracle)}}
 			if !pairs && !yield(lesson, nil) {
 				return
 			}
@@ -73,8 +77,7 @@ func (s *Selection) Lessons(pairs bool) Lessons {
 	}
 }
 
-func (s *Selection) target(task *tasks.Task) record.Message {
-	oracle := task.Slate.Entries[0]
+func (s *Selection) target(task *tasks.Task, oracle tasks.Entry) record.Message {
 	// A run on another suite seed has tasks of the same names, with other oracles.
 	if seen, has := s.seen[[2]string{task.Benchmark, task.ID}]; has && strings.Contains(seen.Calls[0].Arguments, "/"+oracle.ID+"/") {
 		return seen

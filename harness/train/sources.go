@@ -104,9 +104,13 @@ func kept(folder *store.Folder, keep func(record.Trial) bool) iter.Seq2[record.T
 
 // FromRun yields a lesson for each trial that passed.
 func FromRun(folder *store.Folder) Lessons {
+	tools := agent.Tools
+	if folder.Run.Settings.AsPublished {
+		tools = nil // its prompts describe them
+	}
 	return func(yield func(Lesson, error) bool) {
 		for trial, err := range kept(folder, func(t record.Trial) bool { return t.Status == record.Passed && t.Turns > 0 }) {
-			if !yield(Lesson{Origin: folder.Dir + ": " + trial.String(), Messages: trial.Messages, Tools: agent.Tools}, err) {
+			if !yield(Lesson{Origin: folder.Dir + ": " + trial.String(), Messages: trial.Messages, Tools: tools}, err) {
 				return
 			}
 		}

@@ -61,6 +61,8 @@ type Settings struct {
 	MaxTurns  int    `json:"max_turns"`
 	MaxTokens int    `json:"max_tokens"`
 	Prompt    string `json:"prompt"`
+	// AsPublished marks a run with the paper's prompts and its way of finding reads, whose tables score errors 0.
+	AsPublished bool `json:"as_published,omitempty"`
 }
 
 // TaskInfo is a task of the run, with hashes of its content and of its slate.
@@ -102,6 +104,7 @@ func (r *Run) TaskDifferences(other *Run) (d Differences) {
 	d.note("split", r.Split, other.Split)
 	d.note("protocol", r.Protocol, other.Protocol)
 	d.note("number of tasks", len(r.Tasks), len(other.Tasks))
+	d.note("as-published", r.Settings.AsPublished, other.Settings.AsPublished)
 	d.note("reshuffle", r.Settings.Reshuffle, other.Settings.Reshuffle)
 	for i := 0; d == nil && i < len(r.Tasks); i++ {
 		this, that := r.Tasks[i], other.Tasks[i]

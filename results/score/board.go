@@ -9,15 +9,17 @@ import (
 	"skillslate/results/stats"
 )
 
-// A Board is a leaderboard. Rates run from 0 to 1. Errors are in none of them, and one with nothing behind it is nil.
+// A Board is a leaderboard. Rates run from 0 to 1. Errors are in none of them, unless it is as published,
+// and one with nothing behind it is nil.
 type Board struct {
-	Suite      string   `json:"suite"`
-	Protocol   string   `json:"protocol"`
-	Partial    bool     `json:"partial"` // only some of the protocol's shards
-	Title      string   `json:"title"`
-	Benchmarks []string `json:"benchmarks"`
-	Rows       []Row    `json:"rows"`
-	Notes      []string `json:"notes"`
+	Suite       string   `json:"suite"`
+	Protocol    string   `json:"protocol"`
+	Partial     bool     `json:"partial"`                // only some of the protocol's shards
+	AsPublished bool     `json:"as_published,omitempty"` // errors count as failures
+	Title       string   `json:"title"`
+	Benchmarks  []string `json:"benchmarks"`
+	Rows        []Row    `json:"rows"`
+	Notes       []string `json:"notes"`
 }
 
 // Success is the share of graded trials that passed.
@@ -34,7 +36,7 @@ type Row struct {
 	Condition string `json:"condition"`
 	Success
 	Missing    int  `json:"missing"`    // trials not yet run
-	Incomplete bool `json:"incomplete"` // it has errors or missing trials
+	Incomplete bool `json:"incomplete"` // errors or missing trials are left out of its rates
 
 	OracleExposure     *float64 `json:"oracle_exposure"`
 	MisleadingExposure *float64 `json:"misleading_exposure"`
@@ -56,14 +58,14 @@ type Row struct {
 	Benchmarks map[string]Success `json:"benchmarks"`
 }
 
-// Incomplete reports whether any row is.
+// Incomplete reports whether a resume has anything to run.
 func (b Board) Incomplete() bool {
-	return slices.ContainsFunc(b.Rows, func(r Row) bool { return r.Incomplete })
+	return slices.ContainsFunc(b.Rows, func(r Row) bool { return r.Errors+r.Missing > 0 })
 }
 
 // Board computes the leaderboard.
 func (t *Tally) Board() Board {
-	board := Board{Suite: t.run.Suite, Protocol: t.run.Protocol, Title: t.title(), Notes: []string{}}
+	board := Board{Suite: t.run.Suite, Protocol: t.run.Protocol, AsPublished: t.run.Settings.AsPublished, Title: t.title(), Notes: []string{}}
 	for _, task := range t.run.Tasks {
 		if !slices.Contains(board.Benchmarks, task.Benchmark) {
 			board.Benchmarks = append(board.Benchmarks, task.Benchmark)
@@ -75,14 +77,19 @@ func (t *Tally) Board() Board {
 	board.Partial = t.partial()
 	for _, s := range t.series {
 		row := t.row(s, board.Benchmarks)
-		board.Rows, board.Notes = append(board.Rows, row), append(board.Notes, row.notes()...)
+		board.Rows, board.Notes = append(board.Rows, row), append(board.Notes, row.notes(board.AsPublished)...)
 	}
 	return board
 }
 
 // notes tells what a row's rates leave out, and what may have held them down besides the model.
-func (r Row) notes() (notes []string) {
-	if r.Incomplete {
+func (r Row) notes(asPublished bool) (notes []string) {
+	if asPublished && r.Errors > 0 {
+		notes = append(notes, fmt.Sprintf("%s under %s has %d errors, which are scored 0.", r.Policy, r.Condition, r.Errors))
+	}
+	if asPublished && r.Incomplete {
+		notes = append(notes, fmt.Sprintf("Incomplete: %s under %s has %d trials not run, which are not in its rates.", r.Policy, r.Condition, r.Missing))
+	} else if r.Incomplete {
 		notes = append(notes, fmt.Sprintf("Incomplete: %s under %s has %d errors and %d trials not run. Neither is in its rates.",
 			r.Policy, r.Condition, r.Errors, r.Missing))
 	}
@@ -112,6 +119,9 @@ func (t *Tally) title() string {
 		slices.Sort(shards)
 		title = fmt.Sprintf("Part of protocol %s on %s (only shard %s)", t.run.Protocol, t.run.Suite, strings.Join(shards, ", "))
 	}
+	if t.run.Settings.AsPublished {
+		title += ", as published"
+	}
 	return fmt.Sprintf("%s, %s split, suite seed %d", title, t.run.Split, t.run.SuiteSeed)
 }
 
@@ -134,7 +144,12 @@ func (t *Tally) success(s *series, benchmark string) (result Success) {
 			continue
 		}
 		passed, failed, errors := count(outcomes, record.Passed), count(outcomes, record.Failed), count(outcomes, record.Error)
-		result.Trials, result.Errors = result.Trials+passed+failed+errors, result.Errors+errors
+		result.Trials += passed + failed + errors
+		for _, o := range outcomes {
+			if o.erred {
+				result.Errors++
+			}
+		}
 		if passed+failed > 0 {
 			clusters = append(clusters, stats.Cluster{Sum: float64(passed), Trials: float64(passed + failed)})
 		}
@@ -203,7 +218,7 @@ func (t *Tally) row(s *series, benchmarks []string) Row {
 			row.Missing += task.Repeats
 		}
 		for _, o := range s.tasks[position] {
-			if o.graded() {
+			if o.graded() && !o.erred {
 				row.Stops[o.stop]++
 			}
 			if o.graded() && o.cutOff {
@@ -212,7 +227,7 @@ func (t *Tally) row(s *series, benchmarks []string) Row {
 		}
 	}
 	row.Missing -= row.Trials
-	row.Incomplete = row.Missing+row.Errors > 0
+	row.Incomplete = row.Missing > 0 || row.Errors > 0 && !t.run.Settings.AsPublished
 	return row
 }
 

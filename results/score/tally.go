@@ -16,6 +16,7 @@ import (
 type outcome struct {
 	status                     record.Status
 	stop                       record.Stop
+	erred                      bool // whatever it is scored as
 	cutOff                     bool
 	oracle, misleading         bool
 	routed, routedToOracle     bool
@@ -26,7 +27,7 @@ type outcome struct {
 
 func summarise(trial record.Trial) outcome {
 	o := outcome{
-		status: trial.Status, stop: trial.Stop, cutOff: trial.CutOff > 0, turns: int32(trial.Turns),
+		status: trial.Status, erred: trial.Status == record.Error, stop: trial.Stop, cutOff: trial.CutOff > 0, turns: int32(trial.Turns),
 		routed: trial.Routed != nil, routedToOracle: trial.Routed != nil && trial.Routed.Category == record.Oracle,
 		prompt: int32(trial.Tokens.Prompt), completion: int32(trial.Tokens.Completion),
 		skillTokens: int32(trial.Tokens.Skills), preloadTokens: int32(trial.Tokens.Preload),
@@ -110,7 +111,11 @@ func (t *Tally) add(folder *store.Folder) error {
 		if err != nil {
 			return err
 		}
-		own[[2]string{trial.Policy, trial.Condition}].tasks[folder.Position(trial.Key)][trial.Repeat] = summarise(trial)
+		o := summarise(trial)
+		if o.erred && run.Settings.AsPublished {
+			o.status = record.Failed
+		}
+		own[[2]string{trial.Policy, trial.Condition}].tasks[folder.Position(trial.Key)][trial.Repeat] = o
 	}
 	return nil
 }

@@ -130,6 +130,9 @@ func flatBoard(board score.Board) *Grid {
 	for _, name := range board.Benchmarks {
 		g.Head = append(g.Head, name+"_trials", name+"_success", name+"_low", name+"_high")
 	}
+	if board.AsPublished {
+		g.Head = append(g.Head, "as_published")
+	}
 	for _, row := range board.Rows {
 		cells := []string{row.Policy, row.Condition, strconv.FormatBool(board.Partial), strconv.FormatBool(row.Incomplete), exact(row.Success.Success)}
 		cells = append(cells, exactBounds(row.Interval)...)
@@ -139,6 +142,9 @@ func flatBoard(board score.Board) *Grid {
 		for _, name := range board.Benchmarks {
 			s := row.Benchmarks[name]
 			cells = append(append(cells, strconv.Itoa(s.Trials), exact(s.Success)), exactBounds(s.Interval)...)
+		}
+		if board.AsPublished {
+			cells = append(cells, "true")
 		}
 		g.Rows = append(g.Rows, cells)
 	}
