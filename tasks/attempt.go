@@ -14,10 +14,10 @@ import (
 // An Attempt is a task set up in a sandbox of its own. Its user closes it.
 type Attempt struct {
 	sandbox.Sandbox
-	Task  *Task
-	Start sandbox.Start // for a verifier that needs a second sandbox
-	// Workdir is where the agent starts. A driver whose task leaves that to the image fills it in.
-	Workdir string
+	Task    *Task
+	Start   sandbox.Start // for a verifier that needs a second sandbox
+	Offered []Entry
+	Workdir string // where the agent starts, once the sandbox is open
 
 	skills  map[string]sandbox.Tree
 	grade   Grade
@@ -43,7 +43,7 @@ func (t *Task) Begin(ctx context.Context, start sandbox.Start, offered []Entry) 
 	if err := t.Obstructed(); err != nil {
 		return nil, err
 	}
-	attempt := &Attempt{Task: t, Start: start, Workdir: t.Workdir}
+	attempt := &Attempt{Task: t, Start: start, Offered: offered}
 	if attempt.skills, err = mountSkills(offered); err != nil {
 		return nil, err
 	}
@@ -64,7 +64,7 @@ func (a *Attempt) Open(ctx context.Context, spec sandbox.Spec) error {
 	if err != nil {
 		return fmt.Errorf("starting the sandbox: %w", err)
 	}
-	a.Sandbox = box
+	a.Sandbox, a.Workdir = box, box.Info().Workdir
 	a.OnClose(box.Close)
 	return nil
 }

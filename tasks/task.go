@@ -42,6 +42,8 @@ type Task struct {
 	OwnSkills []*skill.Skill `json:"-"`
 	// DriverSolves means that the solution is no script: the Driver applies it, in a task that is a Reference.
 	DriverSolves bool `json:"-"`
+	// SolutionText is the text of such a solution, for whoever writes the task's oracle.
+	SolutionText string `json:"-"`
 	// Reference marks the copy of a task that its own solution plays.
 	Reference bool `json:"-"`
 	// Obstacles say why the task cannot be run: a feature that we lack, or something that the user has not supplied.

@@ -26,11 +26,14 @@ type Report struct {
 	Trials   int       `json:"trials"`
 	Errors   int       `json:"errors"` // trials that could not be run; each is a problem too
 	Problems []Problem `json:"problems"`
+	Missing  []string  `json:"missing,omitempty"` // what a run would lack
 	Cues     []Cue     `json:"cues"`
 }
 
 // Sound reports whether nothing was found.
-func (r Report) Sound() bool { return len(r.Problems) == 0 && !slices.ContainsFunc(r.Cues, Cue.Failed) }
+func (r Report) Sound() bool {
+	return len(r.Problems)+len(r.Missing) == 0 && !slices.ContainsFunc(r.Cues, Cue.Failed)
+}
 
 // Proofs are the trials that show tasks to be sound, and how each must come out.
 type Proofs struct {
@@ -39,7 +42,8 @@ type Proofs struct {
 	want     map[record.Key]record.Status
 }
 
-// PlanProofs has each task played by its solution, by doing nothing, and by following the oracle and each misleading skill.
+// PlanProofs has each task played by doing nothing and, as far as it knows what they come to,
+// by its solution and by following the oracle and each misleading skill.
 func PlanProofs(all []*tasks.Task) Proofs {
 	p := Proofs{tasks: all, want: map[record.Key]record.Status{}}
 	for _, task := range all {
@@ -47,12 +51,16 @@ func PlanProofs(all []*tasks.Task) Proofs {
 			request := eval.Request{Player: &eval.Player{Name: name, Policy: player}, Task: task, Condition: eval.Mixed}
 			p.Requests, p.want[request.Key()] = append(p.Requests, request), want
 		}
-		claim("the solution", scripted.Solution, record.Passed)
+		if task.HasSolution() {
+			claim("the solution", scripted.Solution, record.Passed)
+		}
 		claim("doing nothing", scripted.Nop, record.Failed)
 		for _, entry := range task.Slate.Entries {
-			if entry.Category == record.Oracle {
+			switch {
+			case entry.Script == "":
+			case entry.Category == record.Oracle:
 				claim("following the oracle", scripted.Follow(entry, entry.Script), record.Passed)
-			} else if isSibling(entry) {
+			default:
 				claim(fmt.Sprintf("following %s (fault: %s)", entry.ID, entry.Fault), scripted.Follow(entry, entry.Script), record.Failed)
 			}
 		}
@@ -60,9 +68,23 @@ func PlanProofs(all []*tasks.Task) Proofs {
 	return p
 }
 
+// leastForCues is how many slates it takes for a cue's rate to be more than luck.
+const leastForCues = 100
+
+func (p Proofs) cues() []Cue {
+	contested := slices.DeleteFunc(slices.Clone(p.tasks), func(task *tasks.Task) bool {
+		_, hasOracle := task.Oracle()
+		return !hasOracle || !slices.ContainsFunc(task.Slate.Entries, func(e tasks.Entry) bool { return e.Category == record.Misleading })
+	})
+	if len(contested) < leastForCues {
+		return []Cue{}
+	}
+	return MeasureCues(contested)
+}
+
 // Check runs the proofs, calling done after each, and measures the cues.
 func (p Proofs) Check(ctx context.Context, runner *eval.Runner, done func(record.Trial)) (Report, error) {
-	report := Report{Tasks: len(p.tasks), Trials: len(p.Requests), Problems: []Problem{}, Cues: MeasureCues(p.tasks)}
+	report := Report{Tasks: len(p.tasks), Trials: len(p.Requests), Problems: []Problem{}, Cues: p.cues()}
 	found := map[record.Key]string{}
 	for trial, err := range runner.Run(ctx, p.Requests) {
 		if err != nil {

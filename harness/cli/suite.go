@@ -2,7 +2,9 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -16,46 +18,112 @@ import (
 
 // suiteFlags choose the tasks and their slates.
 type suiteFlags struct {
-	name, split, skills string
-	seed                uint64
+	name, split, skills, slates string
+	seed                        uint64
+	claw                        clawFlags
+	given                       func(flag string) bool
 
 	library *skill.Library
 }
 
+// wholeSuite is the split of a suite whose format has none.
+const wholeSuite = "all"
+
 func (s *suiteFlags) register(cmd *cobra.Command, split string) {
 	flags := cmd.Flags()
-	flags.StringVar(&s.name, "suite", "", fmt.Sprintf("%s or %s (default: the first, or the second for a shipped model or one trained from it)", builtin.Name, builtin.MiniName))
-	flags.Uint64Var(&s.seed, "suite-seed", 0, "generates another set of tasks")
-	flags.StringVar(&s.split, "split", split, "eval, validation or train")
+	flags.StringVar(&s.name, "suite", "", fmt.Sprintf("%s, %s, or the `PATH` of tasks in an outside format "+
+		"(default: the first, or the second for a shipped model or one trained from it)", builtin.Name, builtin.MiniName))
+	flags.Uint64Var(&s.seed, "suite-seed", 0, "generates another set of built-in tasks")
+	flags.StringVar(&s.split, "split", split, "eval, validation or train, of a suite that has splits")
 	flags.StringVar(&s.skills, "skills", "", "take the relevant and irrelevant skills from the library in `DIR`")
+	flags.StringVar(&s.slates, "slates", "", "take the slates from the `DIR` that slate build made")
+	s.claw.register(cmd)
+	s.given = flags.Changed
 }
+
+func (s *suiteFlags) isBuiltin() bool { return s.name == builtin.Name || s.name == builtin.MiniName }
 
 // load makes the suite. Without --suite, that is the one which the model needs, if it needs one.
 func (s *suiteFlags) load(modelSuite string) (_ *tasks.Suite, err error) {
-	if s.name = cmp.Or(s.name, modelSuite, builtin.Name); s.name != builtin.Name && s.name != builtin.MiniName {
-		return nil, fmt.Errorf("no suite %q: use %s or %s", s.name, builtin.Name, builtin.MiniName)
-	}
-	if s.skills != "" {
+	switch s.name = cmp.Or(s.name, modelSuite, builtin.Name); {
+	case s.skills != "" && s.slates != "":
+		return nil, errors.New("--slates brings its own skills, so it does not go with --skills")
+	case s.seed != 0 && !s.isBuiltin():
+		return nil, errors.New("--suite-seed goes with a built-in suite")
+	case s.skills != "":
 		if s.library, err = skill.Load(s.skills); err != nil {
 			return nil, err
 		}
 		defer reportBroken(s.library) // making slates can find more
 	}
-	return s.loadSplit(s.split)
+	suite, err := s.loadSplit(s.split)
+	if err != nil || suite.Splits {
+		return suite, err
+	}
+	if s.given("split") {
+		return nil, fmt.Errorf("%s has no splits, so it does not go with --split", s.name)
+	}
+	s.split = wholeSuite
+	return suite, nil
 }
 
-// loadSplit makes another split of the suite that has been loaded.
+// loadSplit makes a split of the suite, with its slates. Once a suite has turned out to have no splits, any other is empty.
 func (s *suiteFlags) loadSplit(split string) (*tasks.Suite, error) {
-	return builtin.Generate(builtin.Options{Seed: s.seed, Split: split, Terse: s.name == builtin.MiniName, Library: s.library})
+	suite, err := s.loadTasks(split)
+	switch {
+	case err != nil:
+		return nil, err
+	case s.slates != "":
+		return suite, tasks.UseSlates(s.slates, suite.Tasks())
+	case s.library != nil && !s.isBuiltin():
+		return suite, s.fillSlates(suite)
+	}
+	return suite, nil
 }
 
-// loadForTraining refuses a split that shares anything with the evaluation's.
+func (s *suiteFlags) loadTasks(split string) (*tasks.Suite, error) {
+	switch {
+	case s.isBuiltin():
+		return builtin.Generate(builtin.Options{Seed: s.seed, Split: split, Terse: s.name == builtin.MiniName, Library: s.library})
+	case s.split == wholeSuite && !s.given("split"):
+		return &tasks.Suite{}, nil
+	}
+	return s.loadPath(split)
+}
+
+// fillSlates sets the library's relevant and irrelevant skills beside each task's own, in place of any that it had.
+func (s *suiteFlags) fillSlates(suite *tasks.Suite) error {
+	for _, task := range suite.Tasks() {
+		task.Slate.Key = task.OrderKey()
+		task.Slate.Entries = slices.DeleteFunc(task.Slate.Entries, func(e tasks.Entry) bool {
+			return e.Category == record.Relevant || e.Category == record.Irrelevant
+		})
+		if err := task.Slate.Fill(s.library, task.Prompt); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// loadForTraining leaves out the tasks that cannot be run, and refuses a split that shares anything with the evaluation's.
 func (s *suiteFlags) loadForTraining(modelSuite string) (*tasks.Suite, error) {
 	suite, err := s.load(modelSuite)
 	if err != nil {
 		return nil, err
 	}
-	held, err := s.loadSplit(builtin.Eval)
+	for i, benchmark := range suite.Benchmarks {
+		suite.Benchmarks[i].Tasks = slices.DeleteFunc(benchmark.Tasks, func(task *tasks.Task) bool {
+			err := task.Obstructed()
+			if err != nil {
+				logf("left out %s/%s: %v", task.Benchmark, task.ID, err)
+			}
+			return err != nil
+		})
+	}
+	if len(suite.Tasks()) == 0 {
+		return nil, fmt.Errorf("nothing to run: %s has no task that can be trained on", s.name)
+	}
+	held, err := s.loadTasks(builtin.Eval)
 	if err != nil {
 		return nil, err
 	}

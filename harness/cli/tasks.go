@@ -1,15 +1,15 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
-	"skillslate/harness/author"
 	"skillslate/results/record"
 	"skillslate/results/table"
+	"skillslate/tasks"
 	"skillslate/tasks/builtin"
 )
 
@@ -20,7 +20,8 @@ type listedTask struct {
 	Level     string         `json:"level"`
 	Oracle    string         `json:"oracle"`
 	Prompt    string         `json:"prompt"`
-	Slate     []record.Offer `json:"slate"` // in the order shown
+	Slate     []record.Offer `json:"slate"`               // in the order shown
+	Obstacles []string       `json:"obstacles,omitempty"` // why it cannot be run
 }
 
 func tasksListCommand() *cobra.Command {
@@ -33,19 +34,7 @@ func tasksListCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			var listed []listedTask
-			grid := table.Grid{Head: []string{"benchmark", "task", "level", "oracle"}, Labels: 4}
-			for _, task := range suite.Tasks() {
-				item := listedTask{task.Benchmark, task.ID, task.Family, task.Level, task.Slate.Entries[0].ID, task.Prompt, nil}
-				for _, entry := range task.Slate.Shuffled(0) {
-					item.Slate = append(item.Slate, entry.Offer())
-				}
-				listed, grid.Rows = append(listed, item), append(grid.Rows, []string{item.Benchmark, item.Task, item.Level, item.Oracle})
-			}
-			return table.Document{
-				Title: fmt.Sprintf("%d tasks in %s, %s split", len(listed), suite.Name, from.split),
-				Grids: []table.Grid{grid}, Value: map[string]any{"tasks": listed},
-			}.Write(os.Stdout, v.format)
+			return listDocument(suite, from.split).Write(os.Stdout, v.format)
 		},
 	}
 	from.register(cmd, builtin.Eval)
@@ -53,69 +42,31 @@ func tasksListCommand() *cobra.Command {
 	return cmd
 }
 
-func tasksCheckCommand() *cobra.Command {
-	var from suiteFlags
-	var where sandboxFlag
-	var v view
-	var jobs uint16
-	cmd := &cobra.Command{
-		Use: "check", Short: "Prove that a suite's tasks are sound", Example: "  harness tasks check --suite-seed 7", Args: operands(0, 0),
-		Long: "Check runs each task to show that its solution and its oracle pass, and that doing nothing and each misleading skill fail. " +
-			"It also fails if a shallow cue picks the oracle from its siblings too often.",
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			suite, err := from.load("")
-			if err != nil {
-				return err
-			}
-			runner := newRunner(suite)
-			runner.Jobs = cmp.Or(int(jobs), runner.Jobs)
-			if runner.Sandbox, err = where.open(cmd.Context()); err != nil {
-				return err
-			}
-			proofs := author.PlanProofs(suite.Tasks())
-			shown := startProgress(len(proofs.Requests))
-			report, err := proofs.Check(cmd.Context(), runner, shown.add)
-			shown.stop()
-			if err != nil {
-				return exit{statusNotRun, err}
-			}
-			switch err := checkDocument(report).Write(os.Stdout, v.format); {
-			case err != nil || report.Sound():
-				return err
-			case report.Errors > 0:
-				return exit{status: statusNotRun}
-			}
-			return exit{status: statusFailed}
-		},
-	}
-	from.register(cmd, builtin.Eval)
-	where.register(cmd)
-	v.register(cmd, "")
-	cmd.Flags().Uint16Var(&jobs, "jobs", 0, "trials at once (default: one for each core)")
-	return cmd
-}
-
-func checkDocument(report author.Report) table.Document {
-	cues := table.Grid{
-		Caption: "How often a cue picks the oracle from its siblings, %; chance is 16.7",
-		Head:    []string{"cue", "verdict", "picks", "limit"}, Labels: 2,
-	}
-	for _, cue := range report.Cues {
-		verdict := "ok"
-		if cue.Failed() {
-			verdict = "GIVES IT AWAY"
+func listDocument(suite *tasks.Suite, split string) table.Document {
+	listed, notes := []listedTask{}, slices.Clone(suite.Missing)
+	grid := table.Grid{Head: []string{"benchmark", "task", "level", "oracle"}, Labels: 4}
+	for _, task := range suite.Tasks() {
+		item := listedTask{task.Benchmark, task.ID, task.Family, task.Level, "", task.Prompt, []record.Offer{}, task.Obstacles}
+		if oracle, has := task.Oracle(); has {
+			item.Oracle = oracle.ID
 		}
-		cues.Rows = append(cues.Rows, []string{cue.Name, verdict, fmt.Sprintf("%.1f", 100*cue.Rate), fmt.Sprintf("%.0f", 100*cue.Limit)})
+		for _, entry := range task.Slate.Shuffled(0) {
+			item.Slate = append(item.Slate, entry.Offer())
+		}
+		listed, grid.Rows = append(listed, item), append(grid.Rows, []string{item.Benchmark, item.Task, item.Level, item.Oracle})
+		notes = append(notes, about(task, task.Obstacles...)...)
 	}
-	document := table.Document{Grids: []table.Grid{cues}, Value: report}
-	for _, problem := range report.Problems {
-		document.Notes = append(document.Notes, fmt.Sprintf("%s/%s: %s", problem.Benchmark, problem.Task, problem.Problem))
+	title := fmt.Sprintf("%d tasks in %s", len(listed), suite.Name)
+	if suite.Splits {
+		title += ", " + split + " split"
 	}
-	summary := fmt.Sprintf("%d of the %d trials on %d tasks did not come out as they must.", len(report.Problems), report.Trials, report.Tasks)
-	if len(report.Problems) == 0 {
-		summary = fmt.Sprintf("On all %d tasks the solution and the oracle pass, and doing nothing and each misleading skill fail (%d trials).",
-			report.Tasks, report.Trials)
+	return table.Document{Title: title, Grids: []table.Grid{grid}, Notes: notes, Value: map[string]any{"tasks": listed}}
+}
+
+// about puts a task's name before each remark.
+func about(task *tasks.Task, remarks ...string) (lines []string) {
+	for _, remark := range remarks {
+		lines = append(lines, task.Benchmark+"/"+task.ID+": "+remark)
 	}
-	document.Notes = append(document.Notes, summary)
-	return document
+	return lines
 }

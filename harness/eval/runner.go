@@ -154,13 +154,18 @@ func (r *Runner) trial(ctx context.Context, request Request) record.Trial {
 		if err == nil || ctx.Err() != nil {
 			return trial
 		}
-		if attempt == attempts || errors.Is(err, policy.ErrRefused) || errors.Is(err, tasks.ErrCannotRun) {
+		if attempt == attempts || isLasting(err) {
 			r.Logf("%s: error: %v", trial.Key, err)
 			trial.Status, trial.Detail = record.Error, err.Error()
 			return trial
 		}
 		r.Logf("%s: starting again (%d of %d): %v", trial.Key, attempt+1, attempts, err)
 	}
+}
+
+// isLasting reports an error that trying again cannot mend.
+func isLasting(err error) bool {
+	return errors.Is(err, policy.ErrRefused) || errors.Is(err, tasks.ErrCannotRun) || errors.Is(err, sandbox.ErrUnsupported)
 }
 
 func (r *Runner) attempt(ctx context.Context, request Request) (record.Trial, error) {

@@ -78,7 +78,7 @@ func Generate(options Options) (*tasks.Suite, error) {
 	if options.Library == nil {
 		options.Library = library.Generate(options.Seed, options.Terse)
 	}
-	suite := &tasks.Suite{Name: Name, Terse: options.Terse, Note: "Generated tasks in the shape of the paper's protocol; not the paper's benchmark."}
+	suite := &tasks.Suite{Name: Name, Terse: options.Terse, Splits: true, Note: "Generated tasks in the shape of the paper's protocol; not the paper's benchmark."}
 	if options.Terse {
 		suite.Name = MiniName
 	}

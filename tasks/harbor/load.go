@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -109,6 +110,9 @@ func LoadTask(dir string) (*tasks.Task, error) {
 	task.Limits.Time = first.Agent.Timeout.duration()
 	task.Family, _ = p.manifest.Metadata["category"].(string)
 	task.Level, _ = p.manifest.Metadata["difficulty"].(string)
+	if task.DriverSolves {
+		task.SolutionText, _, _ = p.Folder.read(path.Join(p.solutionDir(first), solveScript), maxTextBytes) // a longer one is of no use to a writer
+	}
 	own, err := p.loadSkills()
 	if err != nil {
 		return nil, err

@@ -1,7 +1,6 @@
 package harbor
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -46,6 +45,17 @@ func (p *plan) agentSpec(reference bool) sandbox.Spec {
 		container.LaterEnv = append(container.LaterEnv, p.manifest.Solution.Env)
 	}
 	return spec
+}
+
+// Specs implements [tasks.Equipped].
+func (p *plan) Specs() []sandbox.Spec {
+	specs := []sandbox.Spec{p.agentSpec(false)}
+	for _, s := range p.stages {
+		if s.separate != nil {
+			specs = append(specs, p.spec(*s.separate))
+		}
+	}
+	return specs
 }
 
 // composeEnv has the variables that Harbor gives a Compose file. In place of its folders on the host there are volumes.
@@ -109,9 +119,6 @@ func (b *box) connect(ctx context.Context, mode string) error {
 	b.online = !b.online
 	return b.SetOnline(ctx, b.online)
 }
-
-// user returns the user for a command that the manifest does not give to the agent.
-func user(named string) string { return cmp.Or(named, sandbox.ImageUser) }
 
 // words quotes each of its arguments for a script.
 func words(all ...string) string {

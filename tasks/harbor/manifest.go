@@ -2,6 +2,7 @@
 package harbor
 
 import (
+	"context"
 	"time"
 
 	"skillslate/sandbox"
@@ -125,11 +126,15 @@ type Health struct {
 	StartInterval Seconds `json:"start_interval_sec"`
 }
 
-func (h *Health) check() sandbox.Health {
+// await waits for the check to succeed, if there is one.
+func (h *Health) await(ctx context.Context, box sandbox.Sandbox) error {
+	if h == nil {
+		return nil
+	}
 	return sandbox.Health{
 		Script: h.Command, Timeout: h.Timeout.duration(), Interval: h.Interval.duration(), Retries: h.Retries,
 		StartPeriod: h.StartPeriod.duration(), StartInterval: h.StartInterval.duration(),
-	}
+	}.Await(ctx, box)
 }
 
 // Seconds is a length of time.

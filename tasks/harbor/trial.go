@@ -1,6 +1,7 @@
 package harbor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -31,7 +32,7 @@ func (p *plan) Begin(ctx context.Context, attempt *tasks.Attempt) (_ tasks.Grade
 	if t.box, err = p.furnish(ctx, attempt.Sandbox, p.machine); err != nil {
 		return nil, err
 	}
-	if err := t.awaitHealth(ctx, p.machine.Health); err != nil {
+	if err := p.machine.Health.await(ctx, asImageUser{t.box}); err != nil {
 		return nil, err
 	}
 	if err := t.replaceSkills(ctx); err != nil {
@@ -40,11 +41,12 @@ func (p *plan) Begin(ctx context.Context, attempt *tasks.Attempt) (_ tasks.Grade
 	return t.grade, t.prepare(ctx, p.stages[0])
 }
 
-func (t *trial) awaitHealth(ctx context.Context, health *Health) error {
-	if health == nil {
-		return nil
-	}
-	return health.check().Await(ctx, t.box)
+// asImageUser is a sandbox whose commands are not the agent's, and so run as the image's user unless they name one.
+type asImageUser struct{ sandbox.Sandbox }
+
+func (a asImageUser) Exec(ctx context.Context, cmd sandbox.Command) (sandbox.Result, error) {
+	cmd.User = cmp.Or(cmd.User, root)
+	return a.Sandbox.Exec(ctx, cmd)
 }
 
 // prepare readies the container for a stage's agent.
@@ -60,7 +62,7 @@ func (t *trial) prepare(ctx context.Context, s stage) error {
 			}
 		}
 	}
-	if err := t.awaitHealth(ctx, s.Health); err != nil {
+	if err := s.Health.await(ctx, t.box); err != nil {
 		return err
 	}
 	return t.box.connect(ctx, s.Agent.Mode)

@@ -63,8 +63,8 @@ func (t *trial) test(ctx context.Context, s stage, in *box) (Rewards, error) {
 	if err := in.connect(ctx, s.Verifier.Network.Mode); err != nil {
 		return nil, err
 	}
-	ended, err := t.runLogged(ctx, in, verifierLogs+"/test-stdout.txt", sandbox.Command{
-		Script: t.testCommand, User: user(s.Verifier.User), Env: s.Verifier.Env, Timeout: s.Verifier.Timeout.duration(),
+	ended, err := t.runLogged(ctx, asImageUser{in}, verifierLogs+"/test-stdout.txt", sandbox.Command{
+		Script: t.testCommand, User: s.Verifier.User, Env: s.Verifier.Env, Timeout: s.Verifier.Timeout.duration(),
 	})
 	if err != nil {
 		return nil, err
@@ -116,7 +116,7 @@ func (t *trial) collect(ctx context.Context, s stage, inMain bool) error {
 		}
 		in, err := t.service(ctx, hook.Service)
 		if err == nil {
-			_, err = in.Exec(ctx, sandbox.Command{Script: hook.Command, Fresh: true, User: user(hook.User), Timeout: hook.Timeout.duration()})
+			_, err = asImageUser{in}.Exec(ctx, sandbox.Command{Script: hook.Command, Fresh: true, User: hook.User, Timeout: hook.Timeout.duration()})
 		}
 		if err != nil {
 			return fmt.Errorf("collecting from %s: %w", hook.Service, err)
