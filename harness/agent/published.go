@@ -16,11 +16,12 @@ import (
 
 // framed returns the system message of a task that has its own. That describes the tools, so the policy is given none.
 func framed(frame *tasks.Frame, offer Offer) string {
-	text := frame.Before
-	if len(offer.Skills) > 0 && !offer.Preload {
-		text += frame.Guidance
+	text := frame.Before + frame.Guidance + offer.section() + frame.After
+	if len(offer.Skills) == 0 {
+		text = frame.Before + strings.TrimPrefix(frame.After, "\n")
+	} else if offer.Preload {
+		text = frame.Before + offer.section() + frame.After
 	}
-	text += offer.section() + frame.After
 	if !strings.Contains(frame.Before, "<tools>") {
 		return wire.DescribeTools(Tools) + text
 	}
