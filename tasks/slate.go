@@ -28,6 +28,7 @@ type Entry struct {
 	Category record.Category
 	Fault    string // what a misleading skill gets wrong
 	Script   string // what following an oracle or a misleading skill comes to, where that is known
+	Writer   string // the model that wrote it, where that is known
 }
 
 // Offer is the entry as a record names it.

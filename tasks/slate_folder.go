@@ -45,7 +45,7 @@ type SlateFile struct {
 type ListedSkill struct {
 	record.Offer
 	Fault  string `json:"fault,omitempty"`
-	Writer string `json:"writer,omitempty"` // the model that wrote it
+	Writer string `json:"writer,omitempty"`
 }
 
 // A SlateFolder keeps slates as plain files. It is safe for concurrent use, on different tasks.
@@ -144,7 +144,7 @@ func (f *SlateFolder) entries(task *Task, file SlateFile) (entries []Entry, err 
 		if err != nil {
 			return nil, err
 		}
-		entries = append(entries, Entry{Skill: s, Category: listed.Category, Fault: listed.Fault})
+		entries = append(entries, Entry{Skill: s, Category: listed.Category, Fault: listed.Fault, Writer: listed.Writer})
 	}
 	if file.Frozen == "" {
 		return entries, nil

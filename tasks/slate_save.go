@@ -9,8 +9,7 @@ import (
 )
 
 // Save writes a task's slate. Its slate.json comes last, so a slate that is there is whole.
-// Writers has the model that wrote each skill, by ID.
-func (f *SlateFolder) Save(task *Task, entries []Entry, writers map[string]string, notes []string) error {
+func (f *SlateFolder) Save(task *Task, entries []Entry, notes []string) error {
 	if err := os.RemoveAll(filepath.Join(f.TaskDir(task), ownFolder)); err != nil { // what an interrupted Save left
 		return err
 	}
@@ -19,7 +18,7 @@ func (f *SlateFolder) Save(task *Task, entries []Entry, writers map[string]strin
 		if err := f.saveSkill(f.skillDir(task, entry.Offer()), entry); err != nil {
 			return err
 		}
-		file.Skills = append(file.Skills, ListedSkill{Offer: entry.Offer(), Fault: entry.Fault, Writer: writers[entry.ID]})
+		file.Skills = append(file.Skills, ListedSkill{Offer: entry.Offer(), Fault: entry.Fault, Writer: entry.Writer})
 	}
 	return WriteJSON(f.path(task), file)
 }

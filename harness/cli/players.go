@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -29,17 +28,19 @@ type playerFlags struct {
 	device          deviceFlags
 	policies        []string
 	router, baseURL string
+	reranker        string
 	temperature     float64
 	temperatureSet  func() bool
 }
 
-var allPolicies = strings.Join(slices.Sorted(maps.Keys(scriptedPolicies)), ", ") + ", " + endpoint.Prefix + "MODEL[@URL[#KEY_VARIABLE]], " + localPolicies
+var allPolicies = strings.Join(slices.Sorted(maps.Keys(scriptedPolicies)), ", ") + ", " + endpointModel + ", " + localPolicies
 
 func (p *playerFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&p.policies, "policy", nil, allPolicies+"; may be repeated (default: the shipped models, or "+lexical+" on --suite builtin)")
 	flags.StringVar(&p.router, "router", "", "chooses the skill under the router condition (default: an endpoint policy's own model, else "+lexical+")")
-	flags.StringVar(&p.baseURL, "base-url", "", "the `URL` of openai:MODEL, which gets OPENAI_API_KEY (default: OPENAI_BASE_URL, else OpenAI's)")
+	flags.StringVar(&p.reranker, "reranker", "", "the `MODEL` that chooses the skill under the reranker condition, as "+endpointModel)
+	flags.StringVar(&p.baseURL, "base-url", "", baseURLUsage)
 	p.temperature = endpoint.DefaultTemperature
 	flags.Var(within(&p.temperature, 0, 100), "temperature", "of a model")
 	p.temperatureSet = func() bool { return flags.Changed("temperature") }
@@ -62,6 +63,7 @@ type contestant struct {
 	address          string
 	routerName       string
 	policyAt, routed *endpoint.Endpoint
+	reranker         *endpoint.Retriever
 	local            *localModel
 	settings         map[string]string
 }
@@ -77,12 +79,19 @@ func (p *playerFlags) contestants(ctx context.Context) ([]*contestant, error) {
 	if err != nil {
 		return nil, err
 	}
+	reranker, err := newRetriever("--reranker", p.reranker, p.baseURL)
+	if err != nil {
+		return nil, err
+	}
 	var all []*contestant
 	names := map[string]int{}
 	for _, spec := range p.policies {
 		c, err := p.contestant(ctx, spec, options)
 		if err != nil {
 			return nil, err
+		}
+		if c.reranker = reranker; reranker != nil {
+			c.Reranker = reranker
 		}
 		all = append(all, c)
 		names[c.Name]++
@@ -104,9 +113,9 @@ func (p *playerFlags) contestant(ctx context.Context, spec string, options endpo
 	case scriptedPolicies[spec] != nil:
 		c.Policy = scriptedPolicies[spec]
 	case strings.HasPrefix(spec, endpoint.Prefix):
-		server, err := endpoint.ParseServer(spec, p.baseURL, os.Getenv)
+		server, err := parseServer("--policy", spec, p.baseURL)
 		if err != nil {
-			return nil, fmt.Errorf("--policy: %w", err)
+			return nil, err
 		}
 		c.Name, c.address, c.policyAt = endpoint.Prefix+server.Model, server.Address(), endpoint.New(server, options)
 		if c.Policy = c.policyAt; p.router == "" {
@@ -130,9 +139,9 @@ func (p *playerFlags) contestant(ctx context.Context, spec string, options endpo
 	if !strings.HasPrefix(p.router, endpoint.Prefix) {
 		return nil, fmt.Errorf("no router %q: use %s or %sMODEL", withoutAddress(p.router), lexical, endpoint.Prefix)
 	}
-	server, err := endpoint.ParseServer(p.router, p.baseURL, os.Getenv)
+	server, err := parseServer("--router", p.router, p.baseURL)
 	if err != nil {
-		return nil, fmt.Errorf("--router: %w", err)
+		return nil, err
 	}
 	c.routed = endpoint.New(server, endpoint.Options{Logf: logf})
 	c.Router, c.routerName = c.routed, endpoint.Prefix+server.Model
@@ -171,6 +180,9 @@ func (c *contestant) probe(ctx context.Context, runner *eval.Runner, requests []
 			entry.Settings["router_served_as"] = c.routed.Settings()["served_as"]
 		}
 	}
+	if err == nil {
+		err = c.probeReranker(ctx, requests, entry.Settings)
+	}
 	switch {
 	case err == nil:
 		return entry, nil
@@ -178,4 +190,19 @@ func (c *contestant) probe(ctx context.Context, runner *eval.Runner, requests []
 		return entry, fmt.Errorf("%s: %w", c.Name, err)
 	}
 	return entry, exit{statusNotRun, fmt.Errorf("%s: %w", c.Name, err)}
+}
+
+// probeReranker tries the reranker if any request needs it, and then names it in the settings.
+func (c *contestant) probeReranker(ctx context.Context, requests []eval.Request, settings map[string]string) error {
+	if !slices.ContainsFunc(requests, func(r eval.Request) bool { return r.Condition == eval.Reranker }) {
+		return nil
+	}
+	if c.reranker == nil {
+		return policy.Refusef("the %s condition needs a model: name one with --reranker %s", eval.Reranker, endpointModel)
+	}
+	settings["reranker"] = c.reranker.Name()
+	if _, err := c.reranker.Rerank(ctx, "This is a test.", []string{"test: Answers a test."}); err != nil {
+		return fmt.Errorf("the reranker: %w", err)
+	}
+	return nil
 }

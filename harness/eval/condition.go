@@ -19,6 +19,7 @@ const (
 	Mixed    Condition = "mixed"     // all sixteen
 	ReadOne  Condition = "read-one"  // all sixteen, and an instruction to read only one
 	Router   Condition = "router"    // the one that a router chose
+	Reranker Condition = "reranker"  // the one that a reranker scored highest
 	Oracle   Condition = "oracle"    // the oracle alone
 	Preload  Condition = "preload"   // the oracle's text, in the prompt
 	NoSkill  Condition = "no-skill"  // none
@@ -27,7 +28,7 @@ const (
 
 var (
 	// Conditions lists them all.
-	Conditions = []Condition{Mixed, ReadOne, Router, Oracle, Preload, NoSkill, NoOracle}
+	Conditions = []Condition{Mixed, ReadOne, Router, Oracle, Reranker, Preload, NoSkill, NoOracle}
 	// DefaultConditions are the paper's comparison.
 	DefaultConditions = Conditions[:4:4]
 )
@@ -60,9 +61,9 @@ func ParseConditions(names []string) ([]Condition, error) {
 }
 
 // routed reports whether something chooses the one skill that the agent is offered.
-func (c Condition) routed() bool { return c == Router }
+func (c Condition) routed() bool { return c == Router || c == Reranker }
 
-// offer is what the condition makes of a shuffled slate. For Router it is what the router chooses from.
+// offer is what the condition makes of a shuffled slate. For a routed one it is what is chosen from.
 func (c Condition) offer(slate []tasks.Entry) agent.Offer {
 	isOracle := func(entry tasks.Entry) bool { return entry.Category == record.Oracle }
 	switch c {

@@ -9,11 +9,11 @@ import (
 	"skillslate/tasks"
 )
 
-// routes holds the routers' choices, each made once for a task in one order, however many trials need it.
+// routes holds the routers' and the rerankers' choices, each made once for a task in one order, however many trials need it.
 type routes struct{ byKey sync.Map }
 
 type routeKey struct {
-	player *Player
+	player *Player // nil for the reranker, which all players share
 	task   *tasks.Task
 	draw   int
 }
@@ -24,7 +24,11 @@ type route struct {
 }
 
 func (r *routes) of(request Request) *route {
-	known, _ := r.byKey.LoadOrStore(routeKey{request.Player, request.Task, request.Draw}, &route{})
+	key := routeKey{request.Player, request.Task, request.Draw}
+	if request.Condition == Reranker {
+		key.player = nil
+	}
+	known, _ := r.byKey.LoadOrStore(key, &route{})
 	return known.(*route)
 }
 
@@ -33,7 +37,11 @@ func (r *routes) choose(ctx context.Context, request Request, candidates []tasks
 	route.mu.Lock()
 	defer route.mu.Unlock()
 	if route.choice == nil {
-		index, err := request.Player.Router.Route(ctx, request.Task.Prompt, candidates)
+		router := request.Player.Router
+		if request.Condition == Reranker {
+			router = request.Player.Reranker
+		}
+		index, err := router.Route(ctx, request.Task.Prompt, candidates)
 		if err != nil {
 			return nil, err
 		}
