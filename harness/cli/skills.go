@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -89,13 +90,13 @@ func skillsSearchCommand() *cobra.Command {
 			if len(slices.Collect(search.Words(query))) == 0 {
 				return errors.New("the query has no words")
 			}
-			library, err := skill.Load(args[0])
+			matches, broken, err := skill.Search(args[0], query, int(min(top, math.MaxInt32)))
 			if err != nil {
 				return err
 			}
-			reportBroken(library)
+			reportBroken(&skill.Library{Broken: broken})
 			listed, grid := []listedSkill{}, table.Grid{Head: []string{"skill", "description", "score"}, Labels: 2, Widths: []int{30, 54}}
-			for _, match := range library.Search(query, int(min(top, uint(len(library.Skills))))) {
+			for _, match := range matches {
 				if item := listSkill(match.Skill); match.Score > 0 {
 					item.Score = match.Score
 					listed, grid.Rows = append(listed, item), append(grid.Rows, []string{item.ID, item.Description, fmt.Sprintf("%.2f", item.Score)})

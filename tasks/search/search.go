@@ -2,12 +2,10 @@
 package search
 
 import (
-	"iter"
 	"math"
 	"slices"
-	"strings"
-	"unicode"
-	"unicode/utf8"
+
+	"github.com/sourcegraph/conc/iter"
 )
 
 // The usual constants: how fast a word's count saturates, and how much a text's length weighs.
@@ -24,24 +22,66 @@ type posting struct{ text, count int32 }
 // NewIndex indexes texts, which are known from then on by their positions.
 func NewIndex(texts []string) *Index {
 	index := &Index{postings: map[string][]posting{}, norms: make([]float64, len(texts))}
-	total := 0.0
 	for i, text := range texts {
 		for word := range Words(text) {
-			list := index.postings[word]
-			if last := len(list) - 1; last >= 0 && list[last].text == int32(i) {
-				list[last].count++
-			} else {
-				index.postings[word] = append(list, posting{int32(i), 1})
-			}
+			index.add(i, word)
 			index.norms[i]++
-			total++
 		}
 	}
-	for i, length := range index.norms {
-		// The conversion rounds the product, so that chips that fuse it with the sum rank the same.
-		index.norms[i] = k1 * (1 - b + float64(b*length*float64(len(texts))/max(total, 1)))
-	}
+	index.normalise()
 	return index
+}
+
+// ScoresOnce is [Index.Scores] for texts that are searched only once. It indexes no word but the query's, on all cores.
+func ScoresOnce(texts []string, query string) []float64 {
+	index := &Index{postings: map[string][]posting{}, norms: make([]float64, len(texts))}
+	var asked sieve
+	for word := range Words(query) {
+		index.postings[word] = nil
+		asked.add(word)
+	}
+	shared := make([][]string, len(texts))
+	iter.ForEachIdx(shared, func(i int, found *[]string) {
+		length := 0
+		for word, rest := nextWord(texts[i]); word != ""; word, rest = nextWord(rest) {
+			if length++; !asked.mayHave(word) {
+				continue
+			}
+			word := normal(word)
+			if _, wanted := index.postings[word]; wanted {
+				*found = append(*found, word)
+			}
+		}
+		index.norms[i] = float64(length)
+	})
+	for i, words := range shared {
+		for _, word := range words {
+			index.add(i, word)
+		}
+	}
+	index.normalise()
+	return index.Scores(query)
+}
+
+func (x *Index) add(text int, word string) {
+	list := x.postings[word]
+	if last := len(list) - 1; last >= 0 && list[last].text == int32(text) {
+		list[last].count++
+	} else {
+		x.postings[word] = append(list, posting{int32(text), 1})
+	}
+}
+
+// normalise turns the texts' lengths into their norms.
+func (x *Index) normalise() {
+	total := 0.0
+	for _, length := range x.norms {
+		total += length
+	}
+	for i, length := range x.norms {
+		// The conversion rounds the product, so that chips that fuse it with the sum rank the same.
+		x.norms[i] = k1 * (1 - b + float64(b*length*float64(len(x.norms))/max(total, 1)))
+	}
 }
 
 // Scores returns each text's score. A word of the query counts once, however often it stands there.
@@ -87,37 +127,4 @@ func Top(scores []float64, n int) []Hit {
 		}
 	}
 	return top
-}
-
-// Words yields the runs of letters and digits of text, in lower case and without a plural's s.
-// In scripts that are written without spaces, each character is a word.
-func Words(text string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		isBreak := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-		for run := range strings.FieldsFuncSeq(strings.ToLower(text), isBreak) {
-			for run != "" {
-				end := strings.IndexFunc(run, isUnspaced)
-				if end < 0 {
-					end = len(run)
-				} else if end == 0 {
-					_, end = utf8.DecodeRuneInString(run)
-				}
-				if !yield(singular(run[:end])) {
-					return
-				}
-				run = run[end:]
-			}
-		}
-	}
-}
-
-func isUnspaced(r rune) bool {
-	return r >= utf8.RuneSelf && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
-}
-
-func singular(word string) string {
-	if len(word) > 3 && !strings.HasSuffix(word, "ss") {
-		return strings.TrimSuffix(word, "s")
-	}
-	return word
 }

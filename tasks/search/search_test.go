@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"testing"
+
+	"pgregory.net/rapid"
 )
 
 func TestWords(t *testing.T) {
@@ -27,4 +29,14 @@ func TestScoresAreBM25(t *testing.T) {
 	if !slices.Equal(ranked, []int{0, 4, 1, 2}) {
 		t.Error(ranked)
 	}
+}
+
+func TestOneSearchScoresAsAnIndexDoes(t *testing.T) {
+	text := rapid.StringOfN(rapid.RuneFrom([]rune("aAkKKsS1İiéÉ表 -—")), 0, 20, -1)
+	rapid.Check(t, func(t *rapid.T) {
+		texts, query := rapid.SliceOf(text).Draw(t, "texts"), text.Draw(t, "query")
+		if once, indexed := ScoresOnce(texts, query), NewIndex(texts).Scores(query); !slices.Equal(once, indexed) {
+			t.Fatalf("%v, and from an index %v", once, indexed)
+		}
+	})
 }

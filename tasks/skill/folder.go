@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"skillslate/sandbox"
@@ -29,7 +30,7 @@ func (f folder) read() (sandbox.Tree, error) {
 		hidden := strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"
 		if entry.IsDir() {
 			entries, err := fs.ReadDir(root, name)
-			if hidden || mainFile(entries) != "" {
+			if hidden || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isMain(e.Name(), e.IsDir()) }) {
 				return fs.SkipDir
 			}
 			return err

@@ -1,16 +1,12 @@
 package skill
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/sourcegraph/conc/iter"
 
 	"skillslate/tasks/search"
 )
@@ -84,141 +80,66 @@ func (l *Library) Best(query string, n int) (best []*Skill) {
 
 // Load reads every SKILL.md under dir, at any depth, in the order of their paths. A broken one stops nothing.
 func Load(dir string) (*Library, error) {
+	library, err := load(dir, Parse)
+	for i := 0; err == nil && i < len(library.Skills); i++ {
+		library.Skills[i].attachFolder()
+	}
+	return library, err
+}
+
+func load(dir string, parse parser) (*Library, error) {
 	if info, err := os.Stat(dir); err != nil {
 		return nil, fmt.Errorf("skills: %w", err)
 	} else if !info.IsDir() {
 		return nil, fmt.Errorf("skills: %s is a file; name the folder that holds it", dir)
 	}
-	found := finder{seen: map[string]bool{}}
-	found.walk(dir, 0)
-	if len(found.seen) > maxFolders {
+	found := walk{parse: parse}
+	found.enter(filepath.Clean(dir), 0)
+	if found.folders.Load() > maxFolders {
 		return nil, fmt.Errorf("skills: %s has over %d folders", dir, maxFolders)
 	}
-	if len(found.paths)+len(found.broken) == 0 {
+	if len(found.skills)+len(found.broken) == 0 {
 		return nil, fmt.Errorf("skills: no %s under %s", FileName, dir)
 	}
-	loaded := make([]*Skill, len(found.paths))
-	errs := make([]error, len(found.paths))
-	iter.ForEachIdx(found.paths, func(i int, path *string) { loaded[i], errs[i] = loadFile(*path) })
-	for i, err := range errs {
-		if err != nil {
-			found.fail(found.paths[i], err)
-		}
-	}
-	loaded = slices.DeleteFunc(loaded, func(s *Skill) bool { return s == nil })
-	qualifyDuplicates(loaded, dir)
-	library := NewLibrary(loaded)
+	qualifyDuplicates(found.skills, dir)
+	library := NewLibrary(found.skills)
 	library.Broken = found.broken
 	return library, nil
 }
 
-type finder struct {
-	paths  []string
-	broken []Broken
-	seen   map[string]bool // real paths: libraries are often folders of links, which may loop
-}
-
-func (f *finder) fail(path string, err error) {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	f.broken = append(f.broken, Broken{path, err})
-}
-
-func (f *finder) walk(dir string, depth int) {
-	resolved, err := filepath.EvalSymlinks(dir)
-	if err == nil {
-		resolved, err = filepath.Abs(resolved)
-	}
-	if f.seen[resolved] || len(f.seen) > maxFolders {
-		return
-	}
-	f.seen[resolved] = true
-	entries, listErr := os.ReadDir(dir)
-	if err = errors.Join(err, listErr); err == nil && depth > maxDepth {
-		err = fmt.Errorf("nested over %d folders deep", maxDepth)
-	}
-	if err != nil {
-		f.fail(dir, err)
-		return
-	}
-	if main := mainFile(entries); main != "" {
-		f.paths = append(f.paths, filepath.Join(dir, main))
-	}
-	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name())
-		if isFolder(path, entry) && !slices.Contains([]string{".git", "node_modules", "__MACOSX"}, entry.Name()) {
-			f.walk(path, depth+1)
-		}
-	}
-}
-
-func isFolder(path string, entry fs.DirEntry) bool {
-	if entry.Type()&fs.ModeSymlink == 0 {
-		return entry.IsDir()
-	}
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
-// mainFile returns a folder's SKILL.md in whatever case it is spelled. The listing's order puts capitals first.
-func mainFile(entries []fs.DirEntry) string {
-	for _, entry := range entries {
-		if strings.EqualFold(entry.Name(), FileName) && !entry.IsDir() {
-			return entry.Name()
-		}
-	}
-	return ""
-}
-
 // LoadFolder reads the one skill whose folder is dir.
 func LoadFolder(dir string) (*Skill, error) {
-	entries, err := os.ReadDir(dir)
+	absolute, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
 	}
-	main := mainFile(entries)
-	if main == "" {
+	opened, err := openDirectory(nil, "", filepath.Clean(dir))
+	if err != nil {
+		return nil, err
+	}
+	defer opened.close()
+	main, found := mainFile(opened.entries)
+	if !found {
 		return nil, fmt.Errorf("%s has no %s", dir, FileName)
 	}
-	s, err := loadFile(filepath.Join(dir, main))
+	s, err := opened.readSkill(main, filepath.Base(absolute), Parse)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", filepath.Join(dir, main), err)
+		return nil, fmt.Errorf("%s: %w", filepath.Join(dir, main.name), err)
 	}
+	s.attachFolder()
 	return s, nil
 }
 
-func loadFile(path string) (*Skill, error) {
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, errors.New("not a regular file")
-	case info.Size() > maxTextBytes:
-		return nil, fmt.Errorf("%d bytes, over the limit of %d", info.Size(), maxTextBytes)
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	dir, err := filepath.Abs(filepath.Dir(path))
-	if err != nil {
-		return nil, err
-	}
-	s, err := Parse(filepath.Base(dir), data)
-	if err != nil {
-		return nil, err
-	}
-	s.Path, s.Files = path, s.withText(folder(dir).read)
-	return s, nil
-}
+func (s *Skill) attachFolder() { s.Files = s.withText(folder(filepath.Dir(s.Path)).read) }
 
 // qualifyDuplicates renames the skills whose folders have one name after their paths within the library.
 func qualifyDuplicates(skills []*Skill, root string) {
-	holders := map[string]int{}
+	holders := make(map[string]int, len(skills))
 	for _, s := range skills {
 		holders[s.ID]++
+	}
+	if len(holders) == len(skills) {
+		return
 	}
 	taken := map[string]bool{}
 	for _, s := range skills {

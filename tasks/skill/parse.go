@@ -17,10 +17,9 @@ import (
 // The specification's limits, in characters.
 const maxName, maxDescription = 64, 1024
 
-var (
-	validName = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
-	keyLine   = regexp.MustCompile(`^([A-Za-z][\w-]*)[ \t]*:`)
-)
+var validName = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
+
+func isText(data []byte) bool { return utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 }
 
 // DecodeText takes a text file however it was saved, and returns it as UTF-8 with Unix line ends.
 func DecodeText(data []byte) (string, error) {
@@ -28,7 +27,7 @@ func DecodeText(data []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
+	if !isText(data) {
 		at := bytes.IndexFunc(data, func(r rune) bool { return r == 0 || r == utf8.RuneError })
 		return "", fmt.Errorf("line %d: not UTF-8 text; save it as UTF-8", 1+bytes.Count(data[:at], []byte("\n")))
 	}
@@ -89,11 +88,20 @@ func (s *Skill) split() (front, body string, err error) {
 	return "", "", fmt.Errorf("line %d: the front matter is never closed with ---", skipped)
 }
 
+// keyOf returns the key that a line starts with, in lower case: a letter, then letters, digits, _ and -, before a colon.
 func keyOf(line string) string {
-	if match := keyLine.FindStringSubmatch(line); match != nil {
-		return strings.ToLower(match[1])
+	key, _, found := strings.Cut(line, ":")
+	key = strings.TrimRight(key, " \t")
+	for i := range len(key) {
+		c := key[i]
+		if letter := 'a' <= c|0x20 && c|0x20 <= 'z'; !letter && (i == 0 || c != '_' && c != '-' && (c < '0' || c > '9')) {
+			return ""
+		}
 	}
-	return ""
+	if !found {
+		return ""
+	}
+	return strings.ToLower(key)
 }
 
 // fields returns the front matter's text values by lower-case key. If it is not YAML, each key is read

@@ -1,0 +1,47 @@
+package skill
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"sync"
+)
+
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// readSkill parses one of the folder's files. It opens nothing but a regular file, since a pipe would never answer.
+func (d *directory) readSkill(main dirEntry, folder string, parse parser) (*Skill, error) {
+	path := join(d.path, main.name)
+	if main.kind == fs.ModeSymlink {
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil, err
+		}
+		main.kind = info.Mode().Type()
+	}
+	if !main.kind.IsRegular() {
+		return nil, errors.New("not a regular file")
+	}
+	file, err := d.open(main.name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(data)
+	data.Reset()
+	if size, err := data.ReadFrom(io.LimitReader(file, maxTextBytes+1)); err != nil {
+		return nil, err
+	} else if size > maxTextBytes {
+		return nil, fmt.Errorf("over the limit of %d bytes", maxTextBytes)
+	}
+	s, err := parse(folder, data.Bytes())
+	if err != nil {
+		return nil, err
+	}
+	s.Path = path
+	return s, nil
+}
