@@ -36,6 +36,9 @@ func (r *routes) choose(ctx context.Context, request Request, candidates []tasks
 	route := r.of(request)
 	route.mu.Lock()
 	defer route.mu.Unlock()
+	if len(candidates) == 0 {
+		return new(record.Offer), nil
+	}
 	if route.choice == nil {
 		router := request.Player.Router
 		if request.Condition == Reranker {

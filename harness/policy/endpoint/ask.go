@@ -18,10 +18,11 @@ type Question struct {
 }
 
 func (e *Endpoint) askRequest(q Question) map[string]any {
-	fields := map[string]any{
-		"messages":    []wire.Message{{Role: record.System, Content: q.System}, {Role: record.User, Content: q.User}},
-		"temperature": q.Temperature, "max_tokens": q.MaxTokens,
+	messages := []wire.Message{{Role: record.System, Content: q.System}, {Role: record.User, Content: q.User}}
+	if q.System == "" {
+		messages = messages[1:]
 	}
+	fields := map[string]any{"messages": messages, "temperature": q.Temperature, "max_tokens": q.MaxTokens}
 	if q.Schema != nil {
 		fields["response_format"] = map[string]any{
 			"type": "json_schema", "json_schema": map[string]any{"name": cmp.Or(q.SchemaName, "answer"), "strict": true, "schema": q.Schema},
