@@ -1,0 +1,76 @@
+//go:build real
+
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	mock "skillslate/harness/policy/endpoint/endpointtest"
+	"skillslate/results/record"
+	"skillslate/sandbox"
+	"skillslate/tasks"
+)
+
+func miniLM(t *testing.T) (embedder, reranker string) {
+	return "openai:sentence-transformers/all-MiniLM-L6-v2@" + serverURL(t, "EMBED_URL"),
+		"openai:cross-encoder/ms-marco-MiniLM-L6-v2@" + serverURL(t, "RERANK_URL")
+}
+
+func TestRealSlatesByEmbeddingAndReranking(t *testing.T) {
+	cases := map[string]struct{ prompt, relevant string }{
+		"billing": {"Let shoppers pay by credit card on our site, with monthly subscriptions.", "stripe-integration"},
+		// Far longer than either model's 512 tokens.
+		"cluster": {strings.Repeat("Package our service so that it can be installed on Kubernetes with one command. ", 80), "helm-chart-scaffolding"},
+	}
+	dir, suite := t.TempDir(), sandbox.Tree{}
+	for name, c := range cases {
+		for file, text := range harborFiles(c.prompt) {
+			suite["suite/"+name+"/"+file] = text
+		}
+	}
+	if err := suite.Save(dir); err != nil {
+		t.Fatal(err)
+	}
+	embedder, reranker := miniLM(t)
+	writer := "openai:w@" + (&mock.Server{Answer: scriptedWriter}).Start(t)
+	harness(t, "slate", "build", "--suite", dir+"/suite", "--skills", "../../shared/data/skills/wshobson-agents", "--out", dir+"/slates",
+		"--writer", writer, "--embedder", embedder, "--reranker", reranker)
+	harness(t, "slate", "check", "--suite", dir+"/suite", "--slates", dir+"/slates")
+	for name, c := range cases {
+		var file tasks.SlateFile
+		data, err := os.ReadFile(filepath.Join(dir, "slates/tasks/suite", name, "slate.json"))
+		if err != nil || json.Unmarshal(data, &file) != nil ||
+			!slices.Contains(file.Skills, tasks.ListedSkill{Offer: record.Offer{Skill: c.relevant, Category: record.Relevant}}) {
+			t.Errorf("%s is not relevant: %v\n%s", c.relevant, err, data)
+		}
+	}
+}
+
+func TestRealRerankerChoosesAmongTheSiblings(t *testing.T) {
+	_, reranker := miniLM(t)
+	dir := t.TempDir()
+	row := rows(t, "eval", "--suite", "builtin", "--protocol", "all", "--shard", "0/22", "--condition", "reranker", "--reranker", reranker, "--out", dir)[0]
+	trials, err := os.ReadFile(filepath.Join(dir, "trials.jsonl"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	siblings := 0
+	for line := range strings.Lines(string(trials)) {
+		var trial record.Trial
+		if err := json.Unmarshal([]byte(line), &trial); err != nil || !slices.Equal(trial.Slate, []record.Offer{*trial.Routed}) {
+			t.Fatalf("%v: %s", err, line)
+		}
+		if trial.Routed.Category == record.Oracle || trial.Routed.Category == record.Misleading {
+			siblings++
+		}
+	}
+	// By chance it would be 6 in 16.
+	if row.Trials != 10 || row.Incomplete || *row.RouterTop1 == 0 || siblings < 8 {
+		t.Errorf("%d trials, %d errors; the oracle in %v, and it or a sibling in %d", row.Trials, row.Errors, *row.RouterTop1, siblings)
+	}
+}
