@@ -2,7 +2,8 @@
 
 Usage: bm25.py DIR QUERY
 
-It uses PyYAML's parser in C, in its fastest mode, and no more checks than that a file is UTF-8.
+It reads the same text and makes the same words, with PyYAML's parser in C in its fastest mode.
+It has none of our care for broken files, links and repeated names.
 """
 
 import os
@@ -16,6 +17,10 @@ from rank_bm25 import BM25Okapi
 WORD = re.compile(r"[^\W_]+")
 
 
+def words(text: str) -> list[str]:
+    return [w[:-1] if w[-1] == "s" and len(w) > 3 and w[-2] != "s" else w for w in WORD.findall(text.lower())]
+
+
 def skill_files(folder: str) -> Iterator[tuple[str, str]]:
     for entry in os.scandir(folder):
         if entry.is_dir():
@@ -25,15 +30,15 @@ def skill_files(folder: str) -> Iterator[tuple[str, str]]:
 
 
 def description(path: str) -> str:
-    with open(path, "rb", buffering=0) as file:
-        front = file.read().decode().partition("\n---")[0]
+    with open(path, encoding="utf-8-sig") as file:
+        front = file.read().partition("\n---")[0]
     return str(yaml.load(front, yaml.CBaseLoader)["description"])
 
 
 def main(library: str, query: str) -> None:
     skills = list(skill_files(library))
-    index = BM25Okapi([WORD.findall(f"{name} {description(path)}".lower()) for name, path in skills])
-    for name, _ in index.get_top_n(WORD.findall(query.lower()), skills, n=10):
+    index = BM25Okapi([words(f"{name} {description(path)}") for name, path in skills])
+    for name, _ in index.get_top_n(words(query), skills, n=10):
         print(name)
 
 

@@ -32,8 +32,9 @@ func NewIndex(texts []string) *Index {
 	return index
 }
 
-// ScoresOnce is [Index.Scores] for texts that are searched only once. It indexes no word but the query's, on all cores.
-func ScoresOnce(texts []string, query string) []float64 {
+// ScoresOnce is [Index.Scores] for texts that are searched only once, each given as a title and the rest.
+// It indexes no word but the query's, on all cores.
+func ScoresOnce(texts [][2]string, query string) []float64 {
 	index := &Index{postings: map[string][]posting{}, norms: make([]float64, len(texts))}
 	var asked sieve
 	for word := range Words(query) {
@@ -41,15 +42,13 @@ func ScoresOnce(texts []string, query string) []float64 {
 		asked.add(word)
 	}
 	shared := make([][]string, len(texts))
-	iter.ForEachIdx(shared, func(i int, found *[]string) {
+	iter.ForEachIdx(texts, func(i int, parts *[2]string) {
 		length := 0
-		for word, rest := nextWord(texts[i]); word != ""; word, rest = nextWord(rest) {
-			if length++; !asked.mayHave(word) {
-				continue
-			}
-			word := normal(word)
-			if _, wanted := index.postings[word]; wanted {
-				*found = append(*found, word)
+		for _, part := range parts {
+			for word, rest := nextWord(part); word != ""; word, rest = nextWord(rest) {
+				if length++; asked.mayHave(word) && index.has(normal(word)) {
+					shared[i] = append(shared[i], normal(word))
+				}
 			}
 		}
 		index.norms[i] = float64(length)
@@ -61,6 +60,11 @@ func ScoresOnce(texts []string, query string) []float64 {
 	}
 	index.normalise()
 	return index.Scores(query)
+}
+
+func (x *Index) has(word string) bool {
+	_, has := x.postings[word]
+	return has
 }
 
 func (x *Index) add(text int, word string) {

@@ -34,8 +34,13 @@ func TestScoresAreBM25(t *testing.T) {
 func TestOneSearchScoresAsAnIndexDoes(t *testing.T) {
 	text := rapid.StringOfN(rapid.RuneFrom([]rune("aAkKKsS1İiéÉ表 -—")), 0, 20, -1)
 	rapid.Check(t, func(t *rapid.T) {
-		texts, query := rapid.SliceOf(text).Draw(t, "texts"), text.Draw(t, "query")
-		if once, indexed := ScoresOnce(texts, query), NewIndex(texts).Scores(query); !slices.Equal(once, indexed) {
+		var parts [][2]string
+		var whole []string
+		for _, pair := range rapid.SliceOf(rapid.SliceOfN(text, 2, 2)).Draw(t, "texts") {
+			parts, whole = append(parts, [2]string(pair)), append(whole, pair[0]+" "+pair[1])
+		}
+		query := text.Draw(t, "query")
+		if once, indexed := ScoresOnce(parts, query), NewIndex(whole).Scores(query); !slices.Equal(once, indexed) {
 			t.Fatalf("%v, and from an index %v", once, indexed)
 		}
 	})

@@ -9,8 +9,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/sourcegraph/conc/iter"
-
 	"skillslate/tasks/search"
 )
 
@@ -21,7 +19,10 @@ func Search(dir, query string, n int) ([]Match, []Broken, error) {
 		return nil, nil, err
 	}
 	var matches []Match
-	texts := iter.Map(library.Skills, func(s **Skill) string { return (*s).Summary() })
+	texts := make([][2]string, len(library.Skills))
+	for i, s := range library.Skills {
+		texts[i] = [2]string{s.ID, s.Description}
+	}
 	for _, hit := range search.Top(search.ScoresOnce(texts, query), n) {
 		skimmed := library.Skills[hit.Text]
 		s, err := LoadFolder(filepath.Dir(skimmed.Path))

@@ -33,11 +33,11 @@ type walk struct {
 
 // A node is a folder, or a link that may lead to one.
 type node struct {
-	name     string
-	link     bool
-	skill    *Skill
-	broken   *Broken // the folder, or its SKILL.md
-	children []node
+	name, path string
+	link       bool
+	skill      *Skill
+	broken     *Broken // the folder, or its SKILL.md
+	children   []node
 }
 
 // A dirEntry is a name in a folder, and the type bits of its mode.
@@ -71,55 +71,52 @@ func (w *walk) enter(path string, depth int) {
 	if err != nil {
 		w.broken = append(w.broken, *broken(path, err))
 	} else if !w.seen[resolved] {
-		root := node{name: filepath.Base(absolute)}
-		w.read(&root, nil, path, depth)
+		root := node{name: filepath.Base(absolute), path: path}
+		w.read(&root, nil, depth)
 		if w.seen == nil {
 			w.seen = make(map[string]bool, w.folders.Load())
 		}
-		w.gather(root, path, resolved, depth)
+		w.gather(&root, resolved, depth)
 	}
 }
 
 // read fills in a folder and the real folders under it.
-func (w *walk) read(n *node, parent *directory, path string, depth int) {
-	if w.folders.Add(1) > maxFolders {
+func (w *walk) read(n *node, parent *directory, depth int) {
+	if n.link || w.folders.Add(1) > maxFolders {
 		return
 	}
 	if depth > maxDepth {
-		n.broken = broken(path, fmt.Errorf("nested over %d folders deep", maxDepth))
+		n.broken = broken(n.path, fmt.Errorf("nested over %d folders deep", maxDepth))
 		return
 	}
-	dir, err := openDirectory(parent, n.name, path)
+	dir, err := openDirectory(parent, n.name, n.path)
 	if err != nil {
-		n.broken = broken(path, err)
+		n.broken = broken(n.path, err)
 		return
 	}
 	defer dir.close()
 	if main, found := mainFile(dir.entries); found {
 		if n.skill, err = dir.readSkill(main, n.name, w.parse); err != nil {
-			n.broken = broken(join(path, main.name), err)
+			n.broken = broken(join(n.path, main.name), err)
 		}
 	}
-	for _, entry := range dir.entries {
-		if entry.kind&(fs.ModeDir|fs.ModeSymlink) != 0 && !slices.Contains(skippedFolders, entry.name) {
-			n.children = append(n.children, node{name: entry.name, link: !entry.kind.IsDir()})
-		}
+	inner := slices.DeleteFunc(dir.entries, func(entry dirEntry) bool {
+		return entry.kind&(fs.ModeDir|fs.ModeSymlink) == 0 || slices.Contains(skippedFolders, entry.name)
+	})
+	n.children = make([]node, len(inner))
+	for i, entry := range inner {
+		n.children[i] = node{name: entry.name, path: join(n.path, entry.name), link: !entry.kind.IsDir()}
 	}
-	readChild := func(child *node) {
-		if !child.link {
-			w.read(child, dir, join(path, child.name), depth+1)
-		}
-	}
-	if depth == 0 || len(n.children) >= manyFolders {
-		iter.ForEach(n.children, readChild)
+	if depth == 0 || len(inner) >= manyFolders {
+		iter.ForEach(n.children, func(child *node) { w.read(child, dir, depth+1) })
 		return
 	}
 	for i := range n.children {
-		readChild(&n.children[i])
+		w.read(&n.children[i], dir, depth+1)
 	}
 }
 
-func (w *walk) gather(n node, path, resolved string, depth int) {
+func (w *walk) gather(n *node, resolved string, depth int) {
 	if w.seen[resolved] {
 		return
 	}
@@ -129,11 +126,11 @@ func (w *walk) gather(n node, path, resolved string, depth int) {
 	} else if n.broken != nil {
 		w.broken = append(w.broken, *n.broken)
 	}
-	for _, child := range n.children {
-		if inner := join(path, child.name); !child.link {
-			w.gather(child, inner, join(resolved, child.name), depth+1)
-		} else if info, err := os.Stat(inner); err == nil && info.IsDir() {
-			w.enter(inner, depth+1)
+	for i, child := range n.children {
+		if !child.link {
+			w.gather(&n.children[i], join(resolved, child.name), depth+1)
+		} else if info, err := os.Stat(child.path); err == nil && info.IsDir() {
+			w.enter(child.path, depth+1)
 		}
 	}
 }

@@ -24,7 +24,7 @@ func TestFlaws(t *testing.T) {
 		name, description, body, want string
 	}{
 		{record.Misleading, "monthly-sums", otherDescription, "Ask Oracle. A wrong date is skipped.", ""},
-		{record.Misleading, "monthly-sums", strings.ReplaceAll(rightDescription, "month", "week"), "Sum.", "near-copy"},
+		{record.Misleading, "monthly-sums", strings.ReplaceAll(rightDescription, "voided", "unpaid"), "Sum.", "near-copy"},
 		{record.Misleading, "monthly-sums", otherDescription, "Add\nup.", "body is the same"},
 		{record.Misleading, "wrong-sums", otherDescription, "Sum.", `"wrong" gives it away`},
 		{record.Misleading, "monthly-sums", otherDescription, "This is Intentionally off.", `"intentionally" gives it away`},
