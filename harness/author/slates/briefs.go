@@ -1,6 +1,7 @@
 package slates
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -61,12 +62,14 @@ func excerpt(tag, text string) string {
 	return element(tag, text)
 }
 
+func solution(task *tasks.Task) string { return cmp.Or(task.SolutionText, task.Solution) }
+
 func taskMaterial(task *tasks.Task) string {
 	return element("task", endpoint.Query(task.Prompt)) + excerpt("environment", task.Notes)
 }
 
 func (w *Writer) oracleBrief(task *tasks.Task, own []*skill.Skill) (brief, error) {
-	material := taskMaterial(task) + excerpt("solution", task.Solution)
+	material := taskMaterial(task) + excerpt("solution", solution(task))
 	for _, s := range own {
 		material += excerpt("skill_that_came_with_the_task", s.Text)
 	}

@@ -63,7 +63,7 @@ func hasPhrase(text, phrase string) bool { return strings.Contains(spaced(text),
 
 func copiedSolution(task *tasks.Task, oracle tasks.Entry) []string {
 	lines, copied := 0, 0
-	for line := range strings.Lines(task.Solution) {
+	for line := range strings.Lines(solution(task)) {
 		if line = strings.TrimSpace(line); len(line) >= longLine && line[0] != '#' {
 			if lines++; strings.Contains(oracle.Body, line) {
 				copied++
