@@ -42,30 +42,34 @@ func (p *plan) loadSkills() (skills []*skill.Skill, err error) {
 	return skills, nil
 }
 
-// A Provenance is what an exported task's metadata keeps of its place in a suite, under [ProvenanceKey].
-type Provenance struct {
-	Benchmark string         `json:"benchmark" toml:"benchmark"`
-	Family    string         `json:"family" toml:"family"`
-	Level     string         `json:"level" toml:"level"`
-	SlateKey  string         `json:"slate_key" toml:"slate_key"`
-	Slate     []record.Offer `json:"slate" toml:"slate"`
+// A provenance is what an exported task's metadata keeps of its place in a suite, under [provenanceKey].
+type provenance struct {
+	Benchmark string   `json:"benchmark" toml:"benchmark"`
+	Family    string   `json:"family" toml:"family"`
+	Level     string   `json:"level" toml:"level"`
+	SlateKey  string   `json:"slate_key" toml:"slate_key"`
+	Slate     []listed `json:"slate" toml:"slate,inline,multiline"`
 }
 
-// ProvenanceKey is the table of a manifest's metadata that holds a [Provenance].
-const ProvenanceKey = "skillslate"
+type listed struct {
+	Skill    string          `json:"skill" toml:"skill"`
+	Category record.Category `json:"category" toml:"category"`
+}
+
+const provenanceKey = "skillslate"
 
 // place gives a task its slate. One that was exported has its own back; any other is offered its own skills, all as oracles.
 func (p *plan) place(task *tasks.Task, own []*skill.Skill) error {
-	if p.manifest.Metadata[ProvenanceKey] == nil {
+	if p.manifest.Metadata[provenanceKey] == nil {
 		task.OwnSkills = own
 		for _, s := range own {
 			task.Slate.Entries = append(task.Slate.Entries, tasks.Entry{Skill: s, Category: record.Oracle})
 		}
 		return nil
 	}
-	var from Provenance
-	if err := decode(p.manifest.Metadata[ProvenanceKey], &from, true); err != nil {
-		return fmt.Errorf("%s: metadata.%s: %w", p.Folder.path(manifestFile), ProvenanceKey, err)
+	var from provenance
+	if err := decode(p.manifest.Metadata[provenanceKey], &from, true); err != nil {
+		return fmt.Errorf("%s: metadata.%s: %w", p.Folder.path(manifestFile), provenanceKey, err)
 	}
 	task.Benchmark, task.Family, task.Level, task.Slate.Key = from.Benchmark, from.Family, from.Level, from.SlateKey
 	for _, offer := range from.Slate {

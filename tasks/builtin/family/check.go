@@ -24,6 +24,8 @@ import (
 type Check interface {
 	// mismatch says what is wrong with the file, or returns "".
 	mismatch(file sandbox.File) string
+	// script is a command of checks.sh that succeeds for the same files.
+	script() string
 }
 
 type presence string

@@ -88,13 +88,17 @@ func (g *grader) mismatch(ctx context.Context, box sandbox.Sandbox, office *serv
 	return "", nil
 }
 
-func (g *grader) filesMismatch(final sandbox.Tree) string {
+func (g *grader) checks() map[string]Check {
 	checks := map[string]Check{}
 	for name, file := range g.files {
 		checks[name] = Same(file)
 	}
 	maps.Copy(checks, g.Want.Files)
-	return treeMismatch(checks, final, func(name string) bool {
+	return checks
+}
+
+func (g *grader) filesMismatch(final sandbox.Tree) string {
+	return treeMismatch(g.checks(), final, func(name string) bool {
 		return slices.ContainsFunc(g.Want.Exact, func(dir string) bool { return strings.HasPrefix(name, dir+"/") })
 	})
 }
