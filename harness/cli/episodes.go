@@ -91,3 +91,18 @@ func readPrompt(path string) (agent.Prompt, error) {
 	}
 	return agent.Prompt(text), nil
 }
+
+// reportGaps tells, before a run spends anything, of the tasks that it leaves out and of those that will be errors.
+func reportGaps(suite *tasks.Suite, planned []tasks.Planned) {
+	const most = 10
+	gaps := slices.Clone(suite.Missing)
+	for _, task := range planned {
+		gaps = append(gaps, about(task.Task, task.Obstacles...)...)
+	}
+	for _, gap := range gaps[:min(len(gaps), most)] {
+		logf("cannot be run: %s", gap)
+	}
+	if len(gaps) > most {
+		logf("and %d more, which tasks check --dry-run lists", len(gaps)-most)
+	}
+}

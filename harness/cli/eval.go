@@ -123,6 +123,9 @@ func (f *evalFlags) contestants(ctx context.Context) ([]*contestant, error) {
 
 // prepare checks all that can be checked without running a trial.
 func (f *evalFlags) prepare(ctx context.Context) (*record.Run, *eval.Runner, []eval.Request, error) {
+	if err := f.players.shape.fit(f.suite); err != nil {
+		return nil, nil, nil, err
+	}
 	contestants, err := f.contestants(ctx)
 	if err != nil {
 		return nil, nil, nil, err
@@ -136,6 +139,7 @@ func (f *evalFlags) prepare(ctx context.Context) (*record.Run, *eval.Runner, []e
 	if err != nil {
 		return nil, nil, nil, err
 	}
+	reportGaps(suite, plan.Tasks)
 	runner, err := f.episodes.runner(suite, jobs)
 	if err != nil {
 		return nil, nil, nil, err

@@ -11,6 +11,7 @@ import (
 	"skillslate/tasks/builtin"
 	"skillslate/tasks/claw"
 	"skillslate/tasks/harbor"
+	"skillslate/tasks/pack"
 	"skillslate/tasks/swe"
 )
 
@@ -23,6 +24,7 @@ type format struct {
 
 // formats are tried in order, so one that may contain another comes before it.
 var formats = []format{
+	{"the SkillGate asset pack (skill_libraries/, datasets/)", pack.Holds, loadPack},
 	{"Claw-Eval tasks (task.yaml)", claw.Holds, func(s *suiteFlags, _ string) (*tasks.Suite, error) {
 		options, err := s.claw.options()
 		if err != nil {

@@ -13,6 +13,7 @@ import (
 	"skillslate/results/record"
 	"skillslate/tasks"
 	"skillslate/tasks/builtin"
+	"skillslate/tasks/pack"
 	"skillslate/tasks/skill"
 )
 
@@ -20,6 +21,7 @@ import (
 type suiteFlags struct {
 	name, split, skills, slates string
 	seed                        uint64
+	asPublished                 bool
 	claw                        clawFlags
 	given                       func(flag string) bool
 
@@ -37,6 +39,8 @@ func (s *suiteFlags) register(cmd *cobra.Command, split string) {
 	flags.StringVar(&s.split, "split", split, "eval, validation or train, of a suite that has splits")
 	flags.StringVar(&s.skills, "skills", "", "take the relevant and irrelevant skills from the library in `DIR`")
 	flags.StringVar(&s.slates, "slates", "", "take the slates from the `DIR` that slate build made")
+	flags.BoolVar(&s.asPublished, "as-published", false,
+		"run the asset pack as the paper did: its prompts, tools in text, reads found by the authors' pattern, and errors scored 0")
 	s.claw.register(cmd)
 	s.given = flags.Changed
 }
@@ -55,6 +59,9 @@ func (s *suiteFlags) load(modelSuite string) (_ *tasks.Suite, err error) {
 			return nil, err
 		}
 		defer reportBroken(s.library) // making slates can find more
+	}
+	if s.asPublished && !pack.Holds(s.name) {
+		return nil, errors.New("--as-published goes with the asset pack: name its folder with --suite")
 	}
 	suite, err := s.loadSplit(s.split)
 	if err != nil || suite.Splits {

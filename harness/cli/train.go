@@ -68,6 +68,9 @@ func (f *trainFlags) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := f.shape.fit(f.suite); err != nil {
+		return err
+	}
 	start, err := f.open(ctx, f.beta > 0)
 	if err != nil {
 		return err
@@ -128,6 +131,7 @@ func (f *trainFlags) prepare(start trainee, method credit.Method) (*train.Rollou
 	if plan.Tasks, err = suite.Plan(tasks.ProtocolAll, 1); err != nil {
 		return nil, nil, err
 	}
+	reportGaps(suite, plan.Tasks)
 	if err := start.fits(rollouts.Runner.LongestEpisode(plan.Requests(&eval.Player{}))); err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", f.policy, err)
 	}

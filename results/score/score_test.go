@@ -100,3 +100,18 @@ func TestGate(t *testing.T) {
 		}
 	}
 }
+
+func TestAsPublishedErrorsAreFailures(t *testing.T) {
+	folders := stored(t, "Po Eo F F")
+	folders[0].Run.Settings.AsPublished = true
+	tally, err := Load(folders)
+	if err != nil {
+		t.Fatal(err)
+	}
+	board := tally.Board()
+	r := board.Rows[0]
+	if got := fmt.Sprint(*r.Success.Success, *r.OracleExposure, r.Trials, r.Errors, r.Incomplete, board.Incomplete()); got != "0.25 0.5 4 1 false true" ||
+		!strings.Contains(board.Title, "as published") || !strings.Contains(board.Notes[0], "1 errors, which are scored 0") {
+		t.Error(got, board.Title, board.Notes)
+	}
+}

@@ -7,6 +7,7 @@ import (
 
 	"skillslate/tasks"
 	"skillslate/tasks/claw"
+	"skillslate/tasks/harbor"
 	"skillslate/tasks/skill"
 	"skillslate/tasks/swe"
 )
@@ -83,7 +84,7 @@ func (s *sources) sweTask(_ benchmark, id string) (*tasks.Task, error) {
 func (s *sources) harborTask(b benchmark, id string) (*tasks.Task, error) {
 	for _, dir := range b.dirs {
 		if dir = filepath.Join(s.dir, dir, id); isDir(dir) {
-			task, err := s.options.Harbor(dir)
+			task, err := harbor.LoadTask(dir)
 			if err == nil {
 				task.Limits = tasks.ShellLimits
 			}

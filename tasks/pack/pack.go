@@ -28,8 +28,6 @@ type Options struct {
 	// AsPublished gives the tasks the pack's prompts, and what else made the paper's figures.
 	AsPublished bool
 	Claw        claw.Options
-	// Harbor loads the task in a folder.
-	Harbor func(dir string) (*tasks.Task, error)
 }
 
 // Holds reports whether dir is a pack, or a part of one.

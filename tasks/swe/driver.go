@@ -125,8 +125,8 @@ func (d *driver) spec(online bool) sandbox.Spec {
 	return sandbox.Spec{Workdir: workdir, Limits: sandbox.Limits{Output: maxLog}, Container: &sandbox.Container{Image: d.Image, Env: d.Env, Online: online}}
 }
 
-// Images names what the engine must have or pull.
-func (d *driver) Images() []string { return []string{d.Image} }
+// Specs implements [tasks.Equipped].
+func (d *driver) Specs() []sandbox.Spec { return []sandbox.Spec{d.spec(d.Online)} }
 
 // Begin implements [tasks.Driver].
 func (d *driver) Begin(ctx context.Context, attempt *tasks.Attempt) (tasks.Grade, error) {

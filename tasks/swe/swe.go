@@ -136,6 +136,6 @@ func (r *Record) Task(options Options) *tasks.Task {
 		Benchmark: Benchmark, ID: r.ID, Family: r.repository(), Workdir: workdir, Limits: Limits,
 		Prompt: "Fix this issue in the repository.\n\n" + strings.TrimSpace(r.Problem),
 		Notes:  "The repository is checked out in " + workdir + ", with its dependencies installed. Only your changes to its files are kept.",
-		Driver: d, DriverSolves: r.Patch != "", Obstacles: obstacles,
+		Driver: d, DriverSolves: r.Patch != "", SolutionText: r.Patch, Obstacles: obstacles,
 	}
 }
