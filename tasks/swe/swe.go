@@ -47,7 +47,7 @@ type testList []string
 
 func (l *testList) UnmarshalJSON(data []byte) error {
 	var text string
-	if json.Unmarshal(data, &text) == nil {
+	if data[0] == '"' && json.Unmarshal(data, &text) == nil {
 		data = []byte(cmp.Or(text, "null"))
 	}
 	if json.Unmarshal(data, (*[]string)(l)) != nil {
