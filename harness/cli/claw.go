@@ -12,6 +12,7 @@ import (
 
 	"skillslate/harness/policy"
 	"skillslate/harness/policy/endpoint"
+	"skillslate/results/record"
 	"skillslate/tasks"
 	"skillslate/tasks/claw"
 )
@@ -62,11 +63,12 @@ func (c *clawFlags) options() (claw.Options, error) {
 	return options, nil
 }
 
-// probe tries the judge, if any of the tasks needs it.
-func (c *clawFlags) probe(ctx context.Context, planned []*tasks.Task) error {
-	if c.judgeAt == nil || !slices.ContainsFunc(planned, claw.NeedsJudge) {
+// probe tries the judge if any of the tasks needs it, and names it in the note under the run's tables.
+func (c *clawFlags) probe(ctx context.Context, planned []tasks.Planned, run *record.Run) error {
+	if c.judgeAt == nil || !slices.ContainsFunc(planned, func(p tasks.Planned) bool { return claw.NeedsJudge(p.Task) }) {
 		return nil
 	}
+	run.Note = strings.TrimSpace(fmt.Sprintf("%s\nClaw-Eval's rubrics were scored by %s.", run.Note, withoutAddress(c.judge)))
 	logf("probing the judge, %s", withoutAddress(c.judge))
 	err := c.judgeAt.ProbeAsk(ctx, endpoint.Question{System: "This is a test.", User: "Reply with the one word OK.", MaxTokens: judgeTokens})
 	switch {

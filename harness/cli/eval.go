@@ -148,6 +148,9 @@ func (f *evalFlags) prepare(ctx context.Context) (*record.Run, *eval.Runner, []e
 	if slices.ContainsFunc(contestants, func(c *contestant) bool { return slices.Contains(shipped.Names, c.Name) }) {
 		run.Note += "\n" + shipped.About
 	}
+	if err := f.suite.claw.probe(ctx, plan.Tasks, run); err != nil {
+		return nil, nil, nil, err
+	}
 	var requests []eval.Request
 	for _, c := range contestants {
 		own := c.requests(plan)

@@ -76,7 +76,7 @@ func (f *trainFlags) run(ctx context.Context) error {
 		return err
 	}
 	f.settle(start)
-	rollouts, run, err := f.prepare(start, method)
+	rollouts, run, err := f.prepare(ctx, start, method)
 	if err != nil {
 		return err
 	}
@@ -115,7 +115,7 @@ func (f *trainFlags) settle(start trainee) {
 	f.episodes.settings.Seed = f.seed
 }
 
-func (f *trainFlags) prepare(start trainee, method credit.Method) (*train.Rollouts, *record.Run, error) {
+func (f *trainFlags) prepare(ctx context.Context, start trainee, method credit.Method) (*train.Rollouts, *record.Run, error) {
 	suite, err := f.suite.loadForTraining(start.source.Suite)
 	if err != nil {
 		return nil, nil, err
@@ -136,6 +136,9 @@ func (f *trainFlags) prepare(start trainee, method credit.Method) (*train.Rollou
 		return nil, nil, fmt.Errorf("%s: %w", f.policy, err)
 	}
 	run := f.suite.describe(suite, tasks.ProtocolAll, plan, f.episodes.settings)
+	if err := f.suite.claw.probe(ctx, plan.Tasks, run); err != nil {
+		return nil, nil, err
+	}
 	run.Tasks, err = plan.TaskInfos()
 	return rollouts, run, err
 }

@@ -96,6 +96,9 @@ func (d *driver) serviceSpec() sandbox.Spec {
 	return spec
 }
 
+// Specs implements [tasks.Equipped].
+func (d *driver) Specs() []sandbox.Spec { return []sandbox.Spec{d.spec(workdir), d.serviceSpec()} }
+
 // Begin implements [tasks.Driver].
 func (d *driver) Begin(ctx context.Context, attempt *tasks.Attempt) (tasks.Grade, error) {
 	gate := &gateway{endpoints: d.manifest.Endpoints}
