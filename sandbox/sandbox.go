@@ -32,8 +32,9 @@ type Sandbox interface {
 
 // Info is what is known of a sandbox only once it has started.
 type Info struct {
-	Backend string // Wasm or Docker
-	Workdir string
+	Backend   string // Wasm or Docker
+	Workdir   string
+	ImageUser string // as the image names it, or else 0; empty in wazero
 }
 
 // The backends' names.

@@ -49,7 +49,7 @@ func Main(args []string) int {
 		group("tasks", "List, check and export a suite's tasks", tasksListCommand(), tasksCheckCommand(), tasksExportCommand()),
 		slateCommand(),
 		group("skills", "Check and search a library of skills", skillsCheckCommand(), skillsSearchCommand()),
-		group("sandbox", "Try the sandbox", sandboxExecCommand()))
+		group("sandbox", "Try a sandbox, or remove what a killed run left", sandboxExecCommand(), sandboxCleanCommand()))
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetFlagErrorFunc(usageError)
 	root.SetArgs(args)

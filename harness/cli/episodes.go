@@ -49,7 +49,7 @@ func (e *episodeFlags) runner(suite *tasks.Suite, defaultJobs int) (runner *eval
 	runner = newRunner(suite)
 	runner.Jobs, runner.Seed = cmp.Or(e.jobs, defaultJobs, runner.Jobs), e.settings.Seed
 	runner.Settings.MaxTurns, runner.Settings.MaxTokens = e.settings.MaxTurns, e.settings.MaxTokens
-	if e.settings.Sandbox, err = e.sandbox.resolve(); err == nil && e.promptFile != "" {
+	if e.settings.Sandbox, err = e.sandbox.resolve(suite); err == nil && e.promptFile != "" {
 		runner.Settings.Prompt, err = readPrompt(e.promptFile)
 	}
 	e.settings.Prompt, runner.SandboxKind = string(runner.Settings.Prompt), e.settings.Sandbox

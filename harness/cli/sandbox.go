@@ -5,45 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"skillslate/sandbox"
-	"skillslate/sandbox/wasm"
 )
-
-const wasmSandbox = "wasm"
-
-// sandboxFlag chooses where tool calls run.
-type sandboxFlag struct{ kind string }
-
-func (s *sandboxFlag) register(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&s.kind, "sandbox", "auto", "auto or "+wasmSandbox)
-}
-
-// resolve returns the sandbox that the flag comes to, with its version.
-func (s *sandboxFlag) resolve() (string, error) {
-	if s.kind != "auto" && s.kind != wasmSandbox {
-		return "", fmt.Errorf("no sandbox %q: use auto or %s", s.kind, wasmSandbox)
-	}
-	return wasmSandbox + " " + wasm.Version(), nil
-}
-
-// open returns a way to start sandboxes, which lasts as long as the program.
-func (s *sandboxFlag) open(ctx context.Context) (sandbox.Start, error) {
-	if _, err := s.resolve(); err != nil {
-		return nil, err
-	}
-	if isWatched() { // otherwise stderr may be a script's own
-		defer time.AfterFunc(2*time.Second, func() { logf("compiling the sandbox; later runs find it in the cache") }).Stop()
-	}
-	engine, err := wasm.NewEngine(ctx, wasm.CacheDir())
-	if err != nil {
-		return nil, exit{statusNotRun, err}
-	}
-	return engine.Start, nil
-}
 
 // The statuses of a script that a limit ended: those of timeout(1), and of a process that was killed.
 const statusTimedOut, statusKilled = 124, 137
@@ -60,11 +29,18 @@ func sandboxExecCommand() *cobra.Command {
 			if !(seconds > 0 && seconds <= 1e6) { //nolint:staticcheck // in this form, NaN fails too
 				return errors.New("--timeout must be above 0, and at most a million seconds")
 			}
+			if len(where.passEnv) > 0 && where.kind != sandbox.Docker {
+				return errors.New("--pass-env needs --sandbox docker")
+			}
 			start, err := where.open(cmd.Context())
 			if err != nil {
 				return err
 			}
-			return execScript(cmd.Context(), start, args[0], time.Duration(seconds*float64(time.Second)))
+			script := sandbox.Command{Script: args[0], Fresh: true, Timeout: time.Duration(seconds * float64(time.Second)), Env: sandbox.Env{}}
+			for _, name := range where.passEnv {
+				script.Env[name] = "${" + name + "}"
+			}
+			return execScript(cmd.Context(), start, script)
 		},
 	}
 	where.register(cmd)
@@ -72,14 +48,19 @@ func sandboxExecCommand() *cobra.Command {
 	return cmd
 }
 
-func execScript(ctx context.Context, start sandbox.Start, script string, timeout time.Duration) error {
+func execScript(ctx context.Context, start sandbox.Start, script sandbox.Command) error {
 	box, err := start(ctx, sandbox.Spec{Workdir: "/workspace", Limits: sandbox.DefaultLimits})
 	if err != nil {
 		return exit{statusNotRun, err}
 	}
-	// Nothing is left to tidy, and a script that waits on the terminal would not notice the context.
-	defer context.AfterFunc(ctx, func() { os.Exit(statusNotRun) })()
-	result, err := box.Exec(ctx, sandbox.Command{Script: script, Fresh: true, Timeout: timeout, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr})
+	if box.Info().Backend == sandbox.Wasm {
+		// Nothing is left to tidy, and a script that waits on the terminal would not notice the context.
+		defer context.AfterFunc(ctx, func() { os.Exit(statusNotRun) })()
+	} else {
+		signal.Ignore(syscall.SIGPIPE) // a reader that goes must not end the program before its containers
+	}
+	script.Stdin, script.Stdout, script.Stderr = os.Stdin, os.Stdout, os.Stderr
+	result, err := box.Exec(ctx, script)
 	switch err = errors.Join(err, box.Close()); {
 	case err != nil:
 		return exit{statusNotRun, err}
@@ -89,4 +70,26 @@ func execScript(ctx context.Context, start sandbox.Start, script string, timeout
 		return exit{statusKilled, errors.New(result.Limit.Explain())}
 	}
 	return exit{status: result.ExitCode}
+}
+
+func sandboxCleanCommand() *cobra.Command {
+	var all bool
+	cmd := &cobra.Command{
+		Use: "clean", Short: "Remove the containers, volumes and networks that killed runs left in Docker", Args: operands(0, 0),
+		Long: "Clean removes the containers, volumes and networks that killed runs left in Docker. It spares runs under way, images, and all that is not ours.",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			engine, err := new(sandboxFlag).openDocker(cmd.Context())
+			if err != nil {
+				return exit{statusNotRun, err}
+			}
+			removed, err := engine.Clean(cmd.Context(), all)
+			if err != nil {
+				return exit{statusNotRun, err}
+			}
+			_, err = fmt.Printf("removed: containers %d, volumes %d, networks %d\n", removed.Containers, removed.Volumes, removed.Networks)
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "also those of runs that seem to be under way")
+	return cmd
 }

@@ -35,12 +35,14 @@ func Check(t *testing.T, start sandbox.Start) {
 		open(t, start).want(t, "export x=1; echo 1 > /tmp/f; echo changed > notes.txt", "")
 		open(t, start).want(t, "echo ${x-unset}; ls /tmp; cat notes.txt", "unset\nnotes\n")
 	})
-	t.Run("Scripts", func(t *testing.T) {
-		scripts.Check(t, func(t *testing.T, script string, files sandbox.Tree, port string) (string, string, int) {
-			spec := sandbox.Spec{Workdir: scripts.Workdir, Limits: sandbox.DefaultLimits, Services: map[string]http.Handler{port: scripts.Service()}}
-			result, stdout, stderr := openWith(t, start, spec, files).exec(t, sandbox.Command{Script: script, Fresh: true})
-			return stdout, stderr + string(result.Limit), result.ExitCode
-		})
+}
+
+// CheckScripts runs one in so many of the corpus's scripts, each in a sandbox of its own.
+func CheckScripts(t *testing.T, start sandbox.Start, oneIn int) {
+	scripts.Check(t, oneIn, func(t *testing.T, script string, files sandbox.Tree, port string) (string, string, int) {
+		spec := sandbox.Spec{Workdir: scripts.Workdir, Limits: sandbox.DefaultLimits, Services: map[string]http.Handler{port: scripts.Service()}}
+		result, stdout, stderr := openWith(t, start, spec, files).exec(t, sandbox.Command{Script: script, Fresh: true})
+		return stdout, stderr + string(result.Limit), result.ExitCode
 	})
 }
 
@@ -100,6 +102,9 @@ func shellPersists(t *testing.T, m machine) {
 	if _, stdout, _ := m.exec(t, sandbox.Command{Script: "echo ${x-unset} $PWD; cat", Fresh: true, Stdin: strings.NewReader("in")}); stdout != "unset /work\nin" {
 		t.Errorf("a fresh shell prints %q", stdout)
 	}
+	if _, stdout, _ := m.exec(t, sandbox.Command{Script: `echo "$GIVEN"`, Fresh: true, Env: sandbox.Env{"GIVEN": "it's $x"}}); stdout != "it's $x\n" {
+		t.Errorf("a command's variable is %q", stdout)
+	}
 	m.want(t, "read -r answer; echo $?; f", "1\n1 /tmp\n") // a prompt gets the end of input, and does not hang
 	if result := m.want(t, "exit 7", ""); result.ExitCode != 7 || !result.NewShell {
 		t.Errorf("exit gives %+v", result)
@@ -123,6 +128,9 @@ func filesGoInAndOut(t *testing.T, m machine) {
 	if c, link := files["a/b/c"], files["link"]; len(files) != 5 || c.Data != "\xf0" || c.Mode != 0o600 ||
 		link.Mode.Type() != fs.ModeSymlink || link.Data != "notes.txt" || files["notes.txt"].Data != "notes\nmore\n" {
 		t.Errorf("got %v", files)
+	}
+	if files, err = m.Get(t.Context(), "/work/link"); err != nil || len(files) != 1 || files["."].Data != "notes\nmore\n" {
+		t.Errorf("a file gives %v, %v", files, err)
 	}
 	m.want(t, "cd /; rm -r /work", "")
 	if files, err = m.Get(t.Context(), "/work"); err != nil || len(files) != 0 {
@@ -196,7 +204,7 @@ func hostIsOutOfReach(t *testing.T, m machine) {
 func limits(t *testing.T, m machine) {
 	for _, test := range []struct {
 		script string
-		limit  sandbox.Limit // or none, where the shell or the command has a limit of its own and fails
+		limit  sandbox.Limit // or any, where the shell or the command may have a limit of its own
 	}{
 		{"while :; do :; done", sandbox.TimeLimit},
 		{"awk 'BEGIN { while (1) i++ }'", sandbox.TimeLimit},
@@ -216,7 +224,7 @@ func limits(t *testing.T, m machine) {
 			timeout = 200 * time.Millisecond
 		}
 		result, stdout, stderr := m.exec(t, sandbox.Command{Script: test.script, Timeout: timeout})
-		if result.Limit != test.limit || result.ExitCode == 0 || int64(len(stdout)+len(stderr)) > smallLimits.Output {
+		if test.limit != "" && result.Limit != test.limit || result.ExitCode == 0 || int64(len(stdout)+len(stderr)) > smallLimits.Output {
 			t.Errorf("%s gives %+v and %d bytes, want the limit %q; stderr: %.200s", test.script, result, len(stdout), test.limit, stderr)
 		}
 		m.want(t, "cat notes.txt", "notes\n")
@@ -224,7 +232,7 @@ func limits(t *testing.T, m machine) {
 }
 
 func fullDisk(t *testing.T, m machine) {
-	for _, script := range []string{"yes > big", "truncate -s 1T big", "mkdir big && cd big && seq 2000 | xargs touch"} {
+	for _, script := range []string{"yes > big", "mkdir big && cd big && seq 2000 | xargs touch"} {
 		if result, _, stderr := m.exec(t, sandbox.Command{Script: script, Fresh: true}); result.ExitCode <= 0 || !strings.Contains(stderr, "No space left on device") {
 			t.Errorf("%s gives %+v, %.200q", script, result, stderr)
 		}

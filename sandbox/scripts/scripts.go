@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 	"testing"
 
@@ -81,14 +82,15 @@ func Outcome(stdout, stderr string, status int) string {
 // A Runner runs one script on a new machine that has files in Workdir and [Service] on port.
 type Runner func(t *testing.T, script string, files sandbox.Tree, port string) (stdout, stderr string, status int)
 
-// Check holds run to the whole corpus.
-func Check(t *testing.T, run Runner) {
+// Check holds run to one in so many of each area's scripts.
+func Check(t *testing.T, oneIn int, run Runner) {
 	t.Helper()
 	const port = "8080"
 	files := Fixtures(t)
 	for area, cases := range Areas(t) {
 		t.Run(area, func(t *testing.T) {
-			for _, c := range cases {
+			for group := range slices.Chunk(cases, oneIn) {
+				c := group[0]
 				t.Run(c.Name, func(t *testing.T) {
 					stdout, stderr, status := run(t, "export URL=http://localhost:"+port+"; "+c.Script, files, port)
 					if got := Outcome(stdout, stderr, status); got != c.Want {

@@ -12,6 +12,8 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/experimental"
+
+	"skillslate/sandbox/internal/embedded"
 )
 
 // CacheDir is the usual place for the compiled guest, or "" for a user who has no cache folder.
@@ -25,7 +27,7 @@ func CacheDir() string {
 
 // compile makes the engine's runtime and module. The cache only saves time, so one that fails is emptied and done without.
 func (e *Engine) compile(ctx context.Context, cacheDir string) error {
-	code, err := unpack(packedCode)
+	code, err := embedded.Unpack(packedCode)
 	if err != nil {
 		return err
 	}

@@ -15,11 +15,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/klauspost/compress/zstd"
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 
 	"skillslate/sandbox"
+	"skillslate/sandbox/internal/embedded"
 	"skillslate/sandbox/wasm/abi"
 	"skillslate/sandbox/wasm/kernel"
 )
@@ -56,15 +56,6 @@ func NewEngine(ctx context.Context, cacheDir string) (*Engine, error) {
 	return e, nil
 }
 
-func unpack(packed []byte) ([]byte, error) {
-	decoder, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
-	if err != nil {
-		return nil, err
-	}
-	defer decoder.Close()
-	return decoder.DecodeAll(packed, nil)
-}
-
 func (e *Engine) load(ctx context.Context) error {
 	// WASI gives the guest's runtime a clock and random bytes. It is configured with no files, variables or sockets.
 	if _, err := wasi_snapshot_preview1.Instantiate(ctx, e.runtime); err != nil {
@@ -73,7 +64,7 @@ func (e *Engine) load(ctx context.Context) error {
 	if err := instantiateHost(ctx, e.runtime); err != nil {
 		return err
 	}
-	data, err := unpack(packedData)
+	data, err := embedded.Unpack(packedData)
 	if err != nil {
 		return err
 	}

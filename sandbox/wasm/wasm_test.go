@@ -12,6 +12,14 @@ import (
 
 func TestContract(t *testing.T) { contract.Check(t, wasmtest.Start) }
 
+func TestScripts(t *testing.T) { contract.CheckScripts(t, wasmtest.Start, 1) }
+
+func TestHoleCountsAgainstTheDisk(t *testing.T) {
+	if result, out := run(t, "truncate -s 1T big"); result.ExitCode != 1 || !strings.Contains(out, "No space left on device") {
+		t.Errorf("%+v: %s", result, out)
+	}
+}
+
 func run(t testing.TB, script string) (sandbox.Result, string) {
 	t.Helper()
 	box, err := wasmtest.Start(t.Context(), sandbox.Spec{Workdir: "/work", Limits: sandbox.DefaultLimits})

@@ -3,13 +3,9 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"log"
-	"os"
-	"os/exec"
-	"path/filepath"
 
-	"github.com/klauspost/compress/zstd"
+	"skillslate/sandbox/internal/embedded"
 )
 
 const imageDir = "sandbox/wasm/image"
@@ -21,7 +17,7 @@ func main() {
 }
 
 func build() error {
-	binary, err := compile()
+	binary, err := embedded.Compile("./sandbox/wasm/guest", []string{"GOOS=wasip1", "GOARCH=wasm"}, "-buildmode=c-shared", "-ldflags=-buildid=")
 	if err != nil {
 		return err
 	}
@@ -29,31 +25,5 @@ func build() error {
 	if err != nil {
 		return err
 	}
-	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedBestCompression), zstd.WithEncoderConcurrency(1))
-	if err != nil {
-		return err
-	}
-	return errors.Join(
-		os.MkdirAll(imageDir, 0o755),
-		os.WriteFile(imageDir+"/code.wasm.zst", encoder.EncodeAll(code, nil), 0o644),
-		os.WriteFile(imageDir+"/data.zst", encoder.EncodeAll(memory, nil), 0o644),
-	)
-}
-
-// compile leaves out all that names a machine or a commit, so that one Go version always gives the same bytes.
-func compile() ([]byte, error) {
-	scratch, err := os.MkdirTemp("", "guest")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(scratch)
-	binary := filepath.Join(scratch, "guest.wasm")
-	cmd := exec.Command("go", "build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false",
-		"-ldflags=-buildid=", "-o", binary, "./sandbox/wasm/guest")
-	cmd.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm", "GOWORK=off")
-	cmd.Stderr = os.Stderr
-	if err := cmd.Run(); err != nil {
-		return nil, fmt.Errorf("go build: %w", err)
-	}
-	return os.ReadFile(binary)
+	return errors.Join(embedded.Write(imageDir+"/code.wasm.zst", code), embedded.Write(imageDir+"/data.zst", memory))
 }

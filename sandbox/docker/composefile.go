@@ -1,0 +1,195 @@
+package docker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/compose-spec/compose-go/v2/dotenv"
+	"github.com/compose-spec/compose-go/v2/loader"
+	"github.com/compose-spec/compose-go/v2/template"
+	compose "github.com/compose-spec/compose-go/v2/types"
+	"go.yaml.in/yaml/v3"
+
+	"skillslate/sandbox"
+)
+
+// mainService is the agent's.
+const mainService = "main"
+
+// The keys of a Compose file that are run, or that change no result. Any other is refused.
+var (
+	topKeys     = strings.Fields("name networks services version volumes")
+	serviceKeys = strings.Fields(`build cap_drop command container_name cpus depends_on deploy entrypoint env_file environment expose
+		extra_hosts healthcheck hostname image init labels links logging mem_limit mem_reservation network_mode networks pids_limit platform ports
+		profiles pull_policy restart shm_size stdin_open stop_grace_period stop_signal tmpfs tty ulimits user volumes working_dir`)
+	buildKeys    = strings.Fields("args cache_from context dockerfile dockerfile_inline labels no_cache pull tags target")
+	deployKeys   = strings.Fields("resources restart_policy")
+	resourceKeys = strings.Fields("cpus memory pids")
+	networkKeys  = strings.Fields("driver internal labels name")
+	volumeKeys   = strings.Fields("labels name")
+)
+
+// loadProject reads a Compose file. It sees no variable of the host's but those passed, and no file outside the container's Dir.
+func loadProject(ctx context.Context, c *sandbox.Container, passed map[string]string) (*compose.Project, error) {
+	dir, err := filepath.Abs(c.Dir)
+	if err != nil {
+		return nil, err
+	}
+	file := c.Compose
+	if !filepath.IsAbs(file) {
+		file = filepath.Join(dir, file)
+	}
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkKeys(text); err != nil {
+		return nil, err
+	}
+	env, err := projectEnv(dir, passed, c.ComposeEnv)
+	if err != nil {
+		return nil, err
+	}
+	files := []compose.ConfigFile{{Filename: "base", Content: []byte("services: {" + mainService + ": {}}")}, {Filename: file, Content: text}}
+	project, err := loader.LoadWithContext(ctx, compose.ConfigDetails{WorkingDir: dir, ConfigFiles: files, Environment: env}, func(o *loader.Options) {
+		o.SetProjectName("trial", true)
+		o.SkipConsistencyCheck, o.SkipResolveEnvironment = true, true
+		o.Interpolate.Substitute = substitute
+	})
+	if err != nil {
+		return nil, err
+	}
+	for name, service := range project.Services {
+		if err := checkService(dir, service); err != nil {
+			return nil, fmt.Errorf("service %s: %w", name, err)
+		}
+	}
+	return project.WithServicesEnvironmentResolved(true)
+}
+
+func projectEnv(dir string, passed, given map[string]string) (map[string]string, error) {
+	env := map[string]string{}
+	maps.Copy(env, passed)
+	maps.Copy(env, given)
+	file := filepath.Join(dir, ".env")
+	if _, err := os.Stat(file); errors.Is(err, fs.ErrNotExist) {
+		return env, nil
+	}
+	if err := checkInside(dir, file); err != nil {
+		return nil, err
+	}
+	defaults, err := dotenv.GetEnvFromFile(env, []string{file})
+	if err == nil {
+		maps.Copy(defaults, env)
+	}
+	return defaults, err
+}
+
+// substitute refuses a variable that has neither a value nor a default, where Compose would leave it blank.
+func substitute(text string, lookUp template.Mapping) (string, error) {
+	for name := range template.ExtractVariables(map[string]any{"": text}, template.DefaultPattern) {
+		_, known := lookUp(name)
+		if !known && !strings.Contains(text, "${"+name+":") && !strings.Contains(text, "${"+name+"-") && !strings.Contains(text, "${"+name+"+") {
+			_, err := sandbox.Env{name: "${" + name + "}"}.Resolve(nil)
+			return "", err
+		}
+	}
+	return template.SubstituteWithOptions(text, lookUp, template.WithoutLogging)
+}
+
+func checkKeys(text []byte) error {
+	var top map[string]any
+	if err := yaml.Unmarshal(text, &top); err != nil {
+		return err
+	}
+	err := onlyKeys("", top, topKeys)
+	for name, service := range table(top, "services") {
+		where := "services." + name + "."
+		resources := table(table(service, "deploy"), "resources")
+		err = errors.Join(err, onlyKeys(where, service, serviceKeys),
+			onlyKeys(where+"build.", table(service, "build"), buildKeys), onlyKeys(where+"deploy.", table(service, "deploy"), deployKeys),
+			onlyKeys(where+"deploy.resources.reservations.", table(resources, "reservations"), resourceKeys))
+		for network, joined := range table(service, "networks") {
+			err = errors.Join(err, onlyKeys(where+"networks."+network+".", joined, []string{"aliases"}))
+		}
+	}
+	for name, network := range table(top, "networks") {
+		err = errors.Join(err, onlyKeys("networks."+name+".", network, networkKeys))
+	}
+	for name, volume := range table(top, "volumes") {
+		err = errors.Join(err, onlyKeys("volumes."+name+".", volume, volumeKeys))
+	}
+	return err
+}
+
+// table returns the mapping under a key, if there is one.
+func table(parent any, key string) map[string]any {
+	entries, _ := parent.(map[string]any)
+	child, _ := entries[key].(map[string]any)
+	return child
+}
+
+func onlyKeys(where string, mapping any, allowed []string) error {
+	entries, _ := mapping.(map[string]any)
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		if entries[key] != false && !slices.Contains(allowed, key) && !strings.HasPrefix(key, "x-") {
+			return fmt.Errorf("%w: %s%s", sandbox.ErrUnsupported, where, key)
+		}
+	}
+	return nil
+}
+
+func checkService(dir string, service compose.ServiceConfig) (err error) {
+	if mode := service.NetworkMode; mode != "" && mode != "none" && !strings.HasPrefix(mode, compose.NetworkModeServicePrefix) {
+		return fmt.Errorf("%w: network_mode %s", sandbox.ErrUnsupported, mode)
+	}
+	if service.Name == mainService && len(service.CapDrop) > 0 {
+		return fmt.Errorf("%w: cap_drop", sandbox.ErrUnsupported) // the keeper needs some
+	}
+	for _, file := range service.EnvFiles {
+		if _, absent := os.Stat(file.Path); absent == nil {
+			err = errors.Join(err, checkInside(dir, file.Path))
+		}
+	}
+	if build := service.Build; build != nil {
+		err = errors.Join(err, checkInside(dir, build.Context))
+		if build.Dockerfile != "" && !filepath.IsLocal(build.Dockerfile) {
+			err = errors.Join(err, fmt.Errorf("%w: the Dockerfile %s is outside its context", sandbox.ErrUnsupported, build.Dockerfile))
+		}
+	}
+	for _, volume := range service.Volumes {
+		switch volume.Type {
+		case compose.VolumeTypeBind:
+			err = errors.Join(err, checkInside(dir, volume.Source))
+		case compose.VolumeTypeVolume, compose.VolumeTypeTmpfs:
+		default:
+			err = errors.Join(err, fmt.Errorf("%w: a volume of type %s", sandbox.ErrUnsupported, volume.Type))
+		}
+	}
+	return err
+}
+
+// checkInside refuses a path that leads out of dir, by its name or by a link.
+func checkInside(dir, file string) error {
+	outside := fmt.Errorf("%w: %s is not in the task's folder, and no other file of the host enters a sandbox", sandbox.ErrUnsupported, file)
+	inside, err := filepath.Rel(dir, file)
+	if err != nil || !filepath.IsLocal(inside) {
+		return outside
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	if _, err := root.Stat(inside); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return outside
+	}
+	return nil
+}

@@ -1,0 +1,17 @@
+//go:build real
+
+package docker_test
+
+import (
+	"flag"
+	"testing"
+
+	"skillslate/sandbox/contract"
+	"skillslate/sandbox/docker/dockertest"
+)
+
+var oneIn = flag.Int("one-in", 40, "run one in so many of the corpus's scripts")
+
+func TestRealContract(t *testing.T) { contract.Check(t, dockertest.Start(t)) }
+
+func TestRealScripts(t *testing.T) { contract.CheckScripts(t, dockertest.Start(t), *oneIn) }

@@ -1,0 +1,155 @@
+// Package docker is the sandbox that runs real images, on any engine that DOCKER_HOST names.
+//
+// A container's first process is the keeper, a small static program that runs its commands. So a
+// trial costs the engine one container and one connection, however many commands it runs.
+package docker
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/docker/cli/cli/connhelper"
+	"github.com/docker/docker/client"
+
+	"skillslate/sandbox"
+)
+
+// Options are the user's choices, all optional.
+type Options struct {
+	Host     string            // in place of DOCKER_HOST
+	Image    string            // for tasks that name none, in place of the one with the usual tools
+	Passed   map[string]string // the host's variables that tasks may ask for
+	Patience time.Duration     // for an answer that is due; zero for a minute
+	Logf     func(format string, args ...any)
+}
+
+// An Engine starts sandboxes. It is safe for concurrent use. Close removes all that it has made but images.
+type Engine struct {
+	options Options
+	api     *client.Client
+	arch    string
+	run     string // labels all that it makes
+
+	images  memo[recipe, picture]
+	builds  memo[string, picture] // by tag
+	outside memo[struct{}, string]
+	depot   depot
+	spares  spares
+
+	turns   chan struct{} // for starting and removing containers
+	work    sync.WaitGroup
+	closing context.Context
+	stop    context.CancelFunc
+}
+
+// atOnce containers are started or removed at a time. More only queue in the engine, where they cannot be called off.
+const atOnce = 16
+
+// Open connects to an engine.
+func Open(ctx context.Context, options Options) (*Engine, error) {
+	options.Host = cmp.Or(options.Host, os.Getenv(client.EnvOverrideHost), client.DefaultDockerHost)
+	options.Patience = cmp.Or(options.Patience, time.Minute)
+	if options.Logf == nil {
+		options.Logf = func(string, ...any) {}
+	}
+	api, err := newClient(options.Host)
+	if err != nil {
+		return nil, fmt.Errorf("the Docker engine at %s: %w", options.Host, err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, options.Patience)
+	defer cancel()
+	version, err := api.ServerVersion(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("no Docker engine answers; start one, or set DOCKER_HOST: %w", err)
+	}
+	if version.Os != "linux" || version.Arch != "amd64" && version.Arch != "arm64" {
+		return nil, fmt.Errorf("%w: the Docker engine runs %s/%s, not Linux on amd64 or arm64", sandbox.ErrUnsupported, version.Os, version.Arch)
+	}
+	e := &Engine{options: options, api: api, arch: version.Arch, run: newID(), turns: make(chan struct{}, atOnce)}
+	e.spares.seen = map[shape]bool{}
+	e.closing, e.stop = context.WithCancel(context.Background())
+	return e, nil
+}
+
+func newClient(host string) (*client.Client, error) {
+	options := []client.Opt{client.WithTLSClientConfigFromEnv(), client.WithVersionFromEnv(), client.WithAPIVersionNegotiation()}
+	ssh, err := connhelper.GetConnectionHelper(host)
+	if err != nil {
+		return nil, err
+	}
+	if ssh != nil {
+		return client.NewClientWithOpts(append(options, client.WithHost(ssh.Host), client.WithDialContext(ssh.Dialer))...)
+	}
+	return client.NewClientWithOpts(append(options, client.WithHost(host))...)
+}
+
+func newID() string { return strings.ToLower(rand.Text()[:12]) }
+
+// newName returns one for a volume or a network.
+func newName() string { return "skillslate-" + newID() }
+
+// firmly gives a call that makes or removes something the time to finish. Were it cut short,
+// the engine might finish it after the last look for what to remove.
+func (e *Engine) firmly() (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.Background(), e.options.Patience)
+}
+
+// inTurn runs a job once the engine has room for it.
+func (e *Engine) inTurn(ctx context.Context, job func() error) error {
+	select {
+	case e.turns <- struct{}{}:
+		defer func() { <-e.turns }()
+	case <-ctx.Done():
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return job()
+}
+
+// Close removes the engine's containers, volumes and networks. No Start may be under way.
+func (e *Engine) Close() error {
+	e.stop()
+	e.work.Wait()
+	defer e.api.Close()
+	runs, err := e.list(context.Background(), runLabel+"="+e.run)
+	if err == nil {
+		_, err = e.remove(runs[e.run])
+	}
+	if err != nil {
+		return fmt.Errorf("removing containers: %w; `harness sandbox clean` removes what is left", err)
+	}
+	return nil
+}
+
+// A memo keeps what has been made for each key. It keeps no failure.
+type memo[K comparable, V any] struct{ entries sync.Map }
+
+type memoEntry[V any] struct {
+	turn  chan struct{}
+	value *V
+}
+
+func (m *memo[K, V]) get(ctx context.Context, key K, produce func() (V, error)) (value V, err error) {
+	stored, _ := m.entries.LoadOrStore(key, &memoEntry[V]{turn: make(chan struct{}, 1)})
+	entry := stored.(*memoEntry[V])
+	select {
+	case entry.turn <- struct{}{}:
+		defer func() { <-entry.turn }()
+	case <-ctx.Done():
+		return value, ctx.Err()
+	}
+	if entry.value != nil {
+		return *entry.value, nil
+	}
+	if value, err = produce(); err == nil {
+		entry.value = &value
+	}
+	return value, err
+}

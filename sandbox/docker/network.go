@@ -1,0 +1,53 @@
+package docker
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+
+	"github.com/containerd/errdefs"
+	"github.com/docker/docker/api/types/network"
+)
+
+// outsideNetwork returns the one network by which all of a run's containers reach the outside, but not each other.
+// It returns none if the engine was started without networking.
+func (e *Engine) outsideNetwork(ctx context.Context) (string, error) {
+	return e.outside.get(ctx, struct{}{}, func() (string, error) {
+		ctx, cancel := e.firmly()
+		defer cancel()
+		bridge, err := e.api.NetworkInspect(ctx, network.NetworkBridge, network.InspectOptions{})
+		if errdefs.IsNotFound(err) {
+			e.options.Logf("warning: tasks ask for the network, but this Docker engine gives its containers none")
+			return "", nil
+		} else if err != nil {
+			return "", err
+		}
+		const mtu = "com.docker.network.driver.mtu"
+		name, options := newName(), map[string]string{"com.docker.network.bridge.enable_icc": "false"}
+		if size := bridge.Options[mtu]; size != "" {
+			options[mtu] = size
+		}
+		_, err = e.api.NetworkCreate(ctx, name, network.CreateOptions{Labels: e.labels(), Options: options})
+		return name, err
+	})
+}
+
+// privateNetwork makes one for a trial's services, on which the host has no address. The engine's own pools
+// last for some thirty networks, so it takes 32 addresses at random from a block that is reserved for tests.
+func (e *Engine) privateNetwork() (name string, err error) {
+	ctx, cancel := e.firmly()
+	defer cancel()
+	const tries = 20
+	for range tries {
+		name = newName()
+		_, err = e.api.NetworkCreate(ctx, name, network.CreateOptions{
+			Labels: e.labels(), Internal: true, Options: map[string]string{"com.docker.network.bridge.inhibit_ipv4": "true"},
+			IPAM: &network.IPAM{Config: []network.IPAMConfig{{Subnet: fmt.Sprintf("198.19.%d.%d/27", rand.N(256), 32*rand.N(8))}}},
+		})
+		if err == nil || !strings.Contains(err.Error(), "overlap") {
+			break
+		}
+	}
+	return name, err
+}
