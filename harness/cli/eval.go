@@ -50,7 +50,7 @@ func evalCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&f.protocol, "protocol", tasks.Protocol385, "385, 280, or all: every task of the suite, --repeats times")
+	flags.StringVar(&f.protocol, "protocol", "", "385, 280, or all: every task of the suite, --repeats times (default: 385, or all for a suite with no part in it)")
 	flags.StringSliceVar(&f.conditions, "condition", eval.Names(eval.DefaultConditions), "any of "+strings.Join(eval.Names(eval.Conditions), ", "))
 	flags.StringVar(&f.out, "out", "", "the run's `DIR`; the same command resumes it (default: a new one under runs/)")
 	f.players.register(cmd)
@@ -79,7 +79,18 @@ func parseShard(text string, tasks int) (shard record.Shard, err error) {
 	return shard, nil
 }
 
+// hasChoice reports whether a task's slate has more than oracles, without which the default conditions do not differ.
+func hasChoice(task *tasks.Task) bool {
+	return slices.ContainsFunc(task.Slate.Entries, func(entry tasks.Entry) bool { return entry.Category != record.Oracle })
+}
+
 func (f *evalFlags) plan(suite *tasks.Suite) (plan eval.Plan, err error) {
+	if !f.given("protocol") {
+		f.protocol = suite.DefaultProtocol()
+	}
+	if !f.given("condition") && !slices.ContainsFunc(suite.Tasks(), hasChoice) {
+		f.conditions = []string{string(eval.Mixed)}
+	}
 	if plan.Reshuffle = f.episodes.settings.Reshuffle; f.given("repeats") && f.protocol != tasks.ProtocolAll {
 		return plan, fmt.Errorf("--repeats goes with --protocol all; protocol %s has its own", f.protocol)
 	}
@@ -112,6 +123,9 @@ func (f *evalFlags) contestants(ctx context.Context) ([]*contestant, error) {
 
 // prepare checks all that can be checked without running a trial.
 func (f *evalFlags) prepare(ctx context.Context) (*record.Run, *eval.Runner, []eval.Request, error) {
+	if err := f.players.shape.fit(f.suite); err != nil {
+		return nil, nil, nil, err
+	}
 	contestants, err := f.contestants(ctx)
 	if err != nil {
 		return nil, nil, nil, err
@@ -125,6 +139,7 @@ func (f *evalFlags) prepare(ctx context.Context) (*record.Run, *eval.Runner, []e
 	if err != nil {
 		return nil, nil, nil, err
 	}
+	reportGaps(suite, plan.Tasks)
 	runner, err := f.episodes.runner(suite, jobs)
 	if err != nil {
 		return nil, nil, nil, err
@@ -132,6 +147,9 @@ func (f *evalFlags) prepare(ctx context.Context) (*record.Run, *eval.Runner, []e
 	run := f.suite.describe(suite, f.protocol, plan, f.episodes.settings)
 	if slices.ContainsFunc(contestants, func(c *contestant) bool { return slices.Contains(shipped.Names, c.Name) }) {
 		run.Note += "\n" + shipped.About
+	}
+	if err := f.suite.claw.probe(ctx, plan.Tasks, run); err != nil {
+		return nil, nil, nil, err
 	}
 	var requests []eval.Request
 	for _, c := range contestants {

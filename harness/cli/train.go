@@ -68,12 +68,15 @@ func (f *trainFlags) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := f.shape.fit(f.suite); err != nil {
+		return err
+	}
 	start, err := f.open(ctx, f.beta > 0)
 	if err != nil {
 		return err
 	}
 	f.settle(start)
-	rollouts, run, err := f.prepare(start, method)
+	rollouts, run, err := f.prepare(ctx, start, method)
 	if err != nil {
 		return err
 	}
@@ -112,7 +115,7 @@ func (f *trainFlags) settle(start trainee) {
 	f.episodes.settings.Seed = f.seed
 }
 
-func (f *trainFlags) prepare(start trainee, method credit.Method) (*train.Rollouts, *record.Run, error) {
+func (f *trainFlags) prepare(ctx context.Context, start trainee, method credit.Method) (*train.Rollouts, *record.Run, error) {
 	suite, err := f.suite.loadForTraining(start.source.Suite)
 	if err != nil {
 		return nil, nil, err
@@ -128,10 +131,14 @@ func (f *trainFlags) prepare(start trainee, method credit.Method) (*train.Rollou
 	if plan.Tasks, err = suite.Plan(tasks.ProtocolAll, 1); err != nil {
 		return nil, nil, err
 	}
+	reportGaps(suite, plan.Tasks)
 	if err := start.fits(rollouts.Runner.LongestEpisode(plan.Requests(&eval.Player{}))); err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", f.policy, err)
 	}
 	run := f.suite.describe(suite, tasks.ProtocolAll, plan, f.episodes.settings)
+	if err := f.suite.claw.probe(ctx, plan.Tasks, run); err != nil {
+		return nil, nil, err
+	}
 	run.Tasks, err = plan.TaskInfos()
 	return rollouts, run, err
 }
@@ -152,6 +159,9 @@ func (f *trainFlags) validator(start trainee, rollouts *train.Rollouts) (func(co
 		return nil, err
 	}
 	all := suite.Tasks()
+	if len(all) == 0 {
+		return nil, nil
+	}
 	some := make([]*tasks.Task, min(f.validationTasks, len(all)))
 	for i := range some {
 		some[i] = all[i*len(all)/len(some)]

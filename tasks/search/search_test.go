@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"testing"
+
+	"pgregory.net/rapid"
 )
 
 func TestWords(t *testing.T) {
@@ -27,4 +29,19 @@ func TestScoresAreBM25(t *testing.T) {
 	if !slices.Equal(ranked, []int{0, 4, 1, 2}) {
 		t.Error(ranked)
 	}
+}
+
+func TestOneSearchScoresAsAnIndexDoes(t *testing.T) {
+	text := rapid.StringOfN(rapid.RuneFrom([]rune("aAkKKsS1İiéÉ表 -—")), 0, 20, -1)
+	rapid.Check(t, func(t *rapid.T) {
+		var parts [][2]string
+		var whole []string
+		for _, pair := range rapid.SliceOf(rapid.SliceOfN(text, 2, 2)).Draw(t, "texts") {
+			parts, whole = append(parts, [2]string(pair)), append(whole, pair[0]+" "+pair[1])
+		}
+		query := text.Draw(t, "query")
+		if once, indexed := ScoresOnce(parts, query), NewIndex(whole).Scores(query); !slices.Equal(once, indexed) {
+			t.Fatalf("%v, and from an index %v", once, indexed)
+		}
+	})
 }

@@ -18,6 +18,7 @@ type Skill struct {
 	Name        string // the front matter's, or else the folder's
 	Description string
 	Text        string   // all of SKILL.md, as UTF-8 with Unix line ends
+	Body        string   // what follows the front matter
 	Problems    []string // departures from the specification that did not stop it loading
 
 	// Files returns the whole folder. For a skill on disk it is read once, when first wanted.
@@ -28,7 +29,7 @@ type Skill struct {
 func New(name, description, body string, others sandbox.Tree) *Skill {
 	quoted, _ := json.Marshal(description) // a string always encodes, and JSON is YAML
 	s := &Skill{
-		ID: name, Name: name, Description: description,
+		ID: name, Name: name, Description: description, Body: body,
 		Text: "---\nname: " + name + "\ndescription: " + string(quoted) + "\n---\n\n" + body,
 	}
 	s.Files = s.withText(func() (sandbox.Tree, error) { return others, nil })
@@ -45,6 +46,9 @@ func (s *Skill) withText(others func() (sandbox.Tree, error)) func() (sandbox.Tr
 		return files, err
 	})
 }
+
+// Summary is the name and the description, which is what a search goes by.
+func (s *Skill) Summary() string { return s.ID + ": " + s.Description }
 
 // Tokens estimates the length of SKILL.md at four bytes a token.
 func (s *Skill) Tokens() int { return (len(s.Text) + 3) / 4 }
