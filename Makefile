@@ -21,6 +21,7 @@ lint:
 
 guest:
 	GOTOOLCHAIN=$(GUEST_GO) go run ./sandbox/wasm/build
+	GOTOOLCHAIN=$(GUEST_GO) go run ./sandbox/docker/build
 
 # Both resume. See docs/shipped.md.
 models:
