@@ -20,6 +20,7 @@ import (
 	"github.com/docker/cli/cli/config"
 	"github.com/docker/docker/api/types/build"
 	"github.com/docker/docker/api/types/image"
+	"github.com/docker/docker/api/types/network"
 	"github.com/docker/docker/api/types/registry"
 	imagespec "github.com/moby/docker-image-spec/specs-go/v1"
 
@@ -150,13 +151,19 @@ func (e *Engine) build(ctx context.Context, r recipe, tag string) error {
 	}
 	if needsBuildKit.MatchString(text) {
 		options.Version = build.BuilderBuildKit
+		if _, err := e.bridge(ctx); errdefs.IsNotFound(err) {
+			options.NetworkMode = network.NetworkNone // as the classic builder has it there
+		}
 	}
 	e.pullBases(ctx, text)
 	sent, files := io.Pipe()
 	defer sent.Close()
 	go func() { files.CloseWithError(r.writeContext(files, true)) }()
 	response, err := e.api.ImageBuild(ctx, sent, options)
-	return follow(response.Body, err)
+	if err = follow(response.Body, err); err != nil && options.Version != "" && strings.Contains(err.Error(), "parse error") {
+		return fmt.Errorf("%w (here-documents and RUN --mount need Docker 23 or later)", err)
+	}
+	return err
 }
 
 // pullBases pulls with the user's logins, which the builder lacks. A name that is not there is left

@@ -42,7 +42,7 @@ func (e *Engine) newPlan(image string) *plan {
 			NetworkMode: network.NetworkNone, LogConfig: container.LogConfig{Type: "none"},
 			Mounts:    []mount.Mount{e.volume("skillslate-"+e.run, wire.Dir, true)},
 			Resources: container.Resources{PidsLimit: new(int64(defaultProcesses))},
-			Init:      new(false), Tmpfs: map[string]string{},
+			Tmpfs:     map[string]string{},
 		},
 	}
 }
@@ -50,7 +50,7 @@ func (e *Engine) newPlan(image string) *plan {
 func (p *plan) withKeeper() *plan {
 	p.config.Entrypoint, p.config.Cmd, p.config.User, p.config.Tty = []string{wire.Program}, nil, "0:0", false
 	p.config.OpenStdin, p.config.StdinOnce, p.config.AttachStdin = true, true, true
-	p.host.Init = new(false)
+	p.host.Init, p.config.StopSignal = new(false), "SIGKILL" // it heeds no other
 	return p
 }
 

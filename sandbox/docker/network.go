@@ -16,7 +16,7 @@ func (e *Engine) outsideNetwork(ctx context.Context) (string, error) {
 	return e.outside.get(ctx, struct{}{}, func() (string, error) {
 		ctx, cancel := e.firmly()
 		defer cancel()
-		bridge, err := e.api.NetworkInspect(ctx, network.NetworkBridge, network.InspectOptions{})
+		bridge, err := e.bridge(ctx)
 		if errdefs.IsNotFound(err) {
 			e.options.Logf("warning: tasks ask for the network, but this Docker engine gives its containers none")
 			return "", nil
@@ -31,6 +31,11 @@ func (e *Engine) outsideNetwork(ctx context.Context) (string, error) {
 		_, err = e.api.NetworkCreate(ctx, name, network.CreateOptions{Labels: e.labels(), Options: options})
 		return name, err
 	})
+}
+
+// bridge returns the default network, which an engine that was started without networking does not find.
+func (e *Engine) bridge(ctx context.Context) (network.Inspect, error) {
+	return e.api.NetworkInspect(ctx, network.NetworkBridge, network.InspectOptions{})
 }
 
 // privateNetwork makes one for a trial's services, on which the host has no address. The engine's own pools
