@@ -14,6 +14,7 @@ import (
 	mock "skillslate/harness/policy/endpoint/endpointtest"
 	"skillslate/results/record"
 	"skillslate/results/score"
+	"skillslate/tasks/builtin"
 	"skillslate/tasks/pack/packtest"
 )
 
@@ -102,16 +103,31 @@ func TestRealPackCheckNamesWhatIsMissing(t *testing.T) {
 	}
 }
 
+// The shipped model knows only the words of its own suite, so the training tasks borrow those.
 func TestRealPackIsTrainedOn(t *testing.T) {
-	out, prompt := t.TempDir(), filepath.Join(t.TempDir(), "prompt")
+	dir, out, prompt := t.TempDir(), t.TempDir(), filepath.Join(t.TempDir(), "prompt")
+	mini, err := builtin.Generate(builtin.Options{Split: builtin.Train, Terse: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	all := slices.Clone(packtest.Small)
+	for i := range all {
+		if all[i].Split == packtest.Train {
+			all[i].Like = mini.Tasks()[40*i]
+		}
+	}
+	packtest.Write(t, dir, all)
 	if err := os.WriteFile(prompt, []byte(agent.TersePrompt), 0o644); err != nil {
 		t.Fatal(err)
 	}
 	var run struct{ Steps []record.Step }
-	steps := harness(t, onPack("train --policy builtin:sft --steps 1 --prompts 4 --oversample 1 --group-size 4 --max-turns 2 --max-tokens 64 --format json",
-		smallPack(t), "--prompt", prompt, "--out", out)...)
+	steps := harness(t, onPack("train --policy builtin:sft --steps 1 --prompts 4 --oversample 1 --group-size 4 --max-turns 1 --max-tokens 64 --format json",
+		dir, "--prompt", prompt, "--out", out)...)
 	if err := json.Unmarshal(steps, &run); err != nil || len(run.Steps) != 1 {
 		t.Fatalf("%v\n%s", err, steps)
 	}
-	t.Log(string(steps))
+	if step := run.Steps[0]; step.Trials != 16 || step.Errors != 0 || step.OracleExposure == 0 || step.GradientNorm == 0 || step.Skipped != "" {
+		t.Error(string(steps))
+	}
+	t.Log(record.JSON(run.Steps[0]))
 }

@@ -16,6 +16,8 @@ import (
 
 	"skillslate/results/record"
 	"skillslate/sandbox"
+	"skillslate/tasks"
+	"skillslate/tasks/skill"
 	"skillslate/tasks/swe"
 )
 
@@ -35,13 +37,16 @@ var Manifests = map[string]string{
 }
 
 // A Task is one of a pack's.
-type Task struct{ Split, Bench, ID string }
+type Task struct {
+	Split, Bench, ID string
+	Like             *tasks.Task // lends it a slate and an instruction, if set
+}
 
 // Small has all five benchmarks, and a training split of the four that the paper trains on.
 var Small = []Task{
-	{Eval70, "claw", "T1_refund"}, {Claw147, "claw", "T2_refund"},
-	{Eval70, "sb_ns", "greet"}, {Eval70, "seta_synth", "12"}, {Eval70, "swe_lite", "demo__calc-1"}, {Eval70, "tb2", "hello"},
-	{Train, "sb_ns", "wave"}, {Train, "seta_synth", "13"}, {Train, "swe_lite", "demo__calc-2"}, {Train, "tb2", "salute"},
+	{Eval70, "claw", "T1_refund", nil}, {Claw147, "claw", "T2_refund", nil},
+	{Eval70, "sb_ns", "greet", nil}, {Eval70, "seta_synth", "12", nil}, {Eval70, "swe_lite", "demo__calc-1", nil}, {Eval70, "tb2", "hello", nil},
+	{Train, "sb_ns", "wave", nil}, {Train, "seta_synth", "13", nil}, {Train, "swe_lite", "demo__calc-2", nil}, {Train, "tb2", "salute", nil},
 }
 
 // Oracle is the name of a task's oracle.
@@ -151,9 +156,13 @@ func (t Task) prompt() (row promptRow) {
 }
 
 func (t Task) addHarbor(files sandbox.Tree) {
+	instruction := "Write hello to /app/hello.txt."
+	if t.Like != nil {
+		instruction = t.Like.Prompt
+	}
 	for name, text := range map[string]string{
 		"task.toml":              "version = \"1.0\"\n\n[agent]\ntimeout_sec = 60\n",
-		"instruction.md":         "Write hello to /app/hello.txt.\n",
+		"instruction.md":         instruction,
 		"environment/Dockerfile": "FROM debian:bookworm-slim\nWORKDIR /app\n",
 		"solution/solve.sh":      "#!/bin/bash\necho hello >/app/hello.txt\n",
 		"tests/test.sh":          "#!/bin/bash\nif grep -qx hello /app/hello.txt; then echo 1; else echo 0; fi >/logs/verifier/reward.txt\n",
@@ -162,29 +171,42 @@ func (t Task) addHarbor(files sandbox.Tree) {
 	}
 }
 
+// slate is that of the task that it is like, or else a plain one.
+func (t Task) slate() (entries []tasks.Entry) {
+	if t.Like != nil {
+		return t.Like.Slate.Entries
+	}
+	add := func(category record.Category, name string) {
+		entries = append(entries, tasks.Entry{Category: category, Skill: skill.New(name, "Do it as "+name+".", "Take care.\n", nil)})
+	}
+	add(record.Oracle, t.Oracle())
+	for _, category := range []record.Category{record.Misleading, record.Relevant, record.Irrelevant} {
+		stem := string(category)
+		if category == record.Misleading {
+			stem = t.Oracle()
+		}
+		for i := range tasks.PerCategory {
+			add(category, fmt.Sprint(stem, "-", i))
+		}
+	}
+	return entries
+}
+
 // addSlate adds the task's skills, its line of the manifest and, for evaluation, one of an order file that reverses the manifest's.
 func (t Task) addSlate(files sandbox.Tree) {
 	set := strings.TrimSuffix(path.Dir(Manifests[t.Split]), "/manifest")
 	line := map[string]any{"task_key": t.Bench + "::" + t.ID, "bench": t.Bench, "task_id": t.ID}
 	var shown []any
-	for _, category := range []record.Category{record.Oracle, record.Misleading, record.Relevant, record.Irrelevant} {
-		var entries []any
-		for i := range 5 {
-			name, folder := fmt.Sprintf("%s-%d", category, i), "skill_libraries/merged/"
-			if category == record.Oracle || category == record.Misleading {
-				name, folder = fmt.Sprintf("%s-%d", t.Oracle(), i), set+"/skills/"
-			}
-			if category == record.Oracle {
-				if name = t.Oracle(); i > 0 {
-					break
-				}
-			}
-			files[folder+name+"/SKILL.md"] = sandbox.File{Data: "---\nname: " + name + "\ndescription: Do it as " + name + ".\n---\n\nTake care.\n"}
-			theirs := "/mnt/authors/skillRL/" + folder + name
-			entries = append(entries, map[string]any{"name": name, "path": theirs, "category": category})
-			shown = append(shown, map[string]any{"skill_name": name, "skill_path": theirs, "score": 1})
+	for _, entry := range t.slate() {
+		folder := "skill_libraries/merged/" + entry.ID
+		if entry.Category == record.Oracle || entry.Category == record.Misleading {
+			folder = set + "/skills/" + entry.ID
 		}
-		line[string(category)] = entries
+		files[folder+"/SKILL.md"] = sandbox.File{Data: entry.Text}
+		theirs := "/mnt/authors/skillRL/" + folder
+		listed, _ := line[string(entry.Category)].([]any)
+		line[string(entry.Category)] = append(listed, map[string]any{"name": entry.ID, "path": theirs, "category": entry.Category})
+		shown = append(shown, map[string]any{"skill_name": entry.ID, "skill_path": theirs, "score": 1})
 	}
 	addLine := func(name string, value any) {
 		files[name] = sandbox.File{Data: files[name].Data + record.JSON(value) + "\n"}
