@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -84,11 +83,11 @@ func eachRow(file *os.File, decode func([]byte) error) error {
 	if err != nil {
 		return err
 	}
-	var rows *parquet.Reader
+	var rows *parquet.GenericReader[any]
 	err = guarded(func() error {
 		opened, err := parquet.OpenFile(file, info.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 		if err == nil {
-			rows = parquet.NewReader(opened)
+			rows = parquet.NewGenericReader[any](opened)
 		}
 		return err
 	})
@@ -97,13 +96,15 @@ func eachRow(file *os.File, decode func([]byte) error) error {
 	}
 	defer rows.Close()
 	for number := int64(1); number <= rows.NumRows(); number++ {
-		row := map[string]any{}
 		var text []byte
-		if err = guarded(func() error { return rows.Read(&row) }); errors.Is(err, io.EOF) {
-			err = io.ErrUnexpectedEOF
-		} else if err == nil {
-			text, err = json.Marshal(plain(row))
-		}
+		err := guarded(func() error {
+			row := make([]any, 1)
+			read, err := rows.Read(row)
+			if read == 1 {
+				text, err = json.Marshal(plain(row[0]))
+			}
+			return err
+		})
 		if err == nil {
 			err = decode(text)
 		}

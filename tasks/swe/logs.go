@@ -103,7 +103,7 @@ const (
 	djangoMigration   = "Applying sites.0002_alter_domain_unique..."
 )
 
-var djangoEndings = map[string]string{"ok": passed, "OK": passed, " OK": passed, "FAIL": failed, "ERROR": errored}
+var djangoEndings = map[string]string{"ok": passed, "OK": passed, "FAIL": failed, "ERROR": errored}
 
 // parseDjango reads unittest's "TEST ... STATUS", in which a test's own output may come before the status.
 func parseDjango(log string) outcomes {
@@ -116,7 +116,7 @@ func parseDjango(log string) outcomes {
 		}
 		if at := strings.LastIndex(line, dots); at >= 0 {
 			last, _, _ = strings.Cut(line, dots)
-			if status, ends := djangoEndings[line[at+len(dots):]]; ends {
+			if status, ends := djangoEndings[strings.TrimSpace(line[at+len(dots):])]; ends {
 				found[strings.TrimPrefix(line[:at], djangoMigration)] = status
 			} else if test, _, skips := strings.Cut(line, dots+"skipped"); skips {
 				found[test] = skipped

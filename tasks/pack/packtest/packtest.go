@@ -21,9 +21,11 @@ import (
 	"skillslate/tasks/swe"
 )
 
-// The authors' splits, and the sets that the paper has them in.
+// The authors' splits, and the folders of their sets and of the paper's prompts.
 const (
-	Eval70, Claw147, Train = "eval70", "eval_claw_147", "train"
+	Eval70  = "eval70"
+	Claw147 = "eval_claw_147"
+	Train   = "train"
 
 	Sets    = "skill_libraries/snapshots/rl/"
 	Prompts = "datasets/rl/parquet_4bench_final_hybridtrain_v8prodfixed4eval_20260720/"

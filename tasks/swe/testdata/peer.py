@@ -1,4 +1,4 @@
-"""Grades logs with SWE-bench's own code. Each line of stdin is a case, and gets a line that says whether it is resolved."""
+"""Grades logs with the code of SWE-bench. Each line of stdin is a case, and gets a line: is it resolved?"""
 
 import importlib.util
 import json
