@@ -4,6 +4,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,7 +13,6 @@ import (
 
 	mock "skillslate/harness/policy/endpoint/endpointtest"
 	"skillslate/results/record"
-	"skillslate/sandbox"
 	"skillslate/tasks"
 )
 
@@ -22,31 +22,26 @@ func miniLM(t *testing.T) (embedder, reranker string) {
 }
 
 func TestRealSlatesByEmbeddingAndReranking(t *testing.T) {
-	cases := map[string]struct{ prompt, relevant string }{
-		"billing": {"Let shoppers pay by credit card on our site, with monthly subscriptions.", "stripe-integration"},
-		// Far longer than either model's 512 tokens.
-		"cluster": {strings.Repeat("Package our service so that it can be installed on Kubernetes with one command. ", 80), "helm-chart-scaffolding"},
-	}
-	dir, suite := t.TempDir(), sandbox.Tree{}
-	for name, c := range cases {
-		for file, text := range harborFiles(c.prompt) {
-			suite["suite/"+name+"/"+file] = text
-		}
-	}
-	if err := suite.Save(dir); err != nil {
-		t.Fatal(err)
-	}
 	embedder, reranker := miniLM(t)
 	writer := "openai:w@" + (&mock.Server{Answer: scriptedWriter}).Start(t)
-	harness(t, "slate", "build", "--suite", dir+"/suite", "--skills", "../../shared/data/skills/wshobson-agents", "--out", dir+"/slates",
-		"--writer", writer, "--embedder", embedder, "--reranker", reranker)
-	harness(t, "slate", "check", "--suite", dir+"/suite", "--slates", dir+"/slates")
-	for name, c := range cases {
+	for _, test := range []struct{ library, prompt, relevant string }{
+		{"wshobson-agents", "Let shoppers pay by credit card on our site, with monthly subscriptions.", "stripe-integration"},
+		// Far longer than either model's 512 tokens.
+		{"superpowers", "A test fails and nobody knows why. Find the bug's cause before you fix it.\n" + strings.Repeat("FAIL unexpected error\n", 400), "systematic-debugging"},
+	} {
+		dir := t.TempDir()
+		suite, slates := filepath.Join(dir, "suite"), filepath.Join(dir, "slates")
+		if err := errors.Join(os.MkdirAll(suite+"/task", 0o755), harborFiles(test.prompt).Save(suite+"/task")); err != nil {
+			t.Fatal(err)
+		}
+		harness(t, "slate", "build", "--suite", suite, "--skills", "../../shared/data/skills/"+test.library, "--out", slates,
+			"--writer", writer, "--embedder", embedder, "--reranker", reranker)
+		harness(t, "slate", "check", "--suite", suite, "--slates", slates)
 		var file tasks.SlateFile
-		data, err := os.ReadFile(filepath.Join(dir, "slates/tasks/suite", name, "slate.json"))
+		data, err := os.ReadFile(slates + "/tasks/suite/task/slate.json")
 		if err != nil || json.Unmarshal(data, &file) != nil ||
-			!slices.Contains(file.Skills, tasks.ListedSkill{Offer: record.Offer{Skill: c.relevant, Category: record.Relevant}}) {
-			t.Errorf("%s is not relevant: %v\n%s", c.relevant, err, data)
+			!slices.Contains(file.Skills, tasks.ListedSkill{Offer: record.Offer{Skill: test.relevant, Category: record.Relevant}}) {
+			t.Errorf("%s is not relevant: %v\n%v", test.relevant, err, file.Skills)
 		}
 	}
 }

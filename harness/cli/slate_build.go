@@ -127,12 +127,12 @@ func (f *slateBuildFlags) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if f.options.Library != nil {
-		defer reportBroken(f.options.Library) // making slates can find more
-	}
 	build, err := slates.Begin(f.out, all, f.options)
 	if err != nil {
 		return err
+	}
+	if build.Library != nil {
+		defer reportBroken(build.Library) // making slates can find more
 	}
 	outcomes, err := build.Run(ctx)
 	switch err = errors.Join(err, build.Close()); {

@@ -78,6 +78,11 @@ func Begin(dir string, all []*tasks.Task, options Options) (_ *Build, err error)
 	if err := settings.agree(dir); err != nil {
 		return nil, err
 	}
+	if b.Library != nil {
+		// A library gathered from many sources has many copies, which would crowd out the rest.
+		b.Library = skill.NewLibrary(distinct(b.Library.Skills, func(s *skill.Skill) string { return s.Description }))
+		b.Library.Broken = options.Library.Broken
+	}
 	if err := b.checkMeans(); err != nil {
 		return nil, err
 	}
@@ -97,9 +102,20 @@ func Begin(dir string, all []*tasks.Task, options Options) (_ *Build, err error)
 // Close frees the folder.
 func (b *Build) Close() error { return b.unlock() }
 
+// distinct keeps the first of the skills that have one key.
+func distinct(skills []*skill.Skill, key func(*skill.Skill) string) (kept []*skill.Skill) {
+	seen := map[string]bool{}
+	for _, s := range skills {
+		if !seen[key(s)] {
+			kept, seen[key(s)] = append(kept, s), true
+		}
+	}
+	return kept
+}
+
 func (b *Build) checkMeans() error {
 	if b.Library != nil && len(b.Library.Skills) < 2*tasks.PerCategory {
-		return fmt.Errorf("a slate needs %d skills from the library, which has %d", 2*tasks.PerCategory, len(b.Library.Skills))
+		return fmt.Errorf("a slate needs %d skills from the library, which has %d with different descriptions", 2*tasks.PerCategory, len(b.Library.Skills))
 	}
 	for _, task := range b.pending {
 		if b.Library == nil && len(fillers(task)) == 0 {

@@ -119,9 +119,9 @@ func (d *draft) addOracle(ctx context.Context) error {
 	return nil
 }
 
-// addFillers keeps out the library's copies of the task's own skills, which would be second oracles, and its copies of one another.
+// addFillers keeps out the library's copies of the task's own skills, which would be second oracles.
 func (d *draft) addFillers(ctx context.Context) error {
-	own := slices.Concat(d.task.OwnSkills, ownSkills(d.task), []*skill.Skill{d.oracle().Skill})
+	own := distinct(slices.Concat(d.task.OwnSkills, ownSkills(d.task), []*skill.Skill{d.oracle().Skill}), (*skill.Skill).Summary)
 	isOwn := func(candidate *skill.Skill) bool {
 		return slices.ContainsFunc(own, func(s *skill.Skill) bool { return twins(s, candidate) })
 	}
@@ -129,10 +129,7 @@ func (d *draft) addFillers(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	err = d.slate.FillFrom(d.Library, near, d.Seed, func(candidate *skill.Skill) bool {
-		return isOwn(candidate) || slices.ContainsFunc(d.slate.Entries, func(e tasks.Entry) bool { return e.Description == candidate.Description })
-	})
-	if err != nil {
+	if err := d.slate.FillFrom(d.Library, near, d.Seed, isOwn); err != nil {
 		return rejection{err}
 	}
 	return nil

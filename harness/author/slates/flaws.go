@@ -105,13 +105,26 @@ func standsOut(entry, oracle tasks.Entry) (found []string) {
 
 // alike compares descriptions as an agent sees them. Difflib's rule that common characters are junk is off, since it hides near-copies of 200 or more.
 func alike(a, b *skill.Skill) bool {
-	chars := func(s *skill.Skill) []string { return strings.Split(strings.ToLower(agent.Advertised(s)), "") }
-	matcher := difflib.NewMatcherWithJunk(chars(a), chars(b), false, nil)
-	return matcher.QuickRatio() > maxLikeness && matcher.Ratio() > maxLikeness
+	this, that := strings.ToLower(agent.Advertised(a)), strings.ToLower(agent.Advertised(b))
+	return mostLikeness(this, that) > maxLikeness &&
+		difflib.NewMatcherWithJunk(strings.Split(this, ""), strings.Split(that, ""), false, nil).Ratio() > maxLikeness
 }
 
-func sameBody(a, b *skill.Skill) bool {
-	return slices.Equal(strings.Fields(a.Body), strings.Fields(b.Body))
+// mostLikeness is a quick bound on the ratio, from the characters that two texts share in any order.
+func mostLikeness(a, b string) float64 {
+	var unmatched [256]int
+	chars, shared := 0, 0
+	for _, r := range a {
+		unmatched[byte(r)]++
+		chars++
+	}
+	for _, r := range b {
+		if chars++; unmatched[byte(r)] > 0 {
+			unmatched[byte(r)]--
+			shared++
+		}
+	}
+	return 2 * float64(shared) / float64(chars)
 }
 
 // sameContent is false where only a script or a reference differs, since the fault may lie there.
@@ -122,10 +135,10 @@ func sameContent(a, b *skill.Skill) bool {
 		delete(files, skill.FileName)
 		return files.Digest()
 	}
-	return sameBody(a, b) && others(a) == others(b)
+	return slices.Equal(strings.Fields(a.Body), strings.Fields(b.Body)) && others(a) == others(b)
 }
 
 // twins are one skill in two places, or two versions of it.
 func twins(a, b *skill.Skill) bool {
-	return a.Name == b.Name || alike(a, b) || len(a.Body) > bodySlack && sameBody(a, b)
+	return a.Name == b.Name || alike(a, b) || len(a.Body) > bodySlack && strings.TrimSpace(a.Body) == strings.TrimSpace(b.Body)
 }

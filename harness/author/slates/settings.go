@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sourcegraph/conc/iter"
+
 	"skillslate/results/store"
 	"skillslate/tasks"
 	"skillslate/tasks/skill"
@@ -25,10 +27,7 @@ type settings map[string]string
 func (o Options) settings() settings {
 	s := settings{"seed": fmt.Sprint(o.Seed), "skills": "", "embedder": "", "query-prefix": o.QueryPrefix, "reranker": "", "rewrite": ""}
 	if o.Library != nil {
-		var hashes []string
-		for _, each := range o.Library.Skills {
-			hashes = append(hashes, store.Hash([]string{each.ID, each.Text}))
-		}
+		hashes := iter.Map(o.Library.Skills, func(each **skill.Skill) string { return store.Hash([]string{(*each).ID, (*each).Text}) })
 		s["skills"] = fmt.Sprintf("%d skills with the hash %.16s", len(hashes), store.Hash(hashes))
 	}
 	if o.Embedder != nil {
