@@ -43,7 +43,7 @@ func TestFlaws(t *testing.T) {
 }
 
 var replyCases = map[string]string{
-	`{"name": "a-b", "description": "One:\ntwo", "body": "Steps"}`:                                      "",
+	`{"name": "A b_c", "description": "One:\ntwo", "body": "Steps"}`:                                    "",
 	"<think>{a}</think>Here:\n```json\n{\"name\": \"a\", \"description\": \"b\", \"body\": \"c\"}\n```": "",
 
 	`{"name": "../a", "description": "b", "body": "c"}`:                "lower-case letters",

@@ -47,7 +47,7 @@ type reply struct {
 
 func (w *Writer) ask(ctx context.Context, replies *store.Memo[reply], b brief, try int) (reply, error) {
 	question := w.question(b)
-	return replies.Do([]any{w.Name, question, try}, func() (reply, error) {
+	return replies.Do([]any{w.Name, w.Endpoint.Settings()["sampling"], question, try}, func() (reply, error) {
 		message, err := w.Endpoint.Ask(ctx, question)
 		if err != nil {
 			return reply{}, fmt.Errorf("the writer: %w", err)
@@ -69,7 +69,8 @@ func (r reply) skill(files sandbox.Tree) (*skill.Skill, error) {
 	if err := json.NewDecoder(strings.NewReader(text[max(0, strings.IndexByte(text, '{')):])).Decode(&fields); err != nil {
 		return nil, fmt.Errorf("the reply is not one JSON object: %w", err)
 	}
-	name, description := strings.TrimSpace(fields.Name), strings.Join(strings.Fields(fields.Description), " ")
+	name := strings.Join(strings.Fields(strings.ReplaceAll(strings.ToLower(fields.Name), "_", " ")), "-")
+	description := strings.Join(strings.Fields(fields.Description), " ")
 	body, err := skill.DecodeText([]byte(strings.TrimSpace(fields.Body)))
 	if err != nil || name == "" || description == "" || body == "" {
 		return nil, errors.New("it needs a name, a description and a body, all of them text")
