@@ -70,9 +70,9 @@ func (s *Suite) Plan(protocol string, repeats int) ([]Planned, error) {
 	return plan, nil
 }
 
-// DefaultProtocol is 385, unless the suite has no part in it.
+// DefaultProtocol is 385, unless the suite has neither splits nor a part in it.
 func (s *Suite) DefaultProtocol() string {
-	if s.Short != nil || slices.ContainsFunc(s.Benchmarks, func(b Benchmark) bool { return b.In385.Tasks > 0 }) {
+	if s.Splits || slices.ContainsFunc(s.Benchmarks, func(b Benchmark) bool { return b.In385.Tasks > 0 }) {
 		return Protocol385
 	}
 	return ProtocolAll

@@ -95,7 +95,7 @@ func (e Episode) Run(ctx context.Context, start sandbox.Start) (record.Trial, er
 
 // enter takes up the attempt's sandbox, and the directory that only its image may know.
 func (e *episode) enter(attempt *tasks.Attempt) {
-	e.box = attempt
+	e.box, e.trial.Sandbox = attempt, attempt.Info().Backend
 	if frame := e.Task.Frame; frame != nil && frame.Workdir != "" {
 		e.box = &rehomed{Sandbox: attempt, dir: frame.Workdir}
 	}

@@ -52,7 +52,7 @@ func (e *episodeFlags) runner(suite *tasks.Suite, defaultJobs int) (runner *eval
 	if e.settings.Sandbox, err = e.sandbox.resolve(suite); err == nil && e.promptFile != "" {
 		runner.Settings.Prompt, err = readPrompt(e.promptFile)
 	}
-	e.settings.Prompt, runner.SandboxKind = string(runner.Settings.Prompt), e.settings.Sandbox
+	e.settings.Prompt = string(runner.Settings.Prompt)
 	if e.settings.AsPublished = suite.AsPublished; suite.AsPublished {
 		e.settings.Prompt = "" // each task has its own, in its digest
 	}

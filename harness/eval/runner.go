@@ -56,12 +56,11 @@ type Reference interface{ PlaysSolution() }
 
 // A Runner runs trials.
 type Runner struct {
-	Sandbox     sandbox.Start
-	SandboxKind string // for the trials' records
-	Settings    agent.Settings
-	Seed        uint64
-	Jobs        int
-	Logf        func(format string, args ...any) // told of each error
+	Sandbox  sandbox.Start
+	Settings agent.Settings
+	Seed     uint64
+	Jobs     int
+	Logf     func(format string, args ...any) // told of each error
 
 	routes routes
 }
@@ -150,7 +149,7 @@ func (r *Runner) trial(ctx context.Context, request Request) record.Trial {
 	for attempt := 1; ; attempt++ {
 		trial, err := r.attempt(ctx, request)
 		retries += trial.Retries
-		trial.Key, trial.Retries, trial.Sandbox = request.Key(), retries, r.SandboxKind
+		trial.Key, trial.Retries = request.Key(), retries
 		if err == nil || ctx.Err() != nil {
 			return trial
 		}
