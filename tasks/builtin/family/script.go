@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"skillslate/results/record"
 	"skillslate/sandbox"
@@ -63,7 +64,14 @@ func (s Same) script() string {
 
 func (w WithMode) script() string { return fmt.Sprintf("with_mode %o %s", w.Mode, w.Check.script()) }
 
-func quoteLines(lines []string) string { return sandbox.Quote(strings.Join(lines, "\n")) }
+// quoteLines spells out bytes that are not UTF-8, so that the script stays text.
+func quoteLines(lines []string) string {
+	text := strings.Join(lines, "\n")
+	if utf8.ValidString(text) {
+		return sandbox.Quote(text)
+	}
+	return `$'\x` + strings.ReplaceAll(fmt.Sprintf("% x", text), " ", `\x`) + "'"
+}
 
 func (t Text) script() string { return "text " + quoteLines(linesOf(string(t))) }
 
