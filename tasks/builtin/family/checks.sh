@@ -38,7 +38,7 @@ link_to() { [ "$(readlink "$file")" = "$1" ]; }
 with_mode() { [ "$(stat -c %a "$file")" = "$1" ] && "${@:2}"; }
 hashed() { plain && [ "$(sha256sum <"$file")" = "$1  -" ]; }
 
-trimmed() { LC_ALL=C sed 's/[ \t\r]*$//' "$file"; }
+trimmed() { sed 's/[ \t\r]*$//' "$file"; }
 text() { plain && [ "$(trimmed)" = "$1" ]; }
 unordered() { plain && [ "$(printf '%s\n' "$(trimmed)" | LC_ALL=C sort)" = "$1" ]; }
 

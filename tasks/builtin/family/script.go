@@ -59,21 +59,21 @@ func (s Same) script() string {
 	case fs.ModeSymlink:
 		return "link_to " + sandbox.Quote(s.Data)
 	}
-	return fmt.Sprintf("with_mode %o hashed %x", sandbox.File(s).Perm(), sha256.Sum256([]byte(s.Data)))
+	return fmt.Sprintf("with_mode %o %s", sandbox.File(s).Perm(), hashed(s.Data))
 }
 
 func (w WithMode) script() string { return fmt.Sprintf("with_mode %o %s", w.Mode, w.Check.script()) }
 
-// quoteLines spells out bytes that are not UTF-8, so that the script stays text.
-func quoteLines(lines []string) string {
-	text := strings.Join(lines, "\n")
-	if utf8.ValidString(text) {
-		return sandbox.Quote(text)
-	}
-	return `$'\x` + strings.ReplaceAll(fmt.Sprintf("% x", text), " ", `\x`) + "'"
-}
+func quoteLines(lines []string) string { return sandbox.Quote(strings.Join(lines, "\n")) }
 
-func (t Text) script() string { return "text " + quoteLines(linesOf(string(t))) }
+func hashed(data string) string { return fmt.Sprintf("hashed %x", sha256.Sum256([]byte(data))) }
+
+func (t Text) script() string {
+	if !utf8.ValidString(string(t)) { // a shell's words cannot hold just any bytes
+		return hashed(string(t))
+	}
+	return "text " + quoteLines(linesOf(string(t)))
+}
 
 func (u Unordered) script() string {
 	return "unordered " + quoteLines(slices.Sorted(slices.Values(linesOf(string(u)))))
