@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 
@@ -47,10 +46,11 @@ func (f *checkFlags) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	ready, missing, err := f.survey(ctx, suite)
-	if err != nil {
+	if err := f.sandbox.check(); err != nil {
 		return err
 	}
+	found := survey(ctx, suite, &f.sandbox)
+	ready, missing := found.ready, slices.Concat(found.missing, found.toPull)
 	report := author.Report{Tasks: len(ready), Problems: []author.Problem{}, Cues: []author.Cue{}}
 	if !f.dryRun && len(ready) > 0 {
 		for _, line := range missing {
@@ -59,6 +59,7 @@ func (f *checkFlags) run(ctx context.Context) error {
 		if report, err = f.prove(ctx, suite, ready); err != nil {
 			return err
 		}
+		missing = found.missing // the trials have pulled the images, or are errors
 	}
 	report.Missing = missing
 	switch err := checkDocument(report, ready).Write(os.Stdout, f.view.format); {
@@ -68,22 +69,6 @@ func (f *checkFlags) run(ctx context.Context) error {
 		return exit{status: statusNotRun}
 	}
 	return exit{status: statusFailed}
-}
-
-// survey returns the tasks that can be run, and what the suite and the others lack.
-func (f *checkFlags) survey(ctx context.Context, suite *tasks.Suite) (ready []*tasks.Task, missing []string, err error) {
-	for _, protocol := range slices.Sorted(maps.Keys(suite.Short)) {
-		missing = append(missing, fmt.Sprintf("protocol %s: %s", protocol, suite.Short[protocol]))
-	}
-	missing = append(missing, suite.Missing...)
-	for _, task := range suite.Tasks() {
-		lacks := task.Obstacles
-		if len(lacks) == 0 {
-			ready = append(ready, task)
-		}
-		missing = append(missing, about(task, lacks...)...)
-	}
-	return ready, missing, nil
 }
 
 func (f *checkFlags) prove(ctx context.Context, suite *tasks.Suite, ready []*tasks.Task) (report author.Report, err error) {

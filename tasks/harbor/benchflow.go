@@ -19,10 +19,13 @@ type Document struct {
 
 // ParseDocument reads the text of a task.md. As in BenchFlow, unknown keys are errors.
 func ParseDocument(text string) (*Document, error) {
-	front := table{}
+	var front table
 	body, err := parseFrontMatter(text, &front)
 	if err != nil {
 		return nil, err
+	}
+	if front == nil {
+		front = table{}
 	}
 	d := &Document{}
 	if d.Prompt, err = promptOf(body); err != nil {

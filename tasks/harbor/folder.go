@@ -36,6 +36,18 @@ func (f folder) has(name string) bool {
 // open follows a link only within the folder, so that a task cannot bring other files of the host into a prompt or a sandbox.
 func (f folder) open(name string) (*os.File, error) { return os.OpenInRoot(string(f), name) }
 
+// holds refuses a link that leads out of the folder.
+func (f folder) holds(name string) error {
+	if !f.has(name) {
+		return nil
+	}
+	file, err := f.open(name)
+	if err != nil {
+		return fmt.Errorf("%s: %w", f, err)
+	}
+	return file.Close()
+}
+
 func (f folder) read(name string, limit int64) (string, fs.FileMode, error) {
 	info, err := os.Stat(f.path(name))
 	switch {

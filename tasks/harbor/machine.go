@@ -66,7 +66,7 @@ func (p *plan) composeEnv(m machine) map[string]string {
 			env[name] = value
 		}
 	}
-	env["CONTEXT_DIR"], env["TEST_DIR"] = ".", "/tests"
+	env["CONTEXT_DIR"], env["TEST_DIR"], env["NETWORK_MODE"] = ".", "/tests", map[bool]string{true: "bridge", false: "none"}[m.Mode == public]
 	env["MAIN_IMAGE_NAME"], env["PREBUILT_IMAGE_NAME"] = m.Image, m.Image
 	env["CPUS"], env["MEMORY"] = fmt.Sprint(m.CPUs), fmt.Sprintf("%dM", m.MemoryMB)
 	for name, dir := range map[string]string{"AGENT_LOGS": agentLogs, "VERIFIER_LOGS": verifierLogs, "ARTIFACTS": artifactLogs} {

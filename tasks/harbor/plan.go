@@ -211,6 +211,11 @@ func (p *plan) obstacles() []string {
 	if p.machine.Image == "" && !p.builds(environmentDir) {
 		missing = append(missing, fmt.Sprintf("it names no image, and there is no %s", p.Folder.path(path.Join(environmentDir, dockerfile))))
 	}
+	for _, dir := range []string{environmentDir, p.tests} {
+		if err := p.Folder.holds(dir); err != nil {
+			missing = append(missing, err.Error())
+		}
+	}
 	for _, s := range p.stages {
 		hasScript := func(dir string) bool { return p.Folder.has(path.Join(dir, testScript)) }
 		needed := path.IsAbs(p.testCommand) && (s.separate == nil || !s.separate.hasTests)

@@ -45,7 +45,7 @@ func (p *plan) Begin(ctx context.Context, attempt *tasks.Attempt) (_ tasks.Grade
 type asImageUser struct{ sandbox.Sandbox }
 
 func (a asImageUser) Exec(ctx context.Context, cmd sandbox.Command) (sandbox.Result, error) {
-	cmd.User = cmp.Or(cmd.User, root)
+	cmd.User = cmp.Or(cmd.User, a.Info().ImageUser)
 	return a.Sandbox.Exec(ctx, cmd)
 }
 
