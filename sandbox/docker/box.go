@@ -11,6 +11,7 @@ import (
 	"path"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -80,24 +81,33 @@ func (b *box) resolve(dir string) string {
 }
 
 func put(ctx context.Context, to *link, request wire.Put, files sandbox.Tree) error {
-	size := 0
+	var contents []io.Reader
+	var size int64
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		file := files[name]
 		if !fs.ValidPath(name) || file.Mode.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0 {
 			return fmt.Errorf("%s/%s: not a file, folder or link inside it", request.Dir, name)
 		}
-		request.Files = append(request.Files, wire.File{Name: name, Data: file.Data, Mode: file.Mode | file.Perm(), ModTime: file.ModTime})
-		size += len(file.Data)
+		entry := wire.File{Name: name, Mode: file.Mode | file.Perm(), ModTime: file.ModTime}
+		if file.Mode.IsRegular() {
+			entry.Size, contents = int64(len(file.Data)), append(contents, strings.NewReader(file.Data))
+		} else {
+			entry.Link = file.Data
+		}
+		request.Files, size = append(request.Files, entry), size+entry.Size
 	}
-	_, err := to.do(ctx, call{Request: wire.Request{Put: &request}, takes: time.Duration(size) * slowestCopy})
+	_, err := to.do(ctx, call{Request: wire.Request{Put: &request}, input: io.MultiReader(contents...), takes: time.Duration(size) * slowestCopy})
 	return err
 }
 
 func (b *box) Get(ctx context.Context, dir string) (sandbox.Tree, error) {
 	files := sandbox.Tree{}
+	var contents strings.Builder
 	_, err := b.main.link.do(ctx, call{Request: wire.Request{Get: b.resolve(dir)}, takes: wire.MaxGet * slowestCopy, each: func(reply wire.Reply) {
+		contents.Write(reply.Stdout)
 		if file := reply.File; file != nil {
-			files[file.Name] = sandbox.File{Data: file.Data, Mode: file.Mode, ModTime: file.ModTime}
+			files[file.Name] = sandbox.File{Data: cmp.Or(file.Link, contents.String()), Mode: file.Mode, ModTime: file.ModTime}
+			contents.Reset()
 		}
 	}})
 	return files, err

@@ -139,6 +139,15 @@ func TestRealLimitsAndPrivileges(t *testing.T) {
 	m.want("cat /tmp/pipe", "a file\n")
 }
 
+func TestRealFilesLargerThanMemoryGoInAndOut(t *testing.T) {
+	m := openSpec(t, dockertest.Start(t), sandbox.Spec{Container: &sandbox.Container{Image: busybox}, Limits: sandbox.Limits{Memory: 32 << 20}})
+	big := strings.Repeat("0123456789", 4<<20)
+	must(t, m.Put(t.Context(), "/data", sandbox.Tree{"big": {Data: big}, "empty": {}, "small": {Data: "s"}}))
+	if files, err := m.Get(t.Context(), "/data"); err != nil || len(files) != 3 || files["big"].Data != big || files["empty"].Data+files["small"].Data != "s" {
+		t.Errorf("%d files, %v", len(files), err)
+	}
+}
+
 func TestRealFreezeSparesTheTasksOwnProcesses(t *testing.T) {
 	m := open(t, dockertest.Start(t), sandbox.Container{Image: debian})
 	m.wantOf(sandbox.Command{Script: "setsid sleep 100 &", Fresh: true, Daemon: true}, "")

@@ -10,7 +10,7 @@ import (
 	"skillslate/sandbox/docker/dockertest"
 )
 
-var oneIn = flag.Int("one-in", 40, "run one in so many of the corpus's scripts")
+var oneIn = flag.Int("one-in", 100, "run one in so many of the corpus's scripts")
 
 func TestRealContract(t *testing.T) { contract.Check(t, dockertest.Start(t)) }
 

@@ -5,6 +5,7 @@ package docker_test
 import (
 	"io"
 	"net"
+	"net/netip"
 	"strings"
 	"testing"
 	"time"
@@ -28,9 +29,14 @@ func TestRealEngineWithDefaultSettings(t *testing.T) {
 	}
 }
 
-const waysOut = "ip route | grep -c default"
+// waysOut returns a script that prints 1 if it reaches the engine's own address, which lies beyond a trial's network.
+func waysOut(private *dockertest.Private) string {
+	address := private.Docker("network", "inspect", "bridge", "--format", "{{(index .IPAM.Config 0).Subnet}}")[0]
+	return "ping -c 1 -W 1 " + netip.MustParsePrefix(address).Addr().Next().String() + " 2>&1 | grep -c 'bytes from'"
+}
 
 func networkByPhase(t *testing.T, private *dockertest.Private) {
+	waysOut := waysOut(private)
 	start := dockertest.Open(t, docker.Options{Host: private.Host}).Start
 	m := open(t, start, sandbox.Container{Image: busybox, Switched: true})
 	m.want(waysOut, "0\n")
@@ -69,6 +75,7 @@ volumes: {shared: {}}
 `
 
 func sidecars(t *testing.T, private *dockertest.Private) {
+	waysOut := waysOut(private)
 	dir := folder(t, sandbox.Tree{
 		"compose.yaml": {Data: project}, "note": {Data: "note\n"}, "pages/page": {Data: "page\n"}, "Dockerfile": {Data: "FROM busybox\n"},
 		"web/Dockerfile": {Data: "FROM busybox\nARG PORT\nENV PORT=$PORT\nCMD httpd -f -p $PORT -h /www\n"},

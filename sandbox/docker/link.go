@@ -107,6 +107,7 @@ func (l *link) exchange(ctx context.Context, c call) (wire.Reply, error) {
 		return wire.Reply{}, err
 	}
 	defer stream.Close()
+	defer func() { _ = stream.SetDeadline(time.Now()) }() // ends the copy of any input that was not read
 	defer context.AfterFunc(ctx, func() {
 		_ = stream.SetDeadline(time.Now())
 		_, _ = l.exchange(context.Background(), call{Request: wire.Request{Interrupt: stream.StreamID()}})

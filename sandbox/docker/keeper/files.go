@@ -9,13 +9,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
 	"syscall"
 
 	"skillslate/sandbox/docker/wire"
 )
 
-func put(request wire.Put) error {
+func put(request wire.Put, contents io.Reader) error {
 	if err := os.MkdirAll(request.Dir, 0o755); err != nil {
 		return err
 	}
@@ -29,7 +28,7 @@ func put(request wire.Put) error {
 		}
 	}
 	for _, file := range request.Files {
-		if err := putFile(path.Join(request.Dir, file.Name), file); err != nil {
+		if err := putFile(path.Join(request.Dir, file.Name), file, contents); err != nil {
 			return err
 		}
 	}
@@ -37,7 +36,7 @@ func put(request wire.Put) error {
 }
 
 // putFile replaces what has the name, and so writes through no link or pipe that was left there.
-func putFile(name string, file wire.File) error {
+func putFile(name string, file wire.File, contents io.Reader) error {
 	err := os.MkdirAll(path.Dir(name), 0o755)
 	if err != nil {
 		return err
@@ -51,11 +50,11 @@ func putFile(name string, file wire.File) error {
 	}
 	switch file.Mode.Type() {
 	case fs.ModeSymlink:
-		return os.Symlink(file.Data, name)
+		return os.Symlink(file.Link, name)
 	case fs.ModeDir:
 		err = os.MkdirAll(name, 0o700)
 	default:
-		err = os.WriteFile(name, []byte(file.Data), 0o600)
+		err = writeFile(name, contents, file.Size)
 	}
 	if err != nil {
 		return err
@@ -63,7 +62,16 @@ func putFile(name string, file wire.File) error {
 	return errors.Join(os.Chmod(name, file.Mode), os.Chtimes(name, file.ModTime, file.ModTime))
 }
 
-// get sends what lies under root. It leaves out what cannot be read, which the agent has removed or nested too deep.
+func writeFile(name string, contents io.Reader, size int64) error {
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.CopyN(file, contents, size)
+	return errors.Join(err, file.Close())
+}
+
+// get sends what lies under root. It leaves out what it cannot find, which the agent has removed or nested too deep.
 func get(root string, send sender) error {
 	root, _ = filepath.EvalSymlinks(root)
 	room := int64(wire.MaxGet)
@@ -75,29 +83,26 @@ func get(root string, send sender) error {
 		file.Name, _ = filepath.Rel(root, name)
 		switch {
 		case info.Mode().Type() == fs.ModeSymlink:
-			file.Data, err = os.Readlink(name)
-		case info.Mode().IsRegular() && info.Size() > room:
+			file.Link, _ = os.Readlink(name)
+		case !info.Mode().IsRegular():
+		case info.Size() > room || sendFile(name, info.Size(), send) != nil:
 			file.Mode |= fs.ModeIrregular
-		case info.Mode().IsRegular():
-			file.Data, err = readFile(name, info.Size())
+		default:
 			room -= info.Size()
-		}
-		if err != nil {
-			return nil //nolint:nilerr // left out
 		}
 		return send(wire.Reply{File: &file})
 	})
 }
 
-// readFile neither waits nor reads on, should the file have changed since it was measured.
-func readFile(name string, size int64) (string, error) {
+// sendFile neither waits nor reads on, should the file have changed since it was measured.
+func sendFile(name string, size int64, send sender) error {
 	file, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer file.Close()
-	var data strings.Builder
-	data.Grow(int(size))
-	_, err = io.Copy(&data, io.LimitReader(file, size))
-	return data.String(), err
+	_, err = io.Copy(send, io.LimitReader(file, size))
+	return err
 }
+
+func (send sender) Write(data []byte) (int, error) { return len(data), send(wire.Reply{Stdout: data}) }

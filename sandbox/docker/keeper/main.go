@@ -120,7 +120,7 @@ func (k *keeper) answer(ctx context.Context, request wire.Request, input io.Read
 	case request.Exec != nil:
 		return k.exec(ctx, *request.Exec, input, send)
 	case request.Put != nil:
-		return none, put(*request.Put)
+		return none, put(*request.Put, input)
 	case request.Get != "":
 		return none, get(request.Get, send)
 	case request.Freeze:

@@ -1,7 +1,7 @@
 // Package wire is what the host and a container's keeper agree on.
 //
 // They share one connection, the keeper's standard streams, which carries a stream for each request:
-// a gob Request and then a command's input, answered by gob Replies up to one that is Done.
+// a gob Request and then its input, answered by gob Replies up to one that is Done.
 // The keeper opens a stream for each connection to a service, and first writes the port and a newline.
 package wire
 
@@ -63,7 +63,7 @@ type Exec struct {
 	MaxOutput            int64
 }
 
-// Put writes files into a folder.
+// Put writes files into a folder. Its input is the contents of the regular ones, end to end.
 type Put struct {
 	Dir   string
 	Empty bool   // it first
@@ -72,7 +72,8 @@ type Put struct {
 
 // A File is a regular file, a folder or a link.
 type File struct {
-	Name, Data string
+	Name, Link string
+	Size       int64 // of a regular file, in a Put
 	Mode       fs.FileMode
 	ModTime    time.Time
 }
@@ -83,7 +84,7 @@ const MaxGet = 1 << 30
 // A Reply is a piece of an answer.
 type Reply struct {
 	Stdout, Stderr []byte
-	File           *File
+	File           *File // of a Get; the Stdout since the last one is its contents
 
 	Done     bool
 	Error    string
