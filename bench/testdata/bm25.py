@@ -31,7 +31,7 @@ def skill_files(folder: str) -> Iterator[tuple[str, str]]:
 
 def description(path: str) -> str:
     with open(path, encoding="utf-8-sig") as file:
-        front = file.read().partition("\n---")[0]
+        front = file.read(2048).partition("\n---")[0]
     return str(yaml.load(front, yaml.CBaseLoader)["description"])
 
 

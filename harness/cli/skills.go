@@ -97,10 +97,9 @@ func skillsSearchCommand() *cobra.Command {
 			reportBroken(&skill.Library{Broken: broken})
 			listed, grid := []listedSkill{}, table.Grid{Head: []string{"skill", "description", "score"}, Labels: 2, Widths: []int{30, 54}}
 			for _, match := range matches {
-				if item := listSkill(match.Skill); match.Score > 0 {
-					item.Score = match.Score
-					listed, grid.Rows = append(listed, item), append(grid.Rows, []string{item.ID, item.Description, fmt.Sprintf("%.2f", item.Score)})
-				}
+				item := listSkill(match.Skill)
+				item.Score = match.Score
+				listed, grid.Rows = append(listed, item), append(grid.Rows, []string{item.ID, item.Description, fmt.Sprintf("%.2f", item.Score)})
 			}
 			return table.Document{Grids: []table.Grid{grid}, Value: map[string]any{"skills": listed}}.Write(os.Stdout, v.format)
 		},

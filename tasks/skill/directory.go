@@ -30,6 +30,16 @@ func (d *directory) readSkill(main dirEntry, folder string, parse parser) (*Skil
 		return nil, err
 	}
 	defer file.Close()
+	s, err := parse(folder, file)
+	if err != nil {
+		return nil, err
+	}
+	s.Path = path
+	return s, nil
+}
+
+// parseWhole is [Parse] as a [parser].
+func parseWhole(folder string, file io.Reader) (*Skill, error) {
 	data := buffers.Get().(*bytes.Buffer)
 	defer buffers.Put(data)
 	data.Reset()
@@ -38,10 +48,5 @@ func (d *directory) readSkill(main dirEntry, folder string, parse parser) (*Skil
 	} else if size > maxTextBytes {
 		return nil, fmt.Errorf("over the limit of %d bytes", maxTextBytes)
 	}
-	s, err := parse(folder, data.Bytes())
-	if err != nil {
-		return nil, err
-	}
-	s.Path = path
-	return s, nil
+	return Parse(folder, data.Bytes())
 }

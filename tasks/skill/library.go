@@ -2,6 +2,7 @@ package skill
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -80,7 +81,7 @@ func (l *Library) Best(query string, n int) (best []*Skill) {
 
 // Load reads every SKILL.md under dir, at any depth, in the order of their paths. A broken one stops nothing.
 func Load(dir string) (*Library, error) {
-	library, err := load(dir, Parse)
+	library, err := load(dir, parseWhole)
 	for i := 0; err == nil && i < len(library.Skills); i++ {
 		library.Skills[i].attachFolder()
 	}
@@ -122,9 +123,9 @@ func LoadFolder(dir string) (*Skill, error) {
 	if !found {
 		return nil, fmt.Errorf("%s has no %s", dir, FileName)
 	}
-	s, err := opened.readSkill(main, filepath.Base(absolute), Parse)
+	s, err := opened.readSkill(main, filepath.Base(absolute), parseWhole)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", filepath.Join(dir, main.name), err)
+		return nil, &fs.PathError{Op: "load", Path: filepath.Join(dir, main.name), Err: err}
 	}
 	s.attachFolder()
 	return s, nil

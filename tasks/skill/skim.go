@@ -2,44 +2,68 @@ package skill
 
 import (
 	"bytes"
-	"fmt"
+	"errors"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"skillslate/tasks/search"
 )
 
-// Search gives what [Load] and [Library.Search] would, several times as fast: it parses only the matches in full.
-func Search(dir, query string, n int) ([]Match, []Broken, error) {
+// headBytes holds nearly every skill's front matter.
+const headBytes = 2048
+
+// Search returns the n best of a library's skills that match at all, and those that it found broken. It is
+// several times as fast as [Load], since it reads only the matches in full.
+func Search(dir, query string, n int) (matches []Match, _ []Broken, err error) {
 	library, err := load(dir, skim)
 	if err != nil {
 		return nil, nil, err
 	}
-	var matches []Match
 	texts := make([][2]string, len(library.Skills))
 	for i, s := range library.Skills {
 		texts[i] = [2]string{s.ID, s.Description}
 	}
-	for _, hit := range search.Top(search.ScoresOnce(texts, query), n) {
-		skimmed := library.Skills[hit.Text]
-		s, err := LoadFolder(filepath.Dir(skimmed.Path))
-		if err != nil {
-			return nil, nil, fmt.Errorf("skills: %w", err)
+	scores := search.ScoresOnce(texts, query)
+	// Each match that turns out to be broken leaves a place for another round.
+	for len(matches) < n && slices.ContainsFunc(scores, func(score float64) bool { return score > 0 }) {
+		for _, hit := range search.Top(scores, n-len(matches)) {
+			if scores[hit.Text] = 0; hit.Score == 0 {
+				break
+			}
+			skimmed := library.Skills[hit.Text]
+			s, err := LoadFolder(filepath.Dir(skimmed.Path))
+			if err != nil {
+				library.Broken = append(library.Broken, *broken(skimmed.Path, err))
+				continue
+			}
+			s.ID, s.Problems = skimmed.ID, append(s.Problems, skimmed.Problems...)
+			matches = append(matches, Match{s, hit.Score})
 		}
-		s.ID, s.Problems = skimmed.ID, append(s.Problems, skimmed.Problems...)
-		matches = append(matches, Match{s, hit.Score})
 	}
 	return matches, library.Broken, nil
 }
 
+var heads = sync.Pool{New: func() any { return new([headBytes]byte) }}
+
 // skim is a [parser] that gives only an ID, and a description that has the words of the real one.
-func skim(folder string, data []byte) (*Skill, error) {
-	words, sure := descriptionWords(data)
+func skim(folder string, file io.Reader) (*Skill, error) {
+	buffer := heads.Get().(*[headBytes]byte)
+	defer heads.Put(buffer)
+	size, err := io.ReadFull(file, buffer[:])
+	head := buffer[:size]
+	if err == nil { // the last line, and its last character, may be cut short
+		head = head[:bytes.LastIndexByte(head, '\n')+1]
+	} else if !errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	words, sure := descriptionWords(head)
 	if !sure {
-		s, err := Parse(folder, data)
+		s, err := parseWhole(folder, io.MultiReader(bytes.NewReader(buffer[:size]), file))
 		if err != nil {
 			return nil, err
 		}

@@ -3,6 +3,7 @@ package skill
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -18,8 +19,8 @@ const manyFolders = 8
 
 var skippedFolders = []string{".git", "node_modules", "__MACOSX"}
 
-// A parser makes a skill of a SKILL.md. It keeps no part of data.
-type parser func(folder string, data []byte) (*Skill, error)
+// A parser makes a skill of a SKILL.md.
+type parser func(folder string, file io.Reader) (*Skill, error)
 
 // A walk finds a library's skills. It reads each tree of real folders in parallel, and then gathers them and follows
 // links in the order of their paths, so that of two paths to one folder the same one always wins.
