@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -90,6 +91,7 @@ func skillsSearchCommand() *cobra.Command {
 			if len(slices.Collect(search.Words(query))) == 0 {
 				return errors.New("the query has no words")
 			}
+			debug.SetGCPercent(1000) // nearly all that a search allocates is kept until it ends
 			matches, broken, err := skill.Search(args[0], query, int(min(top, math.MaxInt32)))
 			if err != nil {
 				return err
