@@ -38,7 +38,10 @@ type Info struct {
 }
 
 // The backends' names.
-const Wasm, Docker = "wasm", "docker"
+const (
+	Wasm   = "wasm"
+	Docker = "docker"
+)
 
 // ErrUnsupported is wrapped by the error of a backend that cannot do what it is asked. To try again is of no use.
 var ErrUnsupported = errors.New("unsupported")

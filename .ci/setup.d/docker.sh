@@ -39,6 +39,7 @@ export DOCKER_HOST=unix://$docker_run/docker.sock
 unshare --net dockerd --bridge=none --iptables=false --ip-forward=false --ip-masq=false --host "$DOCKER_HOST" \
 	--config-file "$docker_run/daemon.json" --data-root "$docker_root/data" --exec-root "$docker_run/exec" \
 	--pidfile "$docker_run/pid" >"$logs/docker" 2>&1 &
+at_exit "kill $! && wait $!; umount $docker_run/exec/netns/default 2>/dev/null; rm -rf $docker_run"
 curl -fsS -o /dev/null --retry 60 --retry-delay 1 --retry-all-errors --unix-socket "$docker_run/docker.sock" http://localhost/_ping 2>/dev/null ||
 	{ tail -n 20 "$logs/docker" >&2 && false; }
 

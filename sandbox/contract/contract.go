@@ -204,7 +204,7 @@ func hostIsOutOfReach(t *testing.T, m machine) {
 func limits(t *testing.T, m machine) {
 	for _, test := range []struct {
 		script string
-		limit  sandbox.Limit // or any, where the shell or the command may have a limit of its own
+		limit  sandbox.Limit
 	}{
 		{"while :; do :; done", sandbox.TimeLimit},
 		{"awk 'BEGIN { while (1) i++ }'", sandbox.TimeLimit},
@@ -215,16 +215,13 @@ func limits(t *testing.T, m machine) {
 		{"cat /dev/zero >&2", sandbox.OutputLimit},
 		{"awk 'BEGIN { s = \"x\"; while (1) s = s s }'", sandbox.MemoryLimit},
 		{"sort /dev/zero", sandbox.MemoryLimit},
-		{"f() { f; }; f", ""},
-		{"echo 'bash again.sh' > again.sh; bash again.sh", ""},
-		{"awk 'function f(n) { return f(n + 1) + 1 } BEGIN { f(0) }'", ""},
 	} {
 		timeout := time.Minute
 		if test.limit == sandbox.TimeLimit {
 			timeout = 200 * time.Millisecond
 		}
 		result, stdout, stderr := m.exec(t, sandbox.Command{Script: test.script, Timeout: timeout})
-		if test.limit != "" && result.Limit != test.limit || result.ExitCode == 0 || int64(len(stdout)+len(stderr)) > smallLimits.Output {
+		if result.Limit != test.limit || result.ExitCode == 0 || int64(len(stdout)+len(stderr)) > smallLimits.Output {
 			t.Errorf("%s gives %+v and %d bytes, want the limit %q; stderr: %.200s", test.script, result, len(stdout), test.limit, stderr)
 		}
 		m.want(t, "cat notes.txt", "notes\n")

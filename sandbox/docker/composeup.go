@@ -88,8 +88,9 @@ func (p *project) start(ctx context.Context, service compose.ServiceConfig) erro
 	if err := p.awaitDependencies(ctx, service); err != nil {
 		return err
 	}
-	m, s, planned := &machine{}, shapeOf(b.spec, image.id), e.newPlan(image.id)
+	m, s, planned := b.main, shapeOf(b.spec, image.id), e.newPlan(image.id)
 	if service.Name != mainService {
+		m = &machine{}
 		b.sidecars[service.Name] = m
 	} else if planned, err = e.planMain(ctx, m, s); err != nil {
 		return err
@@ -100,7 +101,6 @@ func (p *project) start(ctx context.Context, service compose.ServiceConfig) erro
 	if service.Name != mainService {
 		return e.inTurn(ctx, func() error { return e.launch(m, planned) })
 	}
-	b.main = m
 	own := planned.config
 	own.User, own.WorkingDir, own.Env = cmp.Or(own.User, image.User), cmp.Or(own.WorkingDir, image.WorkingDir), slices.Concat(image.Env, own.Env)
 	if own.Entrypoint == nil {

@@ -19,6 +19,7 @@ import (
 )
 
 func TestRealImageKeepsItsUserFolderAndEntryPoint(t *testing.T) {
+	t.Parallel()
 	dir := folder(t, sandbox.Tree{
 		"Dockerfile":    {Data: "FROM " + debian + "\nRUN useradd -m -G audio ann\nCOPY . /app\nWORKDIR /app\nENV OWN=image\nUSER ann\nENTRYPOINT [\"/app/enter\"]\n"},
 		"enter":         {Data: "#!/bin/sh\necho \"$(id -un) $*\" > /tmp/entered; exec \"$@\"\n", Mode: 0o755},
@@ -48,6 +49,7 @@ func TestRealImageKeepsItsUserFolderAndEntryPoint(t *testing.T) {
 }
 
 func TestRealBuildsAreCachedByContent(t *testing.T) {
+	t.Parallel()
 	files := sandbox.Tree{
 		"Dockerfile": {Data: "FROM busybox\nCOPY --chmod=700 data /\nRUN cat /proc/sys/kernel/random/uuid > /built\n"}, "data": {Data: "one\n"},
 	}
@@ -65,6 +67,7 @@ func TestRealBuildsAreCachedByContent(t *testing.T) {
 }
 
 func TestRealImageThatCannotBeHadIsAnError(t *testing.T) {
+	t.Parallel()
 	start := dockertest.Start(t)
 	for words, c := range map[string]sandbox.Container{
 		"pulling localhost:1/none": {Image: "localhost:1/none"},
@@ -77,7 +80,8 @@ func TestRealImageThatCannotBeHadIsAnError(t *testing.T) {
 }
 
 func TestRealImageWithLittleInIt(t *testing.T) {
-	hello := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.Write([]byte("hello\n")) })
+	t.Parallel()
+	hello := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("hello\n")) })
 	m := openSpec(t, dockertest.Start(t), sandbox.Spec{
 		Workdir: "/new", Container: &sandbox.Container{Image: busybox}, Services: map[string]http.Handler{"80": hello},
 	})
@@ -94,6 +98,7 @@ func TestRealImageWithLittleInIt(t *testing.T) {
 }
 
 func TestRealTimeoutEndsTheCommandAndItsChildren(t *testing.T) {
+	t.Parallel()
 	m := open(t, dockertest.Start(t), sandbox.Container{Image: debian})
 	const slow = "trap '' TERM; sleep 201 & setsid sleep 202 & (setsid nohup sleep 203 >/dev/null 2>&1 &); sleep 204"
 	m.want("sleep 100 &", "")
@@ -113,6 +118,7 @@ func TestRealTimeoutEndsTheCommandAndItsChildren(t *testing.T) {
 }
 
 func TestRealPromptsEnd(t *testing.T) {
+	t.Parallel()
 	m := open(t, dockertest.Start(t), sandbox.Container{Image: debian})
 	m.want("python3 -c 'input()' 2>&1 | tail -1; cat; echo done", "EOFError: EOF when reading a line\ndone\n")
 	if result := m.wantOf(sandbox.Command{Script: "until read -r answer; do :; done", Timeout: 200 * time.Millisecond}, ""); result.Limit != sandbox.TimeLimit {
@@ -121,6 +127,7 @@ func TestRealPromptsEnd(t *testing.T) {
 }
 
 func TestRealLimitsAndPrivileges(t *testing.T) {
+	t.Parallel()
 	m := open(t, dockertest.Start(t), sandbox.Container{Image: debian, CPUs: 0.5, Processes: 60})
 	m.want("cd /sys/fs/cgroup; cat cpu.max cpu/cpu.cfs_quota_us pids.max pids/pids.max 2>/dev/null | cut -d' ' -f1; ls /sys/class/net | grep -c eth", "50000\n60\n0\n")
 	m.want("awk '/CapBnd/ { print $2 }' /proc/self/status", "00000000a80425fb\n") // the engine's defaults
@@ -140,6 +147,7 @@ func TestRealLimitsAndPrivileges(t *testing.T) {
 }
 
 func TestRealFilesLargerThanMemoryGoInAndOut(t *testing.T) {
+	t.Parallel()
 	m := openSpec(t, dockertest.Start(t), sandbox.Spec{Container: &sandbox.Container{Image: busybox}, Limits: sandbox.Limits{Memory: 32 << 20}})
 	big := strings.Repeat("0123456789", 4<<20)
 	must(t, m.Put(t.Context(), "/data", sandbox.Tree{"big": {Data: big}, "empty": {}, "small": {Data: "s"}}))
@@ -149,6 +157,7 @@ func TestRealFilesLargerThanMemoryGoInAndOut(t *testing.T) {
 }
 
 func TestRealFreezeSparesTheTasksOwnProcesses(t *testing.T) {
+	t.Parallel()
 	m := open(t, dockertest.Start(t), sandbox.Container{Image: debian})
 	m.wantOf(sandbox.Command{Script: "setsid sleep 100 &", Fresh: true, Daemon: true}, "")
 	m.want("(env -i setsid sleep 200 &); sleep 300 &", "")
@@ -157,6 +166,7 @@ func TestRealFreezeSparesTheTasksOwnProcesses(t *testing.T) {
 }
 
 func TestRealFreezeCanKeepServers(t *testing.T) {
+	t.Parallel()
 	start := dockertest.Start(t)
 	for _, user := range []string{"root", "nobody"} {
 		m := open(t, start, sandbox.Container{Image: debian, KeepServers: true, User: user})
@@ -169,6 +179,7 @@ func TestRealFreezeCanKeepServers(t *testing.T) {
 }
 
 func TestRealFaultOnTheHostIsOurError(t *testing.T) {
+	t.Parallel()
 	faulty := http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic("a fault") })
 	m := openSpec(t, dockertest.Start(t), sandbox.Spec{Workdir: "/", Limits: sandbox.DefaultLimits, Services: map[string]http.Handler{"80": faulty}})
 	_, err := m.Exec(t.Context(), sandbox.Command{Script: "curl localhost"})

@@ -18,6 +18,7 @@ import (
 )
 
 func TestRealEngineWithDefaultSettings(t *testing.T) {
+	t.Parallel()
 	private := dockertest.NewPrivate(t)
 	for name, test := range map[string]func(*testing.T, *dockertest.Private){
 		"NetworkByPhase": networkByPhase, "Sidecars": sidecars, "SixtyFourAtOnce": sixtyFourAtOnce, "OverTCP": overTCP, "NoAnswer": noAnswer,
@@ -146,7 +147,7 @@ func overTCP(t *testing.T, private *dockertest.Private) {
 }
 
 func noAnswer(t *testing.T, private *dockertest.Private) {
-	m := open(t, dockertest.Open(t, docker.Options{Host: private.Host, Patience: 8 * time.Second}).Start, sandbox.Container{Image: busybox})
+	m := open(t, dockertest.Open(t, docker.Options{Host: private.Host, Patience: 10 * time.Second}).Start, sandbox.Container{Image: busybox})
 	private.Docker(append([]string{"pause"}, private.Docker("ps", "--quiet")...)...)
 	_, err := m.Exec(t.Context(), sandbox.Command{Script: "true", Timeout: time.Millisecond})
 	wantError(t, err, "did not answer")

@@ -49,9 +49,9 @@ func (m machine) want(script, want string) sandbox.Result {
 	return m.wantOf(sandbox.Command{Script: script}, want)
 }
 
-func (m machine) wantFresh(script, want string) sandbox.Result {
+func (m machine) wantFresh(script, want string) {
 	m.t.Helper()
-	return m.wantOf(sandbox.Command{Script: script, Fresh: true}, want)
+	m.wantOf(sandbox.Command{Script: script, Fresh: true}, want)
 }
 
 func (m machine) wantOf(cmd sandbox.Command, want string) sandbox.Result {

@@ -44,6 +44,16 @@ func TestClockAndChanceAreTheSameInEverySandbox(t *testing.T) {
 	}
 }
 
+func TestEndlessRecursionIsTheCommandsOwnFailure(t *testing.T) {
+	for _, script := range []string{
+		"f() { f; }; f", "echo 'bash again.sh' > again.sh; bash again.sh", "awk 'function f(n) { return f(n + 1) + 1 } BEGIN { f(0) }'",
+	} {
+		if result, out := run(t, script); result.Limit != "" || result.ExitCode == 0 {
+			t.Errorf("%s gives %+v: %.200s", script, result, out)
+		}
+	}
+}
+
 func TestForkBombEnds(t *testing.T) {
 	if result, out := run(t, `f() { f | f & }; f; wait; sleep 1; echo alive`); result.Limit == "" && !strings.HasSuffix(out, "alive\n") {
 		t.Errorf("%+v: %.300s", result, out)

@@ -22,7 +22,7 @@ type Private struct {
 // NewPrivate starts one, which is stopped as the test ends.
 func NewPrivate(t testing.TB) *Private {
 	t.Helper()
-	dir, err := os.MkdirTemp("", "engine") // a test's own folder is too long a path for sockets
+	dir, err := os.MkdirTemp("", "engine") //nolint:usetesting // a test's own folder is too long a path for sockets
 	if err == nil {
 		err = os.WriteFile(filepath.Join(dir, "daemon.json"), []byte("{}"), 0o644)
 	}

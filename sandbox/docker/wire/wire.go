@@ -95,4 +95,8 @@ type Reply struct {
 }
 
 // The limits that end a command, as package sandbox names them.
-const TimeLimit, MemoryLimit, OutputLimit = "time", "memory", "output"
+const (
+	TimeLimit   = "time"
+	MemoryLimit = "memory"
+	OutputLimit = "output"
+)
