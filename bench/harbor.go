@@ -3,12 +3,12 @@
 package main
 
 import (
-	"encoding/json"
 	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -37,13 +37,14 @@ func trialRates(scratch string) []row {
 	r.ours("cold-wasm", 1, wasm)
 	r.ours("cold-docker", 1, docker)
 	inWasm, inDocker := r.ours("wasm", wasmRepeats, wasm), r.ours("docker", containerRepeats, docker)
-	harbor, inspect := r.harbor(), r.inspect()
+	harbor := r.harbor()
+	second, rate := r.inspect()
 	measure(exec.Command("docker", append([]string{"rmi"}, r.images...)...))
 	return []row{
 		rateAgainst("Docker trials a minute; Harbor", inDocker, harbor, 2),
 		rateAgainst("wazero trials a minute; Harbor", inWasm, harbor, 500),
-		rateAgainst("Docker trials a minute; Inspect AI", inDocker, inspect, 0),
-		rateAgainst("wazero trials a minute; Inspect AI", inWasm, inspect, 0),
+		rateAgainst("Docker trials a minute; "+second, inDocker, rate, 0),
+		rateAgainst("wazero trials a minute; "+second, inWasm, rate, 0),
 	}
 }
 
@@ -101,9 +102,26 @@ func (r race) harbor() float64 {
 	return r.rate("Harbor", containerRepeats, passed, used)
 }
 
-func (r race) inspect() float64 {
-	used := measure(exec.Command(harborPython.path(), "bench/testdata/inspect_trials.py", r.exported, filepath.Join(r.dir, "inspect"), strconv.Itoa(containerRepeats), r.jobs))
-	var passed int
-	check(json.Unmarshal([]byte(used.stdout), &passed))
-	return r.rate("Inspect AI", containerRepeats, passed, used)
+// inspect times Inspect AI, or a plain loop where that refuses the engine as too old.
+func (r race) inspect() (peer string, rate float64) {
+	used := measure(exec.Command(harborPython.path(), "bench/testdata/inspect_trials.py",
+		r.exported, filepath.Join(r.dir, "inspect"), strconv.Itoa(containerRepeats), r.jobs))
+	if passed, err := strconv.Atoi(strings.TrimSpace(used.stdout)); err == nil {
+		return "Inspect AI", r.rate("Inspect AI", containerRepeats, passed, used)
+	}
+	log.Printf("a loop of docker commands stands in for Inspect AI, which says: %s", used.stdout)
+	loop := exec.Command("xargs", "-P", r.jobs, "-n", "1", "bash", "-c", dockerLoop)
+	loop.Dir, loop.Stdin = r.exported, strings.NewReader(strings.Join(slices.Repeat(r.images, containerRepeats), "\n"))
+	used = measure(loop)
+	return "docker commands", r.rate("the loop", containerRepeats, strings.Count(used.stdout, "1"), used)
 }
+
+// dockerLoop is one trial in the image $0, and prints its reward.
+const dockerLoop = `set -e
+task=${0#*:}
+id=$(docker run --detach --network none "$0" sleep infinity)
+trap 'docker rm --force "$id" >/dev/null' EXIT
+docker cp "$task/solution" "$id:/solution"
+docker exec "$id" bash -c '[ ! -d /opt/service ] || until curl -s localhost:8080; do sleep 0.2; done; /solution/solve.sh' >/dev/null
+docker cp "$task/tests" "$id:/tests"
+docker exec "$id" bash -c 'mkdir -p /logs/verifier; /tests/test.sh >&2; cat /logs/verifier/reward.txt'`
