@@ -3,6 +3,7 @@
 package main
 
 import (
+	"fmt"
 	"log"
 	"os"
 	"os/exec"
@@ -102,18 +103,29 @@ func (r race) harbor() float64 {
 	return r.rate("Harbor", containerRepeats, passed, used)
 }
 
-// inspect times Inspect AI, or a plain loop where that refuses the engine as too old.
+// inspectNeeds is the oldest engine that Inspect AI accepts.
+var inspectNeeds = []int{24, 0, 6}
+
+// inspect times Inspect AI, or a plain loop where the engine is too old for it.
 func (r race) inspect() (peer string, rate float64) {
+	version := make([]int, 3)
+	_, err := fmt.Sscanf(measure(exec.Command("docker", "version", "--format", "{{.Server.Version}}")).stdout, "%d.%d.%d", &version[0], &version[1], &version[2])
+	if check(err); slices.Compare(version, inspectNeeds) < 0 {
+		log.Printf("Inspect AI refuses Docker %d.%d, so a loop of docker commands stands in for it", version[0], version[1])
+		return "docker commands", r.loop()
+	}
 	used := measure(exec.Command(harborPython.path(), "bench/testdata/inspect_trials.py",
 		r.exported, filepath.Join(r.dir, "inspect"), strconv.Itoa(containerRepeats), r.jobs))
-	if passed, err := strconv.Atoi(strings.TrimSpace(used.stdout)); err == nil {
-		return "Inspect AI", r.rate("Inspect AI", containerRepeats, passed, used)
-	}
-	log.Printf("a loop of docker commands stands in for Inspect AI, which says: %s", used.stdout)
+	passed, err := strconv.Atoi(strings.TrimSpace(used.stdout))
+	check(err)
+	return "Inspect AI", r.rate("Inspect AI", containerRepeats, passed, used)
+}
+
+func (r race) loop() float64 {
 	loop := exec.Command("xargs", "-P", r.jobs, "-n", "1", "bash", "-c", dockerLoop)
 	loop.Dir, loop.Stdin = r.exported, strings.NewReader(strings.Join(slices.Repeat(r.images, containerRepeats), "\n"))
-	used = measure(loop)
-	return "docker commands", r.rate("the loop", containerRepeats, strings.Count(used.stdout, "1"), used)
+	used := measure(loop)
+	return r.rate("the loop", containerRepeats, strings.Count(used.stdout, "1"), used)
 }
 
 // dockerLoop is one trial in the image $0, and prints its reward.

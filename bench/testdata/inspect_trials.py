@@ -1,6 +1,5 @@
 """Plays the solutions of exported tasks in Inspect AI's Docker sandbox, and prints how many trials passed.
 
-If Inspect AI refuses the Docker engine, it prints the reason instead.
 Arguments: the tasks' folder, a folder for logs, the repeats, and the trials at once.
 """
 
@@ -11,7 +10,6 @@ from pathlib import Path
 
 from inspect_ai import Task
 from inspect_ai import eval as run_eval
-from inspect_ai._util.error import PrerequisiteError
 from inspect_ai.dataset import Sample
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer
 from inspect_ai.solver import Generate, Solver, TaskState, solver
@@ -66,7 +64,4 @@ def main(tasks: str, logs: str, repeats: str, jobs: str) -> None:
     print(sum(score.value for trial in log.samples for score in trial.scores.values()))
 
 
-try:
-    main(*sys.argv[1:])
-except PrerequisiteError as refusal:
-    print(refusal)
+main(*sys.argv[1:])
