@@ -19,8 +19,8 @@ import (
 
 var harborPython = peerFile{"HARBOR_PYTHON", "the python of an environment that has had `pip install harbor inspect-ai`; Docker and its Compose plugin must work"}
 
-// The shard has four office tasks and two others, about as the suite has. It takes many repeats to time wazero.
-var raceShard = record.Shard{Index: 0, Count: 42}
+// The shard has four families of office tasks and two others, about as the suite has. It takes many repeats to time wazero.
+var raceShard = record.Shard{Index: 0, Count: 41}
 
 const containerRepeats, wasmRepeats = 2, 200
 

@@ -1,6 +1,6 @@
 """Plays the solutions of exported tasks in Inspect AI's Docker sandbox, and prints how many trials passed.
 
-Arguments: the tasks' folder, a folder for logs, the repeats, and the trials at once.
+Arguments: the tasks' folder, a folder for logs, the repeats, and the trials at once. Their images are built already.
 """
 
 import json
@@ -18,7 +18,8 @@ from inspect_ai.util import sandbox
 
 def sample(folder: Path, logs: Path) -> Sample:
     environment = tomllib.loads((folder / "task.toml").read_text())["environment"]
-    service = {"build": str(folder / "environment"), "command": "sleep infinity", "network_mode": "none", "init": True}
+    image = f"skillslate-bench:{folder.name}"
+    service = {"image": image, "x-local": True, "command": "sleep infinity", "network_mode": "none", "init": True}
     compose = logs / f"{folder.name}-compose.yaml"
     compose.write_text(json.dumps({"services": {"default": service}}))
     return Sample(

@@ -115,7 +115,7 @@ func (p *plan) readDocument() (prompt string, err error) {
 var canaryLines = regexp.MustCompile(`(?i)\A\s*([ \t]*(<!--.*canary.*-->|#.*canary.*)[ \t]*(\n|\z))+([ \t]*\n)*`)
 
 func parseInstruction(text string) (string, error) {
-	if text = canaryLines.ReplaceAllString(text, ""); strings.TrimSpace(text) == "" {
+	if text = strings.TrimRight(canaryLines.ReplaceAllString(text, ""), " \t\n"); text == "" {
 		return "", errors.New("it is empty")
 	}
 	return text, nil
