@@ -39,7 +39,7 @@ func (r recipe) writeContext(w io.Writer, withTimes bool) error {
 
 func (r recipe) ignored() (*patternmatcher.PatternMatcher, error) {
 	const name = ".dockerignore"
-	file, err := os.Open(filepath.Join(r.dir, name))
+	file, err := os.OpenInRoot(r.dir, name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {

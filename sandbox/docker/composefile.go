@@ -1,9 +1,12 @@
 package docker
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -15,6 +18,7 @@ import (
 	"github.com/compose-spec/compose-go/v2/loader"
 	"github.com/compose-spec/compose-go/v2/template"
 	compose "github.com/compose-spec/compose-go/v2/types"
+	"github.com/docker/docker/api/types/network"
 	"go.yaml.in/yaml/v3"
 
 	"skillslate/sandbox"
@@ -46,6 +50,9 @@ func loadProject(ctx context.Context, c *sandbox.Container, passed map[string]st
 	if !filepath.IsAbs(file) {
 		file = filepath.Join(dir, file)
 	}
+	if err := checkInside(dir, file); err != nil {
+		return nil, err
+	}
 	text, err := os.ReadFile(file)
 	if err != nil {
 		return nil, err
@@ -60,7 +67,7 @@ func loadProject(ctx context.Context, c *sandbox.Container, passed map[string]st
 	files := []compose.ConfigFile{{Filename: "base", Content: []byte("services: {" + mainService + ": {}}")}, {Filename: file, Content: text}}
 	project, err := loader.LoadWithContext(ctx, compose.ConfigDetails{WorkingDir: dir, ConfigFiles: files, Environment: env}, func(o *loader.Options) {
 		o.SetProjectName("trial", true)
-		o.SkipConsistencyCheck, o.SkipResolveEnvironment = true, true
+		o.SkipConsistencyCheck, o.SkipResolveEnvironment, o.SkipInclude, o.SkipExtends = true, true, true, true
 		o.Interpolate.Substitute = substitute
 	})
 	if err != nil {
@@ -104,11 +111,21 @@ func substitute(text string, lookUp template.Mapping) (string, error) {
 	return template.SubstituteWithOptions(text, lookUp, template.WithoutLogging)
 }
 
+// checkKeys reads every document of the file, since Compose merges them all.
 func checkKeys(text []byte) error {
-	var top map[string]any
-	if err := yaml.Unmarshal(text, &top); err != nil {
-		return err
+	for documents := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var top map[string]any
+		err := documents.Decode(&top)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err := cmp.Or(err, checkDocument(top)); err != nil {
+			return err
+		}
 	}
+}
+
+func checkDocument(top map[string]any) error {
 	err := onlyKeys("", top, topKeys)
 	for name, service := range table(top, "services") {
 		where := "services." + name + "."
@@ -116,12 +133,12 @@ func checkKeys(text []byte) error {
 		err = errors.Join(err, onlyKeys(where, service, serviceKeys),
 			onlyKeys(where+"build.", table(service, "build"), buildKeys), onlyKeys(where+"deploy.", table(service, "deploy"), deployKeys),
 			onlyKeys(where+"deploy.resources.reservations.", table(resources, "reservations"), resourceKeys))
-		for network, joined := range table(service, "networks") {
-			err = errors.Join(err, onlyKeys(where+"networks."+network+".", joined, []string{"aliases"}))
+		for key, joined := range table(service, "networks") {
+			err = errors.Join(err, onlyKeys(where+"networks."+key+".", joined, []string{"aliases"}))
 		}
 	}
-	for name, network := range table(top, "networks") {
-		err = errors.Join(err, onlyKeys("networks."+name+".", network, networkKeys))
+	for name, declared := range table(top, "networks") {
+		err = errors.Join(err, onlyKeys("networks."+name+".", declared, networkKeys))
 	}
 	for name, volume := range table(top, "volumes") {
 		err = errors.Join(err, onlyKeys("volumes."+name+".", volume, volumeKeys))
@@ -147,7 +164,7 @@ func onlyKeys(where string, mapping any, allowed []string) error {
 }
 
 func checkService(dir string, service compose.ServiceConfig) (err error) {
-	if mode := service.NetworkMode; mode != "" && mode != "none" && !strings.HasPrefix(mode, compose.NetworkModeServicePrefix) {
+	if mode := service.NetworkMode; !slices.Contains([]string{"", network.NetworkNone, network.NetworkBridge}, mode) && !strings.HasPrefix(mode, compose.NetworkModeServicePrefix) {
 		return fmt.Errorf("%w: network_mode %s", sandbox.ErrUnsupported, mode)
 	}
 	if service.Name == mainService && len(service.CapDrop) > 0 {

@@ -129,6 +129,9 @@ func (p *project) wire(service compose.ServiceConfig, to *plan) (func(ctx contex
 	if other, shares := strings.CutPrefix(service.NetworkMode, compose.NetworkModeServicePrefix); shares {
 		to.join("container:" + p.machine(other).id)
 	}
+	if service.NetworkMode == network.NetworkBridge { // the trial's own stands in for the engine's
+		service.Networks = map[string]*compose.ServiceNetworkConfig{network.NetworkBridge: nil}
+	}
 	for name, joined := range service.Networks {
 		if p.networks[name] == "" {
 			made, err := b.engine.privateNetwork()

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"io/fs"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -43,6 +44,20 @@ func TestComposeFileGetsNothingOfTheHost(t *testing.T) {
 		_, err := loadProject(t.Context(), &sandbox.Container{Dir: dir, Compose: "c.yaml"}, nil)
 		if !errors.Is(err, sandbox.ErrUnsupported) || !strings.Contains(err.Error(), words) {
 			t.Errorf("%s gives %v", service, err)
+		}
+	}
+}
+
+func TestComposeFileTakesInNoOther(t *testing.T) {
+	other := filepath.Join(save(t, sandbox.Tree{"c.yaml": {Data: "services: {main: {environment: {KEY: host-only}}}"}}), "c.yaml")
+	for _, file := range []sandbox.File{
+		{Data: other, Mode: fs.ModeSymlink},
+		{Data: "services: {}\n---\ninclude: ['" + other + "']"},
+		{Data: "services: {}\n---\nservices: {main: {extends: {file: '" + other + "', service: main}}}"},
+	} {
+		_, err := loadProject(t.Context(), &sandbox.Container{Dir: save(t, sandbox.Tree{"c.yaml": file}), Compose: "c.yaml"}, nil)
+		if !errors.Is(err, sandbox.ErrUnsupported) {
+			t.Errorf("%s gives %v", file.Data, err)
 		}
 	}
 }

@@ -140,7 +140,11 @@ func (e *Engine) build(ctx context.Context, r recipe, tag string) error {
 	options := build.ImageBuildOptions{Tags: []string{tag}, Dockerfile: inlineName, Target: r.target, Remove: true, ForceRemove: true}
 	text := r.dockerfile
 	if text == "" {
-		data, err := os.ReadFile(filepath.Join(r.dir, r.file))
+		file := filepath.Join(r.dir, r.file)
+		if err := checkInside(r.dir, file); err != nil {
+			return err
+		}
+		data, err := os.ReadFile(file)
 		if err != nil {
 			return err
 		}
