@@ -42,9 +42,6 @@ func (b *box) startProject(ctx context.Context) error {
 		return err
 	}
 	b.sidecars, b.visits, b.online = map[string]*machine{}, map[string]visit{}, b.wants.Online
-	if _, err := b.engine.takeSlots(ctx, 0); err != nil { // sidecars have the keeper too
-		return err
-	}
 	err = graph.InDependencyOrder(ctx, loaded, func(ctx context.Context, name string, service compose.ServiceConfig) error {
 		if err := p.start(ctx, service); err != nil {
 			return fmt.Errorf("service %s: %w", name, err)

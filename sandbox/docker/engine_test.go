@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/netip"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -20,14 +21,34 @@ import (
 func TestRealEngineWithDefaultSettings(t *testing.T) {
 	t.Parallel()
 	private := dockertest.NewPrivate(t)
+	// These mostly wait, so they take none of the places of parallel tests.
+	var running sync.WaitGroup
 	for name, test := range map[string]func(*testing.T, *dockertest.Private){
-		"NetworkByPhase": networkByPhase, "Sidecars": sidecars, "SixtyFourAtOnce": sixtyFourAtOnce, "OverTCP": overTCP, "NoAnswer": noAnswer,
+		"NetworkByPhase": networkByPhase, "Sidecars": sidecars, "OverTCP": overTCP, "NoAnswer": noAnswer, "CleanDuringABuild": cleanDuringABuild,
 	} {
-		t.Run(name, func(t *testing.T) { test(t, private) })
-		if left := private.Holdings(); len(left) > 0 {
-			t.Fatalf("%s leaves %v", name, left)
-		}
+		running.Go(func() { t.Run(name, func(t *testing.T) { test(t, private) }) })
 	}
+	running.Wait()
+	t.Run("SixtyFourAtOnce", func(t *testing.T) { sixtyFourAtOnce(t, private) })
+	if left := private.Holdings(); len(left) > 0 {
+		t.Errorf("the engine still holds %v", left)
+	}
+}
+
+func cleanDuringABuild(t *testing.T, private *dockertest.Private) {
+	start := dockertest.Open(t, docker.Options{Host: private.Host}).Start
+	_, err := start(t.Context(), sandbox.Spec{Container: &sandbox.Container{Dockerfile: "NO IMAGE YET", Online: true}})
+	wantError(t, err, "building")
+	_, err = dockertest.Open(t, docker.Options{Host: private.Host}).Clean(t.Context(), false)
+	must(t, err)
+	open(t, start, sandbox.Container{Image: busybox, Online: true}).want(waysOut(private), "1\n")
+}
+
+// containerOf returns the ID of a sandbox's container.
+func containerOf(m machine) string {
+	name, err := m.Get(m.t.Context(), "/etc/hostname")
+	must(m.t, err)
+	return strings.TrimSpace(name["."].Data)
 }
 
 // waysOut returns a script that prints 1 if it reaches the engine's own address, which lies beyond a trial's network.
@@ -82,6 +103,7 @@ func sidecars(t *testing.T, private *dockertest.Private) {
 		"web/Dockerfile": {Data: "FROM busybox\nARG PORT\nENV PORT=$PORT\nCMD httpd -f -p $PORT -h /www\n"},
 		"broken.yaml":    {Data: "services: {main: {depends_on: {db: {condition: service_healthy}}}, db: {image: busybox, command: sleep 99, healthcheck: {test: echo no db; false, interval: 100ms}}}"},
 		"offline.yaml":   {Data: "services: {main: {network_mode: none}}"},
+		"bridged.yaml":   {Data: "services: {main: {network_mode: bridge}}"},
 	})
 	start := dockertest.Open(t, docker.Options{Host: private.Host}).Start
 	m := open(t, start, sandbox.Container{Dir: dir, Compose: "compose.yaml", ComposeEnv: map[string]string{"GREETING": "hello"}, Switched: true})
@@ -98,6 +120,7 @@ func sidecars(t *testing.T, private *dockertest.Private) {
 	_, err = start(t.Context(), sandbox.Spec{Container: &sandbox.Container{Dir: dir, Compose: "broken.yaml"}})
 	wantError(t, err, "the service db is unhealthy: no db")
 	open(t, start, sandbox.Container{Dir: dir, Compose: "offline.yaml", Online: true}).want(waysOut, "0\n")
+	open(t, start, sandbox.Container{Dir: dir, Compose: "bridged.yaml", Online: true}).want(waysOut, "1\n")
 }
 
 // More of them have a network of their own than the engine has pools of addresses.
@@ -140,7 +163,7 @@ func overTCP(t *testing.T, private *dockertest.Private) {
 	m := open(t, dockertest.Open(t, docker.Options{Host: "tcp://" + listener.Addr().String()}).Start, sandbox.Container{Image: busybox})
 	must(t, m.Put(t.Context(), "/in", sandbox.Tree{"big": {Data: strings.Repeat("x", 5<<20)}}))
 	m.want("wc -c < /in/big", "5242880\n")
-	mounts := private.Docker(append([]string{"inspect", "--format", "{{range .Mounts}}{{.Type}} {{end}}"}, private.Docker("ps", "--quiet")...)...)
+	mounts := private.Docker("inspect", "--format", "{{range .Mounts}}{{.Type}} {{end}}", containerOf(m))
 	if kinds := strings.Join(mounts, ""); kinds == "" || strings.ReplaceAll(kinds, "volume", "") != "" {
 		t.Errorf("mounts: %v", mounts)
 	}
@@ -148,7 +171,7 @@ func overTCP(t *testing.T, private *dockertest.Private) {
 
 func noAnswer(t *testing.T, private *dockertest.Private) {
 	m := open(t, dockertest.Open(t, docker.Options{Host: private.Host, Patience: 10 * time.Second}).Start, sandbox.Container{Image: busybox})
-	private.Docker(append([]string{"pause"}, private.Docker("ps", "--quiet")...)...)
+	private.Docker("pause", containerOf(m))
 	_, err := m.Exec(t.Context(), sandbox.Command{Script: "true", Timeout: time.Millisecond})
 	wantError(t, err, "did not answer")
 }

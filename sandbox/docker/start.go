@@ -33,6 +33,10 @@ func (b *box) start(ctx context.Context) (err error) {
 	if b.env, err = b.wants.Env.Resolve(b.engine.options.Passed); err != nil {
 		return err
 	}
+	// A rack comes first: sidecars need its keeper, and without it Clean would take the network of a run that is still building.
+	if _, err := b.engine.takeSlots(ctx, 0); err != nil {
+		return err
+	}
 	if b.wants.Compose != "" {
 		return b.startProject(ctx)
 	}
