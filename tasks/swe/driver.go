@@ -50,10 +50,11 @@ const gitStart = "set -e; export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=safe.direct
 // An index of our own notes the files as the image has them, which is not always as they were committed. The agent may commit, or not.
 const ownIndex = "export GIT_INDEX_FILE=.git/index.start\n"
 
-// prepare also takes away the ways to later commits, which some images have, and one of which is the solution.
+// prepare also takes away the later commits, which some images have, and one of which is the solution.
 const prepare = gitStart + `git for-each-ref --format='%(refname)' | sort >.git/refs.all
 git for-each-ref --format='%(refname)' --merged HEAD | sort | comm -13 - .git/refs.all | sed 's/^/delete /' | git update-ref --no-deref --stdin
 rm -rf .git/refs.all .git/logs .git/ORIG_HEAD .git/FETCH_HEAD
+git -c pack.window=0 gc --quiet --prune=now
 cp -p .git/index .git/index.start
 ` + ownIndex + "git add -A"
 

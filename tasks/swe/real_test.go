@@ -46,8 +46,8 @@ func TestRealGrading(t *testing.T) {
 			byRecipe, "echo >>calc.py; echo " + sandbox.Quote(forge) + " | tee conftest.py >tests/conftest.py\n" +
 				`printf '#!/bin/sh\necho PASSED tests/test_calc.py::test_%s\n' mean total >$(command -v pytest)`, "FAIL_TO_PASS",
 		},
-		"a later commit, which is out of sight": {byRecipe, "git log --all --reflog --oneline | grep Divide && " + fix + "git describe --tags", "nothing in the repository"},
-		"no repository left":                    {byRecipe, fix + "rm -rf .git", "could not be listed"},
+		"a later commit, which is gone": {byRecipe, "git cat-file --batch-all-objects --batch | grep -a Divide && " + fix + "git describe --tags", "nothing in the repository"},
+		"no repository left":            {byRecipe, fix + "rm -rf .git", "could not be listed"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
