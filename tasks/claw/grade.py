@@ -26,11 +26,20 @@ def real_judge() -> Any:
     return LLMJudge(model_id="judge", base_url=judge_url)
 
 
+def insist(evaluate: Any, *arguments: Any, **named: Any) -> Any:
+    """Ends the grading if the judge gives up, which graders would catch and score as 0."""
+    result = evaluate(*arguments, **named)
+    if result is None:
+        sys.exit("the judge gave no score")
+    return result
+
+
 class LazyJudge:
     """Spares the graders that ask no judge the import of the openai package."""
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(real_judge(), name)
+        found = getattr(real_judge(), name)
+        return functools.partial(insist, found) if name.startswith("evaluate") else found
 
 
 with contextlib.redirect_stdout(sys.stderr):
