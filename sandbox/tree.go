@@ -36,6 +36,18 @@ func (f File) Perm() fs.FileMode {
 	return 0o777
 }
 
+// Copyable leaves out what Get can return and Put cannot take: pipes, sockets, files without their contents, and names that are not UTF-8.
+func (t Tree) Copyable() Tree {
+	kept := maps.Clone(t)
+	maps.DeleteFunc(kept, func(name string, file File) bool { return !file.CopyableAs(name) })
+	return kept
+}
+
+// CopyableAs reports whether Put can take the file under that name.
+func (f File) CopyableAs(name string) bool {
+	return fs.ValidPath(name) && f.Mode.Type()&^(fs.ModeDir|fs.ModeSymlink) == 0
+}
+
 // Save writes the files into a folder of the host, and nowhere outside it.
 func (t Tree) Save(dir string) (err error) {
 	root, err := os.OpenRoot(dir)

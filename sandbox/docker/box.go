@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"maps"
 	"path"
 	"reflect"
@@ -85,7 +84,7 @@ func put(ctx context.Context, to *link, request wire.Put, files sandbox.Tree) er
 	var size int64
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		file := files[name]
-		if !fs.ValidPath(name) || file.Mode.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0 {
+		if !file.CopyableAs(name) {
 			return fmt.Errorf("%s/%s: not a file, folder or link inside it", request.Dir, name)
 		}
 		entry := wire.File{Name: name, Mode: file.Mode | file.Perm(), ModTime: file.ModTime}

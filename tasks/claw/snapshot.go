@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,7 +24,10 @@ func (d *driver) snapshot(ctx context.Context, attempt *tasks.Attempt) (object, 
 	if err != nil {
 		return nil, err
 	}
-	box, err := openWith(ctx, attempt, d.spec(workdir), overlay(left, d.graderFiles))
+	box, err := openWith(ctx, attempt, d.spec(workdir), overlay(left.Copyable(), d.graderFiles))
+	if err == nil {
+		_, err = tasks.MustRun(ctx, box, sandbox.Command{Script: unlink(d.graderFiles)})
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -47,13 +51,7 @@ func (d *driver) snapshot(ctx context.Context, attempt *tasks.Attempt) (object, 
 
 // overlay lays the grader's files over the agent's, less any link or file that is in their way.
 func overlay(agents, graders sandbox.Tree) sandbox.Tree {
-	parents := map[string]bool{}
-	for name := range graders {
-		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-			parents[dir] = true
-		}
-	}
-	files := maps.Clone(graders)
+	parents, files := parentsOf(graders), maps.Clone(graders)
 	for name, file := range agents {
 		inTheWay := parents[name]
 		for dir := name; dir != "." && !inTheWay; dir = path.Dir(dir) {
@@ -64,6 +62,27 @@ func overlay(agents, graders sandbox.Tree) sandbox.Tree {
 		}
 	}
 	return files
+}
+
+func parentsOf(files sandbox.Tree) map[string]bool {
+	parents := map[string]bool{}
+	for name := range files {
+		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+			parents[dir] = true
+		}
+	}
+	return parents
+}
+
+// unlink is a script that removes any link to the grader's files or their folders, which would pass them off as the agent's work.
+func unlink(graders sandbox.Tree) string {
+	var targets strings.Builder
+	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(graders)), maps.Keys(parentsOf(graders))) {
+		targets.WriteString(" " + sandbox.Quote(name))
+	}
+	return `find . -type l -print0 | while IFS= read -rd '' link; do
+	for target in` + targets.String() + `; do if [ "$link" -ef "$target" ]; then rm -- "$link"; fi; done
+done`
 }
 
 // isolatePython starts a script. It keeps Python from importing the agent's files, as a json.py beside a grader's
