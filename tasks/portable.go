@@ -14,4 +14,7 @@ type Scripts struct {
 }
 
 // Where a container has the service of its [Scripts].
-const ServiceDir, ServiceScript = "/opt/service", "start"
+const (
+	ServiceDir    = "/opt/service"
+	ServiceScript = "start"
+)
