@@ -9,7 +9,7 @@ linters:
     misspell:
       locale: UK
       mode: restricted
-      ignore-rules: [color, colors]
+      ignore-rules: [artifact, artifacts, color, colors, harbor]
     depguard:
       rules:
         record:

@@ -34,6 +34,8 @@ var groups = []group{
 	{"sampling", batchedSampling, []peerFile{llamaBench, llamaModel}},
 	{"trials", trialCost, nil},
 	{"files", largeFiles, nil},
+	{"search", skillSearch, []peerFile{python}},
+	{"peers", trialRates, []peerFile{harborPython}},
 }
 
 // A peerFile is found through a variable.

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"skillslate/bench/side"
 	"skillslate/tasks/builtin/library"
 )
 
@@ -30,7 +31,7 @@ func skillSearch(scratch string) []row {
 		}
 		ours, peers = append(ours, our.seconds), append(peers, peer.seconds)
 	}
-	return []row{against(fmt.Sprintf("search of %d skills, s; rank_bm25", count), median(ours), median(peers), 10)}
+	return []row{against(fmt.Sprintf("search of %d skills, s; rank_bm25", count), side.Median(ours), side.Median(peers), 10)}
 }
 
 // writeLibrary makes skills of the mean size of 1,302 from the community, and returns one's name and a query for it.
