@@ -56,7 +56,7 @@ func TestConditions(t *testing.T) {
 		mounted = append(mounted, fmt.Sprint(len(spec.ReadOnly[tasks.SkillsRoot])))
 		return wasmtest.Start(ctx, spec)
 	}
-	player := &Player{Policy: scripted.Lexical, Router: &restless{}}
+	player := &Player{Policy: scripted.Lexical, Router: &restless{}, Reranker: &restless{}}
 	trials, _ := run(t, lister, 1, plan(t, 1, 1, Conditions...).Requests(player))
 	var got []string
 	for i, trial := range trials {
@@ -70,6 +70,7 @@ func TestConditions(t *testing.T) {
 read-one 16 16 true true false 1
 router 1 1 false false false 1
 oracle 1 1 true false false 1
+reranker 1 1 false false false 1
 preload 0 0 true false true 0
 no-skill 0 0 false false false 0
 no-oracle 15 15 false false false 1
@@ -77,8 +78,8 @@ no-oracle 15 15 false false false 1
 	if strings.Join(got, "") != want {
 		t.Errorf("got\n%s", strings.Join(got, ""))
 	}
-	if trials[3].Status != record.Passed || trials[4].Status != record.Passed {
-		t.Errorf("with the oracle advertised: %s; preloaded: %s", trials[3].Status, trials[4].Status)
+	if trials[3].Status != record.Passed || trials[5].Status != record.Passed {
+		t.Errorf("with the oracle advertised: %s; preloaded: %s", trials[3].Status, trials[5].Status)
 	}
 }
 
