@@ -74,6 +74,7 @@ type Trial struct {
 
 	Messages   []Message `json:"-"`                   // stored beside the trials
 	Transcript Extent    `json:"transcript,omitzero"` // where
+	Digest     string    `json:"digest,omitempty"`    // their [Digest]
 }
 
 // An Extent is a range of bytes.

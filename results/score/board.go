@@ -14,6 +14,7 @@ import (
 type Board struct {
 	Suite       string   `json:"suite"`
 	Protocol    string   `json:"protocol"`
+	Fingerprint string   `json:"fingerprint,omitempty"`  // of the suite, slates and protocol
 	Partial     bool     `json:"partial"`                // only some of the protocol's shards
 	AsPublished bool     `json:"as_published,omitempty"` // errors count as failures
 	Title       string   `json:"title"`
@@ -34,9 +35,11 @@ type Success struct {
 type Row struct {
 	Policy    string `json:"policy"`
 	Condition string `json:"condition"`
+	Source    string `json:"source,omitempty"` // [FromPaper], if it was not run here
 	Success
-	Missing    int  `json:"missing"`    // trials not yet run
-	Incomplete bool `json:"incomplete"` // errors or missing trials are left out of its rates
+	MissingShards []record.Shard `json:"missing_shards,omitempty"`
+	Missing       int            `json:"missing"`    // trials not yet run
+	Incomplete    bool           `json:"incomplete"` // errors or missing trials are left out of its rates
 
 	OracleExposure     *float64 `json:"oracle_exposure"`
 	MisleadingExposure *float64 `json:"misleading_exposure"`
@@ -54,6 +57,7 @@ type Row struct {
 	CompletionTokens *float64 `json:"completion_tokens"`
 	SkillTokens      *float64 `json:"skill_tokens"`
 	PreloadTokens    *float64 `json:"preload_tokens"`
+	Cost             *float64 `json:"cost,omitempty"` // in dollars, where a price was given
 
 	Benchmarks map[string]Success `json:"benchmarks"`
 }
@@ -65,7 +69,9 @@ func (b Board) Incomplete() bool {
 
 // Board computes the leaderboard.
 func (t *Tally) Board() Board {
-	board := Board{Suite: t.run.Suite, Protocol: t.run.Protocol, AsPublished: t.run.Settings.AsPublished, Title: t.title(), Notes: []string{}}
+	board := Board{Suite: t.run.Suite, Protocol: t.run.Protocol, AsPublished: t.run.Settings.AsPublished, Notes: []string{}}
+	board.Fingerprint = t.run.Fingerprint()
+	board.Title = t.title() + ", fingerprint " + board.Fingerprint
 	for _, task := range t.run.Tasks {
 		if !slices.Contains(board.Benchmarks, task.Benchmark) {
 			board.Benchmarks = append(board.Benchmarks, task.Benchmark)
@@ -79,7 +85,26 @@ func (t *Tally) Board() Board {
 		row := t.row(s, board.Benchmarks)
 		board.Rows, board.Notes = append(board.Rows, row), append(board.Notes, row.notes(board.AsPublished)...)
 	}
+	board.Notes = append(append(board.Notes, t.setupNotes()...), shardNotes(board.Rows)...)
 	return board
+}
+
+// setupNotes tells of what sets rows apart, though it is in neither their names nor the fingerprint.
+func (t *Tally) setupNotes() (notes []string) {
+	first := t.series[0].source
+	for _, s := range t.series {
+		var other []string
+		if s.source.Run.Settings.Prompt != first.Run.Settings.Prompt {
+			other = append(other, "prompt")
+		}
+		if s.source.Run.Settings.Sandbox != first.Run.Settings.Sandbox {
+			other = append(other, "sandbox")
+		}
+		if other != nil {
+			notes = append(notes, fmt.Sprintf("%s under %s had another %s than the first row.", s.policy, s.condition, strings.Join(other, " and ")))
+		}
+	}
+	return notes
 }
 
 // notes tells what a row's rates leave out, and what may have held them down besides the model.
@@ -203,6 +228,7 @@ func (t *Tally) row(s *series, benchmarks []string) Row {
 		SkillTokens:        s.mean(func(o outcome) int32 { return o.skillTokens }),
 		PreloadTokens:      s.mean(func(o outcome) int32 { return o.preloadTokens }),
 		PassAt4:            t.passAt4(s),
+		MissingShards:      t.missingShards(s),
 	}
 	if routed := s.share(func(o outcome) bool { return o.routed }); routed != nil && *routed > 0 {
 		row.RouterTop1 = s.share(func(o outcome) bool { return o.routedToOracle })

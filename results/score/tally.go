@@ -46,8 +46,9 @@ func summarise(trial record.Trial) outcome {
 type series struct {
 	policy, condition string
 	setup             string        // all that decides its results, so that only its own shards join it
-	source            *store.Folder // one that it came from
-	tasks             [][]outcome   // by task and repeat; nil for a task of a shard that is not here
+	source            *store.Folder // the first of its folders
+	folders           []*store.Folder
+	tasks             [][]outcome // by task and repeat; nil for a task of a shard that is not here
 }
 
 // A Tally is the trials of runs that share their tasks and slates.
@@ -65,7 +66,7 @@ func Load(folders []*store.Folder) (*Tally, error) {
 		if folder.Run.Training != nil {
 			return nil, fmt.Errorf("%s is a training run; to score its model, use eval --policy %s", folder.Dir, filepath.Join(folder.Dir, store.ModelDir))
 		}
-		if err := sameTasks(folders[0], folder); err != nil {
+		if err := sameFingerprint(folders[0], folder); err != nil {
 			return nil, err
 		}
 		if err := t.add(folder); err != nil {
@@ -83,6 +84,31 @@ func sameTasks(a, b *store.Folder) error {
 	return nil
 }
 
+func sameFingerprint(a, b *store.Folder) error {
+	if differences := a.Run.FingerprintDifferences(b.Run); len(differences) > 0 {
+		return fmt.Errorf("%s and %s differ in their tasks, slates or protocol (fingerprints %s and %s), so they are not ranked together; the first has %s",
+			a.Dir, b.Dir, a.Run.Fingerprint(), b.Run.Fingerprint(), strings.Join(differences, "; "))
+	}
+	return nil
+}
+
+// claim sets aside a folder's tasks in a series.
+func (t *Tally) claim(s *series, folder *store.Folder) error {
+	for position, task := range folder.Run.Tasks {
+		if !folder.Run.Shard.Has(position) {
+			continue
+		}
+		if s.tasks[position] != nil {
+			other := s.folders[slices.IndexFunc(s.folders, func(f *store.Folder) bool { return f.Run.Shard.Has(position) })]
+			return fmt.Errorf("shard %s is doubled: %s repeats trials of %s (%s under %s, shard %s); they would count twice",
+				folder.Run.Shard, folder.Dir, other.Dir, s.policy, s.condition, other.Run.Shard)
+		}
+		s.tasks[position], t.present[position] = make([]outcome, task.Repeats), true
+	}
+	s.folders = append(s.folders, folder)
+	return nil
+}
+
 func (t *Tally) add(folder *store.Folder) error {
 	run, own := folder.Run, map[[2]string]*series{}
 	if !slices.Contains(t.shards, run.Shard) {
@@ -91,20 +117,13 @@ func (t *Tally) add(folder *store.Folder) error {
 	for _, policy := range run.Policies {
 		for _, condition := range run.ConditionsOf(policy) {
 			s, err := t.seriesFor(folder, policy, condition)
+			if err == nil {
+				err = t.claim(s, folder)
+			}
 			if err != nil {
 				return err
 			}
 			own[[2]string{policy.Name, condition}] = s
-			for position, task := range run.Tasks {
-				if !run.Shard.Has(position) {
-					continue
-				}
-				if s.tasks[position] != nil {
-					return fmt.Errorf("%s repeats trials of another folder (%s under %s, shard %s); they would count twice",
-						folder.Dir, policy.Name, condition, run.Shard)
-				}
-				s.tasks[position], t.present[position] = make([]outcome, task.Repeats), true
-			}
 		}
 	}
 	for trial, err := range folder.Trials() {

@@ -47,8 +47,14 @@ func (j *journal) mend() (err error) {
 			return err
 		}
 	}
-	if tail = tail[bytes.LastIndexByte(tail, '\n')+1:]; json.Valid(tail) {
+	if bytes.HasSuffix(tail, []byte("\n\x00")) || bytes.HasSuffix(tail, []byte("\x00\n")) {
+		return fmt.Errorf("%s is in UTF-16; save it as UTF-8 to go on", j.file.Name())
+	}
+	switch tail = tail[bytes.LastIndexByte(tail, '\n')+1:]; {
+	case json.Valid(trimBOM(tail)):
 		return j.write([]byte{'\n'})
+	case !isTorn(tail):
+		return fmt.Errorf("%s is damaged: its last line is no record; delete that line to go on", j.file.Name())
 	}
 	j.size -= int64(len(tail))
 	return j.file.Truncate(j.size)
@@ -75,28 +81,52 @@ func (j *journal) append(value any) (record.Extent, error) {
 
 func (j *journal) close() error { return errors.Join(j.file.Sync(), j.file.Close()) }
 
+// isTorn reports whether a last line is what a kill or a loss of power leaves: the start of a record, perhaps with zeros for the rest.
+func isTorn(line []byte) bool {
+	line = bytes.TrimSpace(bytes.TrimRight(trimBOM(line), "\x00"))
+	if len(line) == 0 {
+		return true
+	}
+	return line[0] == '{' && (json.Valid(line) || errors.Is(json.NewDecoder(bytes.NewReader(line)).Decode(new(any)), io.ErrUnexpectedEOF))
+}
+
+func trimBOM(line []byte) []byte { return bytes.TrimPrefix(line, []byte("\ufeff")) }
+
+// scanLines keeps the line ends.
+func scanLines(r io.Reader) *bufio.Scanner {
+	lines := bufio.NewScanner(r)
+	lines.Buffer(make([]byte, 256<<10), maxLine)
+	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		advance, _, err := bufio.ScanLines(data, atEOF)
+		if advance == 0 {
+			return 0, nil, err
+		}
+		return advance, data[:advance], err
+	})
+	return lines
+}
+
 // readJournal yields each line's value. A last line that is cut short was never finished, and is passed over.
 // A line that check refuses, like one that is not JSON, is an error that ends the sequence.
 func readJournal[T any](path string, check func(*T) error) iter.Seq2[T, error] {
+	return decodeJournal(path, func(line []byte, value *T) error { return json.Unmarshal(line, value) }, check)
+}
+
+func decodeJournal[T any](path string, decode func([]byte, *T) error, check func(*T) error) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		var none T
+		var none, value T
 		file, err := os.Open(path)
 		if err != nil {
 			yield(none, err)
 			return
 		}
 		defer file.Close()
-		lines, terminated := bufio.NewScanner(asUTF8(file)), true
-		lines.Buffer(make([]byte, 256<<10), maxLine)
-		lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-			advance, line, err := bufio.ScanLines(data, atEOF)
-			terminated = advance > 0 && data[advance-1] == '\n'
-			return advance, line, err
-		})
+		lines := scanLines(asUTF8(file))
 		for number := 1; lines.Scan(); number++ {
-			var value T
-			err := json.Unmarshal(lines.Bytes(), &value)
-			if err != nil && (!terminated || len(bytes.TrimSpace(lines.Bytes())) == 0) {
+			line, terminated := bytes.CutSuffix(lines.Bytes(), []byte("\n"))
+			value = none
+			err := decode(line, &value)
+			if err != nil && (!terminated && isTorn(line) && !json.Valid(line) || len(bytes.TrimSpace(line)) == 0) {
 				continue
 			}
 			if err == nil {

@@ -2,6 +2,7 @@
 package store
 
 import (
+	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -35,9 +37,19 @@ type Folder struct {
 	Run *record.Run
 
 	positions map[[2]string]int // in Run.Tasks, by benchmark and task
+
+	indexOnce sync.Once
+	index     map[record.Key]record.Extent // of the transcripts, if one was not in its place
 }
 
-func asUTF8(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
+// asUTF8 spares text that starts as JSON does the cost of a transformer.
+func asUTF8(r io.Reader) io.Reader {
+	buffered := bufio.NewReader(r)
+	if first, _ := buffered.Peek(1); string(first) == "{" { // an error comes again with the next read
+		return buffered
+	}
+	return transform.NewReader(buffered, unicode.BOMOverride(transform.Nop))
+}
 
 func newFolder(dir string, run *record.Run) *Folder {
 	f := &Folder{Dir: dir, Run: run, positions: make(map[[2]string]int, len(run.Tasks))}
@@ -110,8 +122,10 @@ func (f *Folder) order(a, b record.Trial) int {
 }
 
 // Trials yields the trials as they were stored, without their messages. Where one is there twice, the later holds.
+// Trials may share their Slate, so it is not to be changed.
 func (f *Folder) Trials() iter.Seq2[record.Trial, error] {
-	return readJournal(filepath.Join(f.Dir, trialsFile), f.check)
+	var decoder trialDecoder
+	return decodeJournal(filepath.Join(f.Dir, trialsFile), decoder.decode, f.check)
 }
 
 // Select returns the trials whose latest record keep accepts, without their messages, in an order that does not depend on how they ran.
@@ -141,24 +155,4 @@ func (f *Folder) check(trial *record.Trial) error {
 		return fmt.Errorf("%s has no trial %s of %s", runFile, trial.Key, trial.Policy)
 	}
 	return nil
-}
-
-type transcript struct {
-	record.Key
-	Messages []record.Message `json:"messages"`
-}
-
-// Transcript returns a trial's messages.
-func (f *Folder) Transcript(trial record.Trial) ([]record.Message, error) {
-	file, err := os.Open(filepath.Join(f.Dir, transcriptsFile))
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	var stored transcript
-	err = json.NewDecoder(io.NewSectionReader(file, trial.Transcript.Offset, trial.Transcript.Length)).Decode(&stored)
-	if err != nil || stored.Key != trial.Key {
-		return nil, fmt.Errorf("%s is damaged: the transcript of %s is not at byte %d", file.Name(), trial.Key, trial.Transcript.Offset)
-	}
-	return stored.Messages, nil
 }

@@ -72,6 +72,8 @@ func (w *Writer) open() error {
 		if differences := stored.Run.Differences(w.Run); len(differences) > 0 {
 			err = fmt.Errorf("%s holds another run, so it cannot be resumed; it has %s. Use its settings, or another --out",
 				w.Dir, strings.Join(differences, "; "))
+		} else if w.Run.Training == nil { // a training run drops all that follows its checkpoint
+			err = stored.checkWhole()
 		}
 	}
 	if err == nil {
@@ -81,6 +83,26 @@ func (w *Writer) open() error {
 		w.transcripts, err = openJournal(filepath.Join(w.Dir, transcriptsFile))
 	}
 	return err
+}
+
+// checkWhole finds the damage that a resume would write over or build on.
+func (f *Folder) checkWhole() error {
+	path, size := filepath.Join(f.Dir, transcriptsFile), int64(0)
+	if info, err := os.Stat(path); err == nil {
+		size = info.Size()
+	}
+	for trial, err := range f.Trials() {
+		if errors.Is(err, fs.ErrNotExist) && size == 0 { // killed before it had made its journals
+			return nil
+		}
+		if err == nil && trial.Transcript.Offset+trial.Transcript.Length > size {
+			_, err = f.Transcript(trial)
+		}
+		if err != nil {
+			return fmt.Errorf("%s is damaged, and is left as it is; mend it, or use another --out: %w", f.Dir, err)
+		}
+	}
+	return nil
 }
 
 func (w *Writer) writeRun() error {
@@ -107,6 +129,7 @@ const syncInterval = 5 * time.Second
 
 // Append stores a trial. The transcript goes first, so that a stored trial always has one.
 func (w *Writer) Append(trial record.Trial) (err error) {
+	trial.Digest = record.Digest(trial.Messages)
 	if trial.Transcript, err = w.transcripts.append(transcript{trial.Key, trial.Messages}); err != nil {
 		return err
 	}

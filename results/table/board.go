@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -42,6 +43,7 @@ var (
 		{"errors", "errors", func(r score.Row) *float64 { return new(float64(r.Errors)) }, whole},
 	}
 	passAt4 = metric{"pass@4", "pass_at_4", func(r score.Row) *float64 { return r.PassAt4 }, percent}
+	price   = metric{"cost\n$", "cost", func(r score.Row) *float64 { return r.Cost }, fixed(1, 4)}
 	costs   = []metric{
 		{"turns", "turns", func(r score.Row) *float64 { return r.Turns }, fixed(1, 1)},
 		{"tokens\nin", "prompt_tokens", func(r score.Row) *float64 { return r.PromptTokens }, whole},
@@ -51,6 +53,14 @@ var (
 		{"router\ntop-1", "router_top1", func(r score.Row) *float64 { return r.RouterTop1 }, percent},
 	}
 )
+
+// ifKnown returns the metric if any row has a figure for it.
+func (m metric) ifKnown(board score.Board) []metric {
+	if slices.ContainsFunc(board.Rows, func(r score.Row) bool { return m.value(r) != nil }) {
+		return []metric{m}
+	}
+	return nil
+}
 
 // policyWidth leaves room for the other columns of the widest grid.
 const policyWidth = 21
@@ -82,10 +92,7 @@ func WriteBoard(w io.Writer, board score.Board, format Format, wide bool) error 
 		}
 		success.Rows[i] = append(success.Rows[i], successCell(row.Success, format, 1))
 	}
-	reads := selection
-	if slices.ContainsFunc(board.Rows, func(r score.Row) bool { return r.PassAt4 != nil }) {
-		reads = append(slices.Clip(reads), passAt4)
-	}
+	reads := slices.Concat(selection, passAt4.ifKnown(board), price.ifKnown(board))
 	grids := []Grid{success, grid("Trials that read the oracle, a misleading skill, and the oracle alone (clean), %", reads)}
 	if wide {
 		grids = append(grids, grid("Cost of a trial; skill tokens, loaded and for preloading the slate, are estimates", costs))
@@ -97,6 +104,9 @@ func WriteBoard(w io.Writer, board score.Board, format Format, wide bool) error 
 func successCell(s score.Success, format Format, decimals int) string {
 	if s.Success == nil {
 		return absent
+	}
+	if s.Interval == nil {
+		return percent(s.Success)
 	}
 	if format != Terminal {
 		return fmt.Sprintf("%s (%.1f-%.1f)", percent(s.Success), 100*s.Interval[0], 100*s.Interval[1])
@@ -133,6 +143,11 @@ func flatBoard(board score.Board) *Grid {
 	if board.AsPublished {
 		g.Head = append(g.Head, "as_published")
 	}
+	g.Head = append(g.Head, "fingerprint")
+	priced := price.ifKnown(board) != nil
+	if priced {
+		g.Head = append(g.Head, price.key)
+	}
 	for _, row := range board.Rows {
 		cells := []string{row.Policy, row.Condition, strconv.FormatBool(board.Partial), strconv.FormatBool(row.Incomplete), exact(row.Success.Success)}
 		cells = append(cells, exactBounds(row.Interval)...)
@@ -145,6 +160,9 @@ func flatBoard(board score.Board) *Grid {
 		}
 		if board.AsPublished {
 			cells = append(cells, "true")
+		}
+		if cells = append(cells, cmp.Or(row.Source, board.Fingerprint)); priced {
+			cells = append(cells, exact(row.Cost))
 		}
 		g.Rows = append(g.Rows, cells)
 	}
