@@ -57,7 +57,7 @@ func evalCommand() *cobra.Command {
 	f.suite.register(cmd, builtin.Eval)
 	f.view.register(cmd, wideBoard)
 	f.episodes.register(cmd, fmt.Sprintf("one for each core, %d with an endpoint, or %d with a local model", endpointJobs, localJobs))
-	flags.Var(within(&f.repeats, 1, maxRepeats), "repeats", "trials of each task under --protocol all")
+	flags.Var(within(&f.repeats, 1, maxRepeats), "repeats", "trials of each task under --protocol all (10 for a team's own cases)")
 	flags.StringVar(&f.shard, "shard", "0/1", "run only every Nth task from the Ith, as `I/N` with I from 0")
 	flags.Uint64Var(&f.episodes.settings.Seed, "seed", 0, "of sampling")
 	flags.BoolVar(&f.episodes.settings.Reshuffle, "reshuffle", false, "show the slate in a new order for each repeat")

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -13,34 +14,62 @@ import (
 
 const wideBoard = "turns, tokens, skill tokens and the router's accuracy"
 
+// loadBoard scores run folders. With paper it adds the paper's rows, which need no folder; the tally is then nil.
+func loadBoard(folders []*store.Folder, paper bool) (tally *score.Tally, board score.Board, err error) {
+	if len(folders) == 0 {
+		return nil, score.PaperBoard(), nil
+	}
+	if tally, err = score.Load(folders); err != nil {
+		return nil, board, err
+	}
+	if !paper {
+		board = tally.Board()
+	} else if board, err = tally.BoardBesidePaper(); err != nil {
+		return nil, board, fmt.Errorf("--paper: %w; report --paper with no run prints the paper's rows alone", err)
+	}
+	if folders[0].Run.Library.HasCases() {
+		board.Confusions, err = tally.Confusions(folders)
+	}
+	return tally, board, err
+}
+
 func printBoard(folders []*store.Folder, v view) (incomplete bool, err error) {
-	tally, err := score.Load(folders)
+	_, board, err := loadBoard(folders, false)
 	if err != nil {
 		return false, err
 	}
-	board := tally.Board()
 	return board.Incomplete(), table.WriteBoard(os.Stdout, board, v.format, v.wide)
 }
 
 func reportCommand() *cobra.Command {
 	var v view
+	var paper bool
 	cmd := &cobra.Command{
 		Use:     "report RUN...",
 		Short:   "Print one leaderboard from run folders or shards",
-		Example: "  harness report runs/qwen runs/llama --wide\n  harness report runs/shards --format markdown",
-		Args:    operands(1, -1),
+		Example: "  harness report runs/qwen runs/llama --wide\n  harness report runs/shards --format markdown\n  harness report --paper",
+		Args: func(cmd *cobra.Command, args []string) error {
+			if paper {
+				return nil
+			}
+			return operands(1, -1)(cmd, args)
+		},
 		RunE: func(_ *cobra.Command, args []string) error {
 			folders, err := store.OpenAll(args...)
 			if err != nil {
 				return err
 			}
-			incomplete, err := printBoard(folders, v)
-			if incomplete && err == nil {
+			_, board, err := loadBoard(folders, paper)
+			if err == nil {
+				err = table.WriteBoard(os.Stdout, board, v.format, v.wide)
+			}
+			if err == nil && board.Incomplete() {
 				return exit{statusNotRun, errors.New("some trials have not been run; the eval command that made their folder resumes it")}
 			}
 			return err
 		},
 	}
 	v.register(cmd, wideBoard)
+	cmd.Flags().BoolVar(&paper, "paper", false, "add the SkillGate paper's rows, beside runs of its tasks with --as-published, or with no RUN")
 	return cmd
 }

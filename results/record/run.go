@@ -23,6 +23,8 @@ type Run struct {
 	Conditions []string   `json:"conditions"`
 	Settings   Settings   `json:"settings"`
 	Tasks      []TaskInfo `json:"tasks"` // of the whole protocol, whatever the shard
+	// Library is that of --skills, if it was given.
+	Library *Library `json:"library,omitempty"`
 	// Training marks a training run, whose one policy is the model that it started from.
 	Training *Training `json:"training,omitempty"`
 }

@@ -21,6 +21,8 @@ type Board struct {
 	Benchmarks  []string `json:"benchmarks"`
 	Rows        []Row    `json:"rows"`
 	Notes       []string `json:"notes"`
+
+	Confusions []Confusions `json:"confusions,omitempty"` // of a team's own cases
 }
 
 // Success is the share of graded trials that passed.

@@ -97,7 +97,8 @@ func WriteBoard(w io.Writer, board score.Board, format Format, wide bool) error 
 	if wide {
 		grids = append(grids, grid("Cost of a trial; skill tokens, loaded and for preloading the slate, are estimates", costs))
 	}
-	return Document{Title: board.Title, Grids: grids, Notes: board.Notes, Flat: flatBoard(board), Value: board}.Write(w, format)
+	return Document{Title: board.Title, Grids: grids, Notes: board.Notes, Flat: flatBoard(board), Value: board}.
+		WithConfusions(board.Confusions, wide).Write(w, format)
 }
 
 // successCell puts the interval under the figure in a terminal, where a benchmark's has no room for decimals.
