@@ -3,8 +3,6 @@ package tasks
 import (
 	"fmt"
 	"slices"
-
-	"skillslate/results/record"
 )
 
 // A Suite is a set of tasks.
@@ -13,7 +11,6 @@ type Suite struct {
 	Note       string // printed under its tables
 	Terse      bool   // worded for very small models
 	Benchmarks []Benchmark
-	Library    *record.Library // the skills of --skills, if it was given
 
 	Splits bool // its format has other splits than the one for evaluation
 	// AsPublished has its trials run and counted as the paper's were.

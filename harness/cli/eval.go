@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -34,7 +33,8 @@ type evalFlags struct {
 
 	protocol, shard, out string
 	conditions           []string
-	repeats              int
+	repeats, tokenBudget int
+	dryRun               bool
 	given                func(flag string) bool
 }
 
@@ -58,25 +58,13 @@ func evalCommand() *cobra.Command {
 	f.view.register(cmd, wideBoard)
 	f.episodes.register(cmd, fmt.Sprintf("one for each core, %d with an endpoint, or %d with a local model", endpointJobs, localJobs))
 	flags.Var(within(&f.repeats, 1, maxRepeats), "repeats", "trials of each task under --protocol all (10 for a team's own cases)")
-	flags.StringVar(&f.shard, "shard", "0/1", "run only every Nth task from the Ith, as `I/N` with I from 0")
+	flags.StringVar(&f.shard, "shard", "0/1", "run only every Nth task from the Ith, as `I/N` with I from 0; auto asks Slurm or Kubernetes, and makes a folder in --out")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "print the trials and an estimate of their tokens, and call no model; --wide names each trial")
+	flags.Var(within(&f.tokenBudget, 1, maxTokenBudget), "token-budget", "start no more trials once this command has spent so many tokens, in and out (default: no limit)")
 	flags.Uint64Var(&f.episodes.settings.Seed, "seed", 0, "of sampling")
 	flags.BoolVar(&f.episodes.settings.Reshuffle, "reshuffle", false, "show the slate in a new order for each repeat")
 	f.given = flags.Changed
 	return cmd
-}
-
-func parseShard(text string, tasks int) (shard record.Shard, err error) {
-	index, count, _ := strings.Cut(text, "/")
-	if shard.Index, err = strconv.Atoi(index); err == nil {
-		shard.Count, err = strconv.Atoi(count)
-	}
-	switch {
-	case err != nil || shard.Index < 0 || shard.Index >= shard.Count:
-		return shard, fmt.Errorf("--shard %q: use I/N, with I from 0 to N-1", text)
-	case shard.Index >= tasks:
-		return shard, fmt.Errorf("nothing to run: there are only %d tasks, so shard %s has none", tasks, shard)
-	}
-	return shard, nil
 }
 
 // hasChoice reports whether a task's slate has more than oracles, without which the default conditions do not differ.
@@ -148,20 +136,27 @@ func (f *evalFlags) prepare(ctx context.Context) (*record.Run, *eval.Runner, []e
 	if slices.ContainsFunc(contestants, func(c *contestant) bool { return slices.Contains(shipped.Names, c.Name) }) {
 		run.Note += "\n" + shipped.About
 	}
-	if err := f.suite.claw.probe(ctx, plan.Tasks, run); err != nil {
+	if run.Tasks, err = plan.TaskInfos(); err != nil {
 		return nil, nil, nil, err
 	}
-	var requests []eval.Request
+	runner.Budget = f.budget(contestants)
+	requests, err := f.enter(ctx, contestants, plan, runner, run)
+	return run, runner, requests, err
+}
+
+// enter adds the contestants to a run and returns their requests. Unless this is a dry run, it probes every server.
+func (f *evalFlags) enter(ctx context.Context, contestants []*contestant, plan eval.Plan, runner *eval.Runner, run *record.Run) (requests []eval.Request, err error) {
+	if !f.dryRun {
+		err = f.suite.claw.probe(ctx, plan.Tasks, run)
+	}
 	for _, c := range contestants {
-		own := c.requests(plan)
-		entry, err := c.probe(ctx, runner, own)
-		if err != nil {
-			return nil, nil, nil, err
+		own, entry := c.requests(plan), record.Policy{Name: c.Name}
+		if err == nil && !f.dryRun {
+			entry, err = c.probe(ctx, runner, own)
 		}
 		requests, run.Policies = append(requests, own...), append(run.Policies, entry)
 	}
-	run.Tasks, err = plan.TaskInfos()
-	return run, runner, requests, err
+	return requests, err
 }
 
 // needs returns the suite that any of the contestants is bound to, and the jobs that keep them busy; either may be zero.
@@ -178,7 +173,13 @@ func needs(contestants []*contestant) (suite string, jobs int) {
 }
 
 func (f *evalFlags) run(ctx context.Context) error {
+	if err := f.resolveShard(); err != nil {
+		return err
+	}
 	run, runner, requests, err := f.prepare(ctx)
+	if err == nil && f.dryRun {
+		return f.printForecast(run, runner, requests)
+	}
 	if err == nil && f.out == "" {
 		f.out, err = store.NewDir("runs", time.Now())
 	}

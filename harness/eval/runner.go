@@ -60,6 +60,7 @@ type Runner struct {
 	Settings agent.Settings
 	Seed     uint64
 	Jobs     int
+	Budget   *policy.Budget                   // once it is spent no trial starts, and those under way finish
 	Logf     func(format string, args ...any) // told of each error
 
 	routes routes
@@ -101,6 +102,8 @@ func (r *Runner) Run(ctx context.Context, requests []Request) iter.Seq2[record.T
 		}
 		if count < len(requests) && ctx.Err() != nil {
 			yield(record.Trial{}, context.Cause(ctx))
+		} else if count < len(requests) && r.Budget.Exhausted() {
+			yield(record.Trial{}, fmt.Errorf("the token budget is spent (%d of %d), with %d trials left", r.Budget.Spent(), r.Budget.Limit, len(requests)-count))
 		}
 	}
 }
@@ -134,6 +137,9 @@ func (r *Runner) feed(ctx context.Context, requests []Request, ended chan<- reco
 			return
 		}
 		workers.Go(func() {
+			if r.Budget.Exhausted() {
+				return
+			}
 			if trial := r.trial(ctx, request); ctx.Err() == nil {
 				select {
 				case ended <- trial:

@@ -69,10 +69,8 @@ func (w *Writer) open() error {
 	if errors.Is(err, fs.ErrNotExist) {
 		err = w.writeRun()
 	} else if err == nil {
-		if differences := stored.Run.Differences(w.Run); len(differences) > 0 {
-			err = fmt.Errorf("%s holds another run, so it cannot be resumed; it has %s. Use its settings, or another --out",
-				w.Dir, strings.Join(differences, "; "))
-		} else if w.Run.Training == nil { // a training run drops all that follows its checkpoint
+		// A training run drops all that follows its checkpoint, damaged or not.
+		if err = stored.Holds(w.Run); err == nil && w.Run.Training == nil {
 			err = stored.checkWhole()
 		}
 	}
@@ -83,6 +81,15 @@ func (w *Writer) open() error {
 		w.transcripts, err = openJournal(filepath.Join(w.Dir, transcriptsFile))
 	}
 	return err
+}
+
+// Holds returns an error that says how the folder's run differs from this one, if it does.
+func (f *Folder) Holds(run *record.Run) error {
+	if differences := f.Run.Differences(run); len(differences) > 0 {
+		return fmt.Errorf("%s holds another run, so it cannot be resumed; it has %s. Use its settings, or another --out",
+			f.Dir, strings.Join(differences, "; "))
+	}
+	return nil
 }
 
 // checkWhole finds the damage that a resume would write over or build on.

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"skillslate/harness/policy"
 	"skillslate/results/record"
 )
 
@@ -30,6 +31,7 @@ type client struct {
 	server              Server
 	http                *http.Client
 	redact, redactReply *strings.Replacer
+	budget              *policy.Budget
 	logf                func(format string, args ...any)
 }
 
@@ -54,33 +56,65 @@ type cost struct {
 type api struct{ path, answer string }
 
 func (c *client) complete(ctx context.Context, request map[string]any) (completion, cost, error) {
-	return post(ctx, c, api{"chat/completions", "chat completion"}, request, completion.whole)
+	answer, spent, err := post(ctx, c, api{"chat/completions", "chat completion"}, request, completion.whole)
+	tokens := answer.Usage.PromptTokens + answer.Usage.CompletionTokens
+	if tokens == 0 && err == nil && c.budget != nil { // a server that does not count must not make a budget endless
+		tokens = policy.EstimateTokens(record.JSON([]any{request, answer.message()}))
+	}
+	c.budget.Spend(tokens)
+	return answer, spent, err
 }
 
 // post sends a request until it gets an answer that is whole, or fails for good.
 func post[T any](ctx context.Context, c *client, to api, request map[string]any, whole func(T) bool) (T, cost, error) {
-	body, started := record.JSON(request), time.Now()
+	body, started, failures := record.JSON(request), time.Now(), 0
 	for spent := (cost{}); ; spent.retries++ {
-		spent.lost = time.Since(started)
 		var answer T
-		err := c.send(ctx, to, body, func(data []byte) bool { return json.Unmarshal(data, &answer) == nil && whole(answer) })
-		failed, _ := errors.AsType[*failure](err)
-		switch {
-		case ctx.Err() != nil:
-			return answer, spent, context.Cause(ctx)
-		case failed == nil || !failed.passing():
+		again, err := c.attempt(ctx, &failures, func() error {
+			spent.lost = time.Since(started)
+			return c.send(ctx, to, body, func(data []byte) bool { return json.Unmarshal(data, &answer) == nil && whole(answer) })
+		})
+		if !again {
 			return answer, spent, err
-		case spent.retries+1 == attempts:
-			return answer, spent, fmt.Errorf("after %d attempts: %w", attempts, err)
-		}
-		wait := firstWait << (2 * spent.retries)
-		wait = min(max(wait+rand.N(wait/2), failed.retryAfter), maxWait)
-		c.logf("%v; retry %d of %d in %s", err, spent.retries+1, attempts-1, wait.Round(100*time.Millisecond))
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
 		}
 	}
+}
+
+// attempt sends a request once the throttle allows, and after a passing failure waits until it may be sent again.
+// It keeps its place while it waits, so that no other request is sent in its stead.
+func (c *client) attempt(ctx context.Context, failures *int, send func() error) (again bool, err error) {
+	throttle := c.server.throttle
+	place := throttle.enter(ctx)
+	defer throttle.leave()
+	err = send()
+	failed, _ := errors.AsType[*failure](err)
+	switch {
+	case ctx.Err() != nil:
+		return false, context.Cause(ctx)
+	case err == nil:
+		throttle.accept()
+		return false, nil
+	case failed == nil || !failed.passing():
+		return false, err
+	}
+	wait := firstWait << (2 * *failures)
+	wait = min(max(wait+rand.N(wait/2), failed.retryAfter), maxWait)
+	limit, crowded := 0, false
+	if failed.status == http.StatusTooManyRequests {
+		limit, crowded = throttle.refuse(place)
+	}
+	if crowded { // the fault is ours, so it uses up no attempt
+		c.logf("%v; backing off to %d at once, and retrying in %s", err, limit, wait.Round(100*time.Millisecond))
+	} else if *failures++; *failures == attempts {
+		return false, fmt.Errorf("after %d attempts: %w", attempts, err)
+	} else {
+		c.logf("%v; retry %d of %d in %s", err, *failures, attempts-1, wait.Round(100*time.Millisecond))
+	}
+	select {
+	case <-time.After(wait):
+	case <-ctx.Done():
+	}
+	return true, nil
 }
 
 func (c *client) send(ctx context.Context, to api, body string, accept func(data []byte) bool) error {

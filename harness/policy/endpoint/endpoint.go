@@ -51,6 +51,9 @@ func New(server Server, options Options) *Endpoint {
 	return &Endpoint{client: newClient(server, options), options: options, refused: map[string]bool{}}
 }
 
+// Charge counts all its requests against a budget, probes and checks too. It comes before any of them.
+func (e *Endpoint) Charge(budget *policy.Budget) { e.client.budget = budget }
+
 // request lays our fields, less those that the server refuses, and then the user's over one another.
 func (e *Endpoint) request(fields map[string]any) map[string]any {
 	request := map[string]any{"model": e.client.server.Model, "chat_template_kwargs": map[string]any{"enable_thinking": false}}

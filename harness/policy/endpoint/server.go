@@ -22,7 +22,8 @@ type Server struct {
 	Model       string
 	url         *url.URL
 	key         string
-	keyVariable string // empty if none was named
+	keyVariable string    // empty if none was named
+	throttle    *throttle // shared by the roles that one model plays
 }
 
 var (
@@ -37,7 +38,7 @@ var (
 // No error repeats a part that may hold a key.
 func ParseServer(spec, baseURL string, getenv func(string) string) (Server, error) {
 	spec, variable, namesKey := strings.Cut(strings.TrimPrefix(spec, Prefix), "#")
-	s := Server{Model: spec, keyVariable: cmp.Or(variable, defaultKeyVariable)}
+	s := Server{Model: spec, keyVariable: cmp.Or(variable, defaultKeyVariable), throttle: &throttle{}}
 	address := cmp.Or(baseURL, getenv("OPENAI_BASE_URL"), defaultURL)
 	if match := ownServer.FindStringSubmatch(spec); match != nil {
 		s.Model, address, s.keyVariable = match[1], match[2], variable
