@@ -32,7 +32,7 @@ func tasksExportCommand() *cobra.Command {
 			if !from.isBuiltin() {
 				return fmt.Errorf("only %s and %s can be exported", builtin.Name, builtin.MiniName)
 			}
-			return export(suite.Tasks(), out)
+			return exportTasks(suite.Tasks(), out)
 		},
 	}
 	from.register(cmd, builtin.Eval)
@@ -40,12 +40,19 @@ func tasksExportCommand() *cobra.Command {
 	return cmd
 }
 
-func export(all []*tasks.Task, out string) error {
+func makeEmptyDir(out string) error {
 	if err := os.MkdirAll(out, 0o755); err != nil {
 		return err
 	}
 	if entries, err := os.ReadDir(out); err != nil || len(entries) > 0 {
 		return cmp.Or(err, fmt.Errorf("--out %s is not empty", out))
+	}
+	return nil
+}
+
+func exportTasks(all []*tasks.Task, out string) error {
+	if err := makeEmptyDir(out); err != nil {
+		return err
 	}
 	errs := iter.Map(all, func(task **tasks.Task) error {
 		files, err := harbor.Export(*task)

@@ -1,0 +1,182 @@
+package page
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"skillslate/results/page/plot"
+	"skillslate/results/score"
+)
+
+func (e entry) label() cell {
+	c := cell{Text: e.Policy, Under: e.Condition, Colour: e.Colour}
+	if e.Incomplete {
+		c.Under, c.Class = e.Condition+", incomplete", "incomplete"
+	}
+	return c
+}
+
+var nameColumn = column[entry]{"Policy", "The policy, and the condition that it was under", entry.label}
+
+func (e entry) rate() float64 { return *cmp.Or(e.Success.Success, new(-1.0)) }
+
+func ranked(entries []entry) []entry {
+	return slices.SortedStableFunc(slices.Values(entries), func(a, b entry) int { return cmp.Compare(b.rate(), a.rate()) })
+}
+
+func (e entry) overall() cell {
+	c := estimate(e.Success.Success, e.Interval, "%.1f")
+	if c.Value != nil {
+		c.Class = "main"
+	}
+	if e.Interval != nil {
+		c.Bar = newBar(e.rate(), *e.Interval, 0, 1, e.Colour)
+	}
+	return c
+}
+
+func leaderboard(board score.Board, entries []entry) section {
+	columns := []column[entry]{nameColumn, {"Success", "Graded trials that passed, %", entry.overall}}
+	for _, name := range board.Benchmarks {
+		if len(board.Benchmarks) > 1 {
+			columns = append(columns, column[entry]{name, "Success on this benchmark, %", func(e entry) cell {
+				return estimate(e.Benchmarks[name].Success, e.Benchmarks[name].Interval, "%.1f")
+			}})
+		}
+	}
+	columns = append(columns, []column[entry]{
+		{"Clean", "Trials that read the oracle and no other skill, %", func(e entry) cell { return percent(e.CleanSingleOracle) }},
+		{"Pass@4", "Tasks passed in at least one of four trials, %", func(e entry) cell { return percent(e.PassAt4) }},
+		{"Trials", "With errors", func(e entry) cell { return integer(e.Trials) }},
+		{"Errors", "Trials that could not be run", func(e entry) cell { return integer(e.Errors) }},
+	}...)
+	entries = ranked(entries)
+	s := section{
+		ID: "leaderboard", Title: "Leaderboard", Sheets: tabulate("", entries, columns), Notes: board.Notes,
+		Lead: "Success in per cent, with its 95% interval over tasks. A clean trial read the right skill, the oracle, and no other.",
+	}
+	var successes []plot.Estimate
+	for _, e := range entries {
+		if e.Success.Success != nil {
+			successes = append(successes, plot.Estimate{Key: e.Key, Point: point(0, e.rate(), e.Interval)})
+		}
+	}
+	s.draw("success", plot.Forest("Success", "trials passed, %, with a 95% interval", successes))
+	s.draw("tokens", againstTokens(entries))
+	return s
+}
+
+// againstTokens counts every token if each row's server did, and otherwise those of the skills, which every row has.
+func againstTokens(entries []entry) string {
+	if slices.ContainsFunc(entries, func(e entry) bool { return e.SkillTokens != nil && e.PromptTokens == nil }) {
+		return against("Success against skill tokens", "tokens of skills loaded in a trial, estimated", entries, func(e entry) *float64 { return e.SkillTokens })
+	}
+	return against("Success against tokens", "tokens in and out in a trial", entries, func(e entry) *float64 {
+		if e.PromptTokens == nil {
+			return nil
+		}
+		return new(*e.PromptTokens + *e.CompletionTokens)
+	})
+}
+
+func against(title, label string, entries []entry, spent func(entry) *float64) string {
+	chart := plot.Chart{Title: title, X: plot.Axis{Label: label}, Y: plot.Axis{Label: "success, %"}}
+	for _, e := range entries {
+		if x := spent(e); x != nil && e.Success.Success != nil {
+			chart.Series = append(chart.Series, plot.Series{Key: e.Key, Points: []plot.Point{point(*x, e.rate(), e.Interval)}})
+		}
+	}
+	return chart.SVG()
+}
+
+func spending(entries []entry) section {
+	mean := func(text, help, format string, value func(entry) *float64) column[entry] {
+		return column[entry]{text, help, func(e entry) cell { return number(value(e), 1, format) }}
+	}
+	cost := func(e entry) *float64 { return e.cost }
+	s := section{ID: "cost", Title: "Cost", Lead: "Means for a graded trial. Tokens in and out are the model's own counts, and those of skills are estimates."}
+	s.Sheets = tabulate("", ranked(entries), []column[entry]{
+		nameColumn,
+		mean("Turns", "Replies of the model", "%.1f", func(e entry) *float64 { return e.Turns }),
+		mean("Tokens in", "Summed over turns", "%.0f", func(e entry) *float64 { return e.PromptTokens }),
+		mean("Tokens out", "Summed over turns", "%.0f", func(e entry) *float64 { return e.CompletionTokens }),
+		mean("Skills loaded", "Tokens of the skills that were read or preloaded", "%.0f", func(e entry) *float64 { return e.SkillTokens }),
+		mean("Whole slate", "Tokens that preloading every skill would take", "%.0f", func(e entry) *float64 { return e.PreloadTokens }),
+		{"$ for 1,000 trials", "At the price given", func(e entry) cell { return number(e.cost, 1000, "%.2f") }},
+		{"$ for 1,000 passes", "The cost of all trials, over those that passed", func(e entry) cell { return number(e.costOfPass(), 1000, "%.2f") }},
+	})
+	s.draw("cost", against("Success against cost", "dollars for a trial", ranked(entries), cost))
+	if s.Plots != nil {
+		s.Notes = []string{"Dollars are tokens at the prices given. They leave out routers, judges, errors and any discount for cached tokens."}
+	}
+	return s
+}
+
+func (e entry) costOfPass() *float64 {
+	if e.cost == nil || e.rate() <= 0 {
+		return nil
+	}
+	return new(*e.cost / e.rate())
+}
+
+// A contrast is an entry, paired with a base.
+type contrast struct {
+	entry
+	gap score.Gap
+}
+
+func differences(tally *score.Tally, entries []entry) section {
+	s := section{
+		ID: "differences", Title: "Differences", Picker: "Base",
+		Lead: "Each row's success less the base's, in points, paired over the tasks that both have finished. " +
+			"The 95% intervals are not corrected for the number of comparisons.",
+	}
+	for i, base := range entries {
+		var contrasts []contrast
+		for j, other := range entries {
+			if gap := tally.Gap(i, j); j != i && gap.Tasks > 0 {
+				contrasts = append(contrasts, contrast{other, gap})
+			}
+		}
+		slices.SortStableFunc(contrasts, func(a, b contrast) int { return cmp.Compare(b.gap.Change, a.gap.Change) })
+		s.Sheets = append(s.Sheets, contrastSheet(base, contrasts)...)
+		if s.Plots == nil {
+			var changes []plot.Estimate
+			for _, c := range contrasts {
+				changes = append(changes, plot.Estimate{Key: c.Key, Point: point(0, c.gap.Change, &c.gap.Interval)})
+			}
+			s.draw("differences", plot.Forest("Difference from "+base.Name, "points of success, with a paired 95% interval", changes))
+		}
+	}
+	return s
+}
+
+func contrastSheet(base entry, contrasts []contrast) []sheet {
+	reach := 0.01
+	for _, c := range contrasts {
+		reach = max(reach, math.Abs(c.gap.Interval[0]), math.Abs(c.gap.Interval[1]))
+	}
+	return tabulate(base.Name, contrasts, []column[contrast]{
+		{nameColumn.text, nameColumn.help, contrast.label},
+		{"Difference", "Success less the base's, in points", func(c contrast) cell {
+			change := estimate(&c.gap.Change, &c.gap.Interval, "%+.1f")
+			change.Class, change.Bar = "main", newBar(c.gap.Change, c.gap.Interval, -reach, reach, c.Colour)
+			return change
+		}},
+		{"Verdict", "Whether the interval excludes zero", contrast.verdict},
+		{"Tasks better", "Passed more often than by the base", func(c contrast) cell { return integer(c.gap.Better) }},
+		{"Tasks worse", "Passed less often than by the base", func(c contrast) cell { return integer(c.gap.Worse) }},
+		{"Tasks", "That both have finished", func(c contrast) cell { return integer(c.gap.Tasks) }},
+	})
+}
+
+func (c contrast) verdict() cell {
+	switch {
+	case c.gap.Interval[0] > 0:
+		return cell{Text: "better", Class: "passed"}
+	case c.gap.Interval[1] < 0:
+		return cell{Text: "worse", Class: "failed"}
+	}
+	return cell{Text: "unclear"}
+}

@@ -1,0 +1,162 @@
+// Package page makes a report that is one HTML file. Its tables and plots are drawn here, so they show without scripts;
+// the scripts sort them and run the transcript viewer. Its security policy lets it load nothing, and run no script but its own.
+package page
+
+import (
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"html/template"
+	"io"
+	"io/fs"
+	"strings"
+
+	"skillslate/results/page/plot"
+	"skillslate/results/record"
+	"skillslate/results/score"
+	"skillslate/results/store"
+	"skillslate/results/table"
+)
+
+//go:embed assets
+var assets embed.FS
+
+// A Source is what a page is made from.
+type Source struct {
+	// Board starts with the rows of Tally, which was loaded from Evals. Any later rows have no trials.
+	Board score.Board
+	Tally *score.Tally
+	Evals []*store.Folder
+
+	Training    []*store.Folder
+	Prices      score.Prices
+	Transcripts bool
+}
+
+// A Page is a report, ready to be written.
+type Page struct {
+	Title    string
+	Sections []section
+	Viewer   string // the viewer's data, if it has any
+	Runs     []provenance
+}
+
+type section struct {
+	ID, Title, Lead string
+	Picker          string // if set, it labels a menu that shows one of the sheets at a time
+	Sheets          []sheet
+	Plots           []Plot
+	Notes           []string
+}
+
+// A Plot is an SVG document, with a name that suits a file.
+type Plot struct{ Name, SVG string }
+
+// Markup is safe because package plot has escaped its text.
+func (p Plot) Markup() template.HTML { return template.HTML(p.SVG) }
+
+func (s *section) draw(name, svg string) {
+	if svg != "" {
+		s.Plots = append(s.Plots, Plot{name, table.Printable(svg)})
+	}
+}
+
+// An entry is a row of the board, with what its trials add.
+type entry struct {
+	score.Row
+	plot.Key
+	cost    *float64
+	choices score.Choices
+}
+
+// New reads the runs and lays out their page.
+func New(from Source) (*Page, error) {
+	entries := make([]entry, len(from.Board.Rows))
+	for i, row := range from.Board.Rows {
+		entries[i] = entry{Row: row, Key: plot.Key{Name: row.Policy + ", " + row.Condition, Colour: plot.Colour(i)}, cost: from.Prices.Cost(row)}
+	}
+	viewer := newViewer()
+	played, err := readTrials(from, entries, viewer)
+	if err != nil {
+		return nil, err
+	}
+	audited, err := audit(from.Training)
+	if err != nil {
+		return nil, err
+	}
+	trained, err := curves(from.Training)
+	if err != nil {
+		return nil, err
+	}
+	p := &Page{Title: from.Board.Title, Runs: provenances(from)}
+	if p.Title == "" {
+		p.Title = "Training runs"
+	}
+	for _, s := range []section{
+		leaderboard(from.Board, entries), differences(from.Tally, played), spending(played), selection(played), trained, audited,
+	} {
+		if len(s.Sheets)+len(s.Plots) > 0 {
+			p.Sections = append(p.Sections, s)
+		}
+	}
+	p.Viewer, err = viewer.encode(played)
+	return p, err
+}
+
+// readTrials counts each entry's trials, gives them to the viewer, and returns the entries that are the tally's.
+func readTrials(from Source, entries []entry, viewer *viewer) (played []entry, err error) {
+	for _, folder := range from.Evals {
+		trials, err := folder.Select(func(record.Trial) bool { return true })
+		if err != nil {
+			return nil, err
+		}
+		rowOf := from.Tally.RowOf(folder)
+		for _, trial := range trials {
+			row := rowOf(trial.Key)
+			entries[row].choices.Add(trial)
+			if played = entries[:max(len(played), row+1)]; !from.Transcripts {
+				continue
+			}
+			if trial.Messages, err = folder.Transcript(trial); err != nil {
+				return nil, err
+			}
+			if err := viewer.add(row, trial); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return played, nil
+}
+
+// Plots lists the page's plots.
+func (p *Page) Plots() (plots []Plot) {
+	for _, s := range p.Sections {
+		plots = append(plots, s.Plots...)
+	}
+	return plots
+}
+
+// Write prints the page.
+func (p *Page) Write(w io.Writer) error {
+	layout, err := template.New("page.html").Funcs(template.FuncMap{"plain": table.Printable}).ParseFS(assets, "assets/*.html")
+	if err != nil {
+		return err
+	}
+	script := joined("assets/*.js")
+	digest := sha256.Sum256([]byte(script))
+	return layout.Execute(w, map[string]any{
+		"Page": p, "Style": template.CSS(joined("assets/*.css")), "Script": template.JS(script),
+		"ScriptHash": base64.StdEncoding.EncodeToString(digest[:]),
+	})
+}
+
+// joined has line ends as a browser reads them, since it hashes a script after that.
+func joined(pattern string) string {
+	var all strings.Builder
+	names, _ := fs.Glob(assets, pattern) // the pattern is well formed
+	for _, name := range names {
+		text, _ := assets.ReadFile(name) // it is embedded
+		all.Write(text)
+	}
+	return strings.ReplaceAll(all.String(), "\r\n", "\n")
+}
