@@ -53,11 +53,11 @@ func (p *pageFlags) split(folders []*store.Folder) ([]*store.Folder, error) {
 
 // write makes what the flags ask for. The tally is that of the runs that split returned, or nil if there were none.
 func (p *pageFlags) write(tally *score.Tally, board score.Board) error {
-	if err := p.prices.Check(board); err != nil || !p.wanted() {
-		return err
+	if !p.wanted() {
+		return nil
 	}
 	report, err := page.New(page.Source{
-		Board: board, Tally: tally, Evals: p.evals, Training: p.training, Prices: p.prices, Transcripts: p.html != "" && !p.noTranscripts,
+		Board: board, Tally: tally, Evals: p.evals, Training: p.training, Transcripts: p.html != "" && !p.noTranscripts,
 	})
 	if err != nil {
 		return err

@@ -44,10 +44,11 @@ func printBoard(folders []*store.Folder, v view) (incomplete bool, err error) {
 func reportCommand() *cobra.Command {
 	var v view
 	var paper bool
+	var page pageFlags
 	cmd := &cobra.Command{
 		Use:     "report RUN...",
 		Short:   "Print one leaderboard from run folders or shards",
-		Example: "  harness report runs/qwen runs/llama --wide\n  harness report runs/shards --format markdown\n  harness report --paper",
+		Example: "  harness report runs/qwen runs/llama --wide\n  harness report runs/shards --format markdown\n  harness report runs/qwen --html report.html\n  harness report --paper",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if paper {
 				return nil
@@ -59,9 +60,21 @@ func reportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			_, board, err := loadBoard(folders, paper)
+			if folders, err = page.split(folders); err != nil {
+				return err
+			}
+			if len(folders) == 0 && !paper {
+				return page.write(nil, score.Board{})
+			}
+			tally, board, err := loadBoard(folders, paper)
 			if err == nil {
-				err = table.WriteBoard(os.Stdout, board, v.format, v.wide)
+				err = page.prices.Apply(board.Rows)
+			}
+			if err == nil {
+				err = table.WriteBoard(os.Stdout, board, v.format, v.wide || page.prices != nil)
+			}
+			if err == nil {
+				err = page.write(tally, board)
 			}
 			if err == nil && board.Incomplete() {
 				return exit{statusNotRun, errors.New("some trials have not been run; the eval command that made their folder resumes it")}
@@ -70,6 +83,7 @@ func reportCommand() *cobra.Command {
 		},
 	}
 	v.register(cmd, wideBoard)
+	page.register(cmd)
 	cmd.Flags().BoolVar(&paper, "paper", false, "add the SkillGate paper's rows, beside runs of its tasks with --as-published, or with no RUN")
 	return cmd
 }

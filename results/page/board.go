@@ -21,6 +21,7 @@ var nameColumn = column[entry]{"Policy", "The policy, and the condition that it 
 
 func (e entry) rate() float64 { return *cmp.Or(e.Success.Success, new(-1.0)) }
 
+// ranked has the best first.
 func ranked(entries []entry) []entry {
 	return slices.SortedStableFunc(slices.Values(entries), func(a, b entry) int { return cmp.Compare(b.rate(), a.rate()) })
 }
@@ -36,6 +37,13 @@ func (e entry) overall() cell {
 	return c
 }
 
+func (e entry) errors() cell {
+	if e.Source == score.FromPaper {
+		return percent(nil)
+	}
+	return integer(e.Errors)
+}
+
 func leaderboard(board score.Board, entries []entry) section {
 	columns := []column[entry]{nameColumn, {"Success", "Graded trials that passed, %", entry.overall}}
 	for _, name := range board.Benchmarks {
@@ -49,7 +57,7 @@ func leaderboard(board score.Board, entries []entry) section {
 		{"Clean", "Trials that read the oracle and no other skill, %", func(e entry) cell { return percent(e.CleanSingleOracle) }},
 		{"Pass@4", "Tasks passed in at least one of four trials, %", func(e entry) cell { return percent(e.PassAt4) }},
 		{"Trials", "With errors", func(e entry) cell { return integer(e.Trials) }},
-		{"Errors", "Trials that could not be run", func(e entry) cell { return integer(e.Errors) }},
+		{"Errors", "Trials that could not be run", entry.errors},
 	}...)
 	entries = ranked(entries)
 	s := section{
@@ -94,7 +102,7 @@ func spending(entries []entry) section {
 	mean := func(text, help, format string, value func(entry) *float64) column[entry] {
 		return column[entry]{text, help, func(e entry) cell { return number(value(e), 1, format) }}
 	}
-	cost := func(e entry) *float64 { return e.cost }
+	cost := func(e entry) *float64 { return e.Cost }
 	s := section{ID: "cost", Title: "Cost", Lead: "Means for a graded trial. Tokens in and out are the model's own counts, and those of skills are estimates."}
 	s.Sheets = tabulate("", ranked(entries), []column[entry]{
 		nameColumn,
@@ -103,7 +111,7 @@ func spending(entries []entry) section {
 		mean("Tokens out", "Summed over turns", "%.0f", func(e entry) *float64 { return e.CompletionTokens }),
 		mean("Skills loaded", "Tokens of the skills that were read or preloaded", "%.0f", func(e entry) *float64 { return e.SkillTokens }),
 		mean("Whole slate", "Tokens that preloading every skill would take", "%.0f", func(e entry) *float64 { return e.PreloadTokens }),
-		{"$ for 1,000 trials", "At the price given", func(e entry) cell { return number(e.cost, 1000, "%.2f") }},
+		{"$ for 1,000 trials", "At the price given", func(e entry) cell { return number(e.Cost, 1000, "%.2f") }},
 		{"$ for 1,000 passes", "The cost of all trials, over those that passed", func(e entry) cell { return number(e.costOfPass(), 1000, "%.2f") }},
 	})
 	s.draw("cost", against("Success against cost", "dollars for a trial", ranked(entries), cost))
@@ -114,10 +122,10 @@ func spending(entries []entry) section {
 }
 
 func (e entry) costOfPass() *float64 {
-	if e.cost == nil || e.rate() <= 0 {
+	if e.Cost == nil || e.rate() <= 0 {
 		return nil
 	}
-	return new(*e.cost / e.rate())
+	return new(*e.Cost / e.rate())
 }
 
 // A contrast is an entry, paired with a base.

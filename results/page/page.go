@@ -3,6 +3,7 @@
 package page
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
@@ -29,16 +30,15 @@ type Source struct {
 	Evals []*store.Folder
 
 	Training    []*store.Folder
-	Prices      score.Prices
 	Transcripts bool
 }
 
 // A Page is a report, ready to be written.
 type Page struct {
-	Title    string
-	Sections []section
-	Viewer   string // the viewer's data, if it has any
-	Runs     []provenance
+	Title, Fingerprint string
+	Sections           []section
+	Viewer             string // the viewer's data, if it has any
+	Runs               []provenance
 }
 
 type section struct {
@@ -65,15 +65,16 @@ func (s *section) draw(name, svg string) {
 type entry struct {
 	score.Row
 	plot.Key
-	cost    *float64
 	choices score.Choices
 }
+
+func rowName(policy, condition string) string { return policy + ", " + condition }
 
 // New reads the runs and lays out their page.
 func New(from Source) (*Page, error) {
 	entries := make([]entry, len(from.Board.Rows))
 	for i, row := range from.Board.Rows {
-		entries[i] = entry{Row: row, Key: plot.Key{Name: row.Policy + ", " + row.Condition, Colour: plot.Colour(i)}, cost: from.Prices.Cost(row)}
+		entries[i] = entry{Row: row, Key: plot.Key{Name: rowName(row.Policy, row.Condition), Colour: plot.Colour(i)}}
 	}
 	viewer := newViewer()
 	played, err := readTrials(from, entries, viewer)
@@ -88,12 +89,14 @@ func New(from Source) (*Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Page{Title: from.Board.Title, Runs: provenances(from)}
-	if p.Title == "" {
-		p.Title = "Training runs"
+	confused, err := confusions(from)
+	if err != nil {
+		return nil, err
 	}
+	title := strings.TrimSuffix(from.Board.Title, ", fingerprint "+from.Board.Fingerprint)
+	p := &Page{Title: cmp.Or(title, "Training runs"), Fingerprint: from.Board.Fingerprint, Runs: provenances(from)}
 	for _, s := range []section{
-		leaderboard(from.Board, entries), differences(from.Tally, played), spending(played), selection(played), trained, audited,
+		leaderboard(from.Board, entries), differences(from.Tally, played), spending(played), selection(entries), confused, trained, audited,
 	} {
 		if len(s.Sheets)+len(s.Plots) > 0 {
 			p.Sections = append(p.Sections, s)
@@ -113,7 +116,9 @@ func readTrials(from Source, entries []entry, viewer *viewer) (played []entry, e
 		rowOf := from.Tally.RowOf(folder)
 		for _, trial := range trials {
 			row := rowOf(trial.Key)
-			entries[row].choices.Add(trial)
+			if trial.Status != record.Error || from.Board.AsPublished {
+				entries[row].choices.Add(trial)
+			}
 			if played = entries[:max(len(played), row+1)]; !from.Transcripts {
 				continue
 			}

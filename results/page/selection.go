@@ -22,20 +22,20 @@ var firstReads = []struct {
 
 func selection(entries []entry) section {
 	entries = ranked(entries)
-	columns := []column[entry]{nameColumn}
-	for _, kind := range firstReads[:len(firstReads)-1] {
-		columns = append(columns, column[entry]{"Read " + kind.Name, "Trials that read such a skill, %", func(e entry) cell {
-			return percent(share(e.choices.Touched[kind.category], e.counted()))
-		}})
-	}
-	columns = append(columns, []column[entry]{
+	const touched = "Trials that read such a skill, %"
+	columns := []column[entry]{
+		nameColumn,
+		{"Read oracle", touched, func(e entry) cell { return percent(e.OracleExposure) }},
+		{"Misleading", touched, func(e entry) cell { return percent(e.MisleadingExposure) }},
+		{"Relevant", touched, func(e entry) cell { return percent(share(e.choices.Touched[record.Relevant], e.counted())) }},
+		{"Irrelevant", touched, func(e entry) cell { return percent(share(e.choices.Touched[record.Irrelevant], e.counted())) }},
 		{"Read none", "Trials that read no skill, %", func(e entry) cell { return percent(share(e.choices.First[""], e.counted())) }},
 		{"Skills read", "Different skills, in a trial", func(e entry) cell { return number(e.ReadsPerTrial, 1, "%.2f") }},
 		{"Router right", "Trials in which the router chose the oracle, %", func(e entry) cell { return percent(e.RouterTop1) }},
-	}...)
+	}
 	s := section{
 		ID: "selection", Title: "Selection", Sheets: tabulate("", entries, columns),
-		Lead: "Which skills were read, by their category and by their position in the slate. An agent that ignores position has flat lines.",
+		Lead: "The per cent of trials that read a skill of each category, and reads by position in the slate. An agent that ignores position has flat lines.",
 	}
 	s.draw("category", byCategory(entries))
 	s.draw("position", byPosition("Reads by position", "skills there that were read, %", entries,

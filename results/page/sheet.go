@@ -14,6 +14,7 @@ type sheet struct {
 	Caption string
 	Heads   []head
 	Rows    [][]cell
+	Notes   []string
 }
 
 type head struct {

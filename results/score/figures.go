@@ -59,11 +59,8 @@ type Choices struct {
 // A Place counts the skills shown at one position and those of them that were read, and the same for oracles alone.
 type Place struct{ Shown, Read, Oracles, OraclesRead int }
 
-// Add counts a trial, unless it is an error.
+// Add counts a trial.
 func (c *Choices) Add(trial record.Trial) {
-	if trial.Status == record.Error {
-		return
-	}
 	if c.Trials++; c.First == nil {
 		c.First, c.Touched = map[record.Category]int{}, map[record.Category]int{}
 	}

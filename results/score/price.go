@@ -47,9 +47,9 @@ func (p *Prices) String() string { return "" }
 // Type names the flag's value in help.
 func (p *Prices) Type() string { return "price" }
 
-// isOf allows for the folder that tells one policy's runs apart.
-func (r Row) isOf(policy string) bool {
-	return r.Policy == policy || strings.HasPrefix(r.Policy, policy+" (")
+// isFor allows for the folder in a row's name that tells one policy's runs apart.
+func isFor(policy, row string) bool {
+	return policy == "" || row == policy || strings.HasPrefix(row, policy+" (")
 }
 
 // Cost is the mean dollars of a row's trial, or nil if the row has no price or nobody counted its tokens.
@@ -59,22 +59,27 @@ func (p Prices) Cost(row Row) *float64 {
 	}
 	// Backwards, so that the longest name that fits comes first, and "" last.
 	for _, policy := range slices.Backward(slices.Sorted(maps.Keys(p))) {
-		if price := p[policy]; policy == "" || row.isOf(policy) {
+		if price := p[policy]; isFor(policy, row.Policy) {
 			return new((*row.PromptTokens*price.Prompt + *row.CompletionTokens*price.Completion) / 1e6)
 		}
 	}
 	return nil
 }
 
-// Check refuses a price for a policy that the board lacks.
-func (p Prices) Check(board Board) error {
+// Apply sets each row's Cost. A price that gives no row a cost is an error.
+func (p Prices) Apply(rows []Row) error {
+	var counted []string
+	for i, row := range rows {
+		if rows[i].Cost = p.Cost(row); row.PromptTokens != nil {
+			counted = append(counted, row.Policy)
+		}
+	}
 	for _, policy := range slices.Sorted(maps.Keys(p)) {
-		if policy != "" && !slices.ContainsFunc(board.Rows, func(row Row) bool { return row.isOf(policy) }) {
-			var known []string
-			for _, row := range board.Rows {
-				known = append(known, row.Policy)
-			}
-			return fmt.Errorf("--price names %s, which is not among the policies: %s", policy, strings.Join(slices.Compact(known), ", "))
+		switch {
+		case counted == nil:
+			return errors.New("--price needs a policy whose tokens were counted, and these runs have none")
+		case !slices.ContainsFunc(counted, func(name string) bool { return isFor(policy, name) }):
+			return fmt.Errorf("--price names %s, which is not among the policies whose tokens were counted: %s", policy, strings.Join(slices.Compact(counted), ", "))
 		}
 	}
 	return nil
