@@ -75,6 +75,7 @@ func judge(t *testing.T, broken bool) string {
 }
 
 func TestRealClaw(t *testing.T) {
+	t.Parallel()
 	for flag, want := range map[string]map[string]float64{
 		"--policy=builtin:nop": {
 			"openai:shop refund_order": 1, "openai:shop refund_total": 1, "openai:shop refund_letter": 0.925,
@@ -82,16 +83,20 @@ func TestRealClaw(t *testing.T) {
 		},
 		"--claw-graders": {"openai:shop refund_order": 1, "openai:shop refund_total": 1, "openai:shop refund_letter": 0.92},
 	} {
-		status, trials := evalClaw(t, "", t.TempDir(), judge(t, false), flag)
-		for name, reward := range want {
-			if got := trials[name]; status != 0 || got.Reward == nil || *got.Reward != reward || (got.Status == record.Passed) != (reward >= 0.75) {
-				t.Errorf("%s: exit status %d, %s: %s; want %v", flag, status, name, record.JSON(got), reward)
+		t.Run(flag, func(t *testing.T) {
+			t.Parallel()
+			status, trials := evalClaw(t, "", t.TempDir(), judge(t, false), flag)
+			for name, reward := range want {
+				if got := trials[name]; status != 0 || got.Reward == nil || *got.Reward != reward || (got.Status == record.Passed) != (reward >= 0.75) {
+					t.Errorf("exit status %d, %s: %s; want %v", status, name, record.JSON(got), reward)
+				}
 			}
-		}
+		})
 	}
 }
 
 func TestRealClawJudgeFaultsAreNoScore(t *testing.T) {
+	t.Parallel()
 	out := t.TempDir()
 	status, trials := evalClaw(t, "tasks/refund_letter", out, judge(t, true), "--claw-graders")
 	if got := trials["openai:shop refund_letter"]; status != 3 || got.Status != record.Error || !strings.Contains(got.Detail, "out of order") {

@@ -26,6 +26,7 @@ import (
 )
 
 func TestRealSandboxesAgreeOnEveryFamily(t *testing.T) {
+	t.Parallel()
 	suite, err := builtin.Generate(builtin.Options{Split: builtin.Eval})
 	if err != nil {
 		t.Fatal(err)
@@ -61,6 +62,7 @@ func TestRealSandboxesAgreeOnEveryFamily(t *testing.T) {
 }
 
 func TestRealSandboxExecInDocker(t *testing.T) {
+	t.Parallel()
 	cmd := exec.CommandContext(t.Context(), "harness", "sandbox", "exec", "--sandbox", "docker", "--image", "busybox", "--pass-env", "NAMED",
 		`cat; echo "$NAMED ${SECRET-unseen}"; exit 7`)
 	cmd.Env, cmd.Stdin = append(os.Environ(), "NAMED=named", "SECRET=host-only"), strings.NewReader("in\n")

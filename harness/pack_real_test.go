@@ -39,6 +39,7 @@ func packSolver(r mock.Request) mock.Reply {
 }
 
 func TestRealPackIsEvaluated(t *testing.T) {
+	t.Parallel()
 	server := &mock.Server{Answer: packSolver}
 	got := rows(t, onPack("eval --protocol all --condition mixed --policy builtin:nop --policy openai:solver", smallPack(t),
 		"--base-url", server.Start(t), "--out", t.TempDir())...)
@@ -50,6 +51,7 @@ func TestRealPackIsEvaluated(t *testing.T) {
 }
 
 func TestRealPackAsPublished(t *testing.T) {
+	t.Parallel()
 	dir, out, server := smallPack(t), t.TempDir(), &mock.Server{Answer: packSolver}
 	verifier := filepath.Join(dir, "datasets/terminal-bench-v2/hello/tests/test.sh")
 	if err := os.WriteFile(verifier, []byte("#!/bin/bash\necho no reward\n"), 0o755); err != nil {
@@ -81,6 +83,7 @@ func TestRealPackAsPublished(t *testing.T) {
 }
 
 func TestRealPackCheckNamesWhatIsMissing(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	packtest.Write(t, dir, append(slices.Clip(packtest.Small), packtest.Task{Split: packtest.Eval70, Bench: "swe_lite", ID: "demo__absent-1"}))
 	judged, err := os.ReadFile(filepath.Join(dir, "datasets/claw-eval/tasks/refund_letter/task.yaml"))
@@ -105,6 +108,7 @@ func TestRealPackCheckNamesWhatIsMissing(t *testing.T) {
 
 // The shipped model knows only the words of its own suite, so the training tasks borrow those.
 func TestRealPackIsTrainedOn(t *testing.T) {
+	t.Parallel()
 	dir, out, prompt := t.TempDir(), t.TempDir(), filepath.Join(t.TempDir(), "prompt")
 	mini, err := builtin.Generate(builtin.Options{Split: builtin.Train, Terse: true})
 	if err != nil {
