@@ -117,10 +117,17 @@ func (e *Engine) removeEach(ids []string, remove func(context.Context, string) e
 }
 
 func (e *Engine) removeContainer(ctx context.Context, id string) error {
-	for {
-		// A conflict means that the engine is busy with it: removing it for a run that was killed, say.
+	// A conflict means that the engine is busy with it: removing it for a run that was killed, say.
+	// And a removal can fail within the engine while that is still noting the container's end.
+	const mostFaults = 10
+	for faults := 0; ; {
 		err := e.api.ContainerRemove(ctx, id, container.RemoveOptions{Force: true, RemoveVolumes: true})
-		if !errdefs.IsConflict(err) || sleep(ctx, pollInterval) != nil {
+		if errdefs.IsInternal(err) {
+			faults++
+		} else if !errdefs.IsConflict(err) {
+			return err
+		}
+		if faults == mostFaults || sleep(ctx, pollInterval) != nil {
 			return err
 		}
 	}
