@@ -93,6 +93,7 @@ func expectTrials(t *testing.T, archive string, args ...string) {
 }
 
 func TestRealHarborRewardsAreEarned(t *testing.T) {
+	t.Parallel()
 	url := (&mock.Server{Answer: obeyer}).Start(t)
 	expectTrials(t, "testdata/harbor/rewards.txtar", "--policy", "openai:obeyer", "--base-url", url)
 }
@@ -104,6 +105,7 @@ func TestRealHarborFieldsHold(t *testing.T) {
 }
 
 func TestRealHarborRunsExportedTasks(t *testing.T) {
+	t.Parallel()
 	all, some, jobs := t.TempDir(), t.TempDir(), t.TempDir()
 	if out, err := exec.CommandContext(t.Context(), "harness", "tasks", "export", "--out", all).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
@@ -117,10 +119,10 @@ func TestRealHarborRunsExportedTasks(t *testing.T) {
 	if out, err := exec.CommandContext(t.Context(), "harness", "tasks", "check", "--suite", some).CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, out)
 	}
-	t.Setenv("HARBOR_TELEMETRY", "off")
-	t.Setenv("LITELLM_LOCAL_MODEL_COST_MAP", "True")
 	harbor := filepath.Join(filepath.Dir(os.Getenv("HARBOR_PYTHON")), "harbor")
-	out, err := exec.CommandContext(t.Context(), harbor, "run", "--path", some, "--agent", "oracle", "--jobs-dir", jobs, "--quiet", "--yes").CombinedOutput()
+	cmd := exec.CommandContext(t.Context(), harbor, "run", "--path", some, "--agent", "oracle", "--jobs-dir", jobs, "--quiet", "--yes")
+	cmd.Env = append(os.Environ(), "HARBOR_TELEMETRY=off", "LITELLM_LOCAL_MODEL_COST_MAP=True")
+	out, err := cmd.CombinedOutput()
 	results, _ := filepath.Glob(filepath.Join(jobs, "*", "*", "result.json"))
 	if err != nil || len(results) != len(names) {
 		t.Fatalf("%d results, %v\n%s", len(results), err, out)

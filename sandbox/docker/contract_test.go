@@ -14,4 +14,7 @@ var oneIn = flag.Int("one-in", 100, "run one in so many of the corpus's scripts"
 
 func TestRealContract(t *testing.T) { contract.Check(t, dockertest.Start(t)) }
 
-func TestRealScripts(t *testing.T) { contract.CheckScripts(t, dockertest.Start(t), *oneIn) }
+func TestRealScripts(t *testing.T) {
+	t.Parallel()
+	contract.CheckScripts(t, dockertest.Start(t), *oneIn)
+}

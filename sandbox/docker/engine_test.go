@@ -123,14 +123,15 @@ func sidecars(t *testing.T, private *dockertest.Private) {
 	open(t, start, sandbox.Container{Dir: dir, Compose: "bridged.yaml", Online: true}).want(waysOut, "1\n")
 }
 
-// More of them have a network of their own than the engine has pools of addresses.
+// More of them have a network of their own than the engine has pools of addresses, and those that are online share one.
 func sixtyFourAtOnce(t *testing.T, private *dockertest.Private) {
 	start := dockertest.Open(t, docker.Options{Host: private.Host, Patience: 5 * time.Minute}).Start
 	dir := folder(t, sandbox.Tree{"compose.yaml": {Data: "services: {main: {hostname: own}}"}})
 	starts := pool.NewWithResults[sandbox.Sandbox]().WithErrors()
+	const composed, online = 32, 4
 	for i := range 64 {
-		c := &sandbox.Container{Image: busybox, Online: true}
-		if i < 34 {
+		c := &sandbox.Container{Image: busybox, Online: i < composed+online}
+		if i < composed {
 			c = &sandbox.Container{Image: busybox, Dir: dir, Compose: "compose.yaml"}
 		}
 		starts.Go(func() (sandbox.Sandbox, error) {
@@ -140,7 +141,10 @@ func sixtyFourAtOnce(t *testing.T, private *dockertest.Private) {
 	boxes, err := starts.Wait()
 	must(t, err)
 	for _, box := range boxes {
-		machine{box, t}.want("cat /skills/n; ls /sys/class/net | grep -c eth", "skill\n1\n")
+		machine{box, t}.want("cat /skills/n", "skill\n")
+	}
+	if networks := private.Docker("network", "ls", "--quiet", "--filter", "type=custom"); len(networks) != composed+1 {
+		t.Errorf("%d networks", len(networks))
 	}
 }
 
