@@ -3,7 +3,6 @@ package harbor
 import (
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -151,9 +150,14 @@ func (f folder) MarshalJSON() ([]byte, error) {
 		if err != nil {
 			return err
 		}
-		size, err := io.Copy(hash, file)
-		fmt.Fprintf(hash, "%q %d\n", name, size)
-		return errors.Join(err, file.Close())
+		defer file.Close()
+		info, err := file.Stat()
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(hash, "%q %d %t\n", name, info.Size(), info.Mode()&0o100 != 0)
+		_, err = io.Copy(hash, file)
+		return err
 	})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", f, err)

@@ -3,7 +3,9 @@ package harbor
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"skillslate/sandbox"
@@ -88,7 +90,7 @@ type box struct {
 // furnish gives a new container what Harbor's have.
 func (p *plan) furnish(ctx context.Context, started sandbox.Sandbox, m machine) (*box, error) {
 	if m.Image != "" && !m.hasTests && !p.builds(m.dir) {
-		if err := p.upload(ctx, started, started.Info().Workdir, m.dir); err != nil {
+		if err := p.uploadEnvironment(ctx, started, m.dir); err != nil {
 			return nil, err
 		}
 	}
@@ -97,6 +99,20 @@ func (p *plan) furnish(ctx context.Context, started sandbox.Sandbox, m machine) 
 		words(agentLogs, verifierLogs, artifactLogs), p.tests))
 	b.testsInImage = found != ""
 	return b, err
+}
+
+// uploadEnvironment leaves out the task's skills, which only its condition may offer.
+func (p *plan) uploadEnvironment(ctx context.Context, to sandbox.Sandbox, dir string) error {
+	files, err := p.Folder.tree(dir)
+	if err != nil || len(files) == 0 {
+		return err
+	}
+	maps.DeleteFunc(files, func(name string, _ sandbox.File) bool {
+		inside, isBelow := strings.CutPrefix(path.Join(dir, name), p.skillsFolder()+"/")
+		top, _, _ := strings.Cut(inside, "/")
+		return isBelow && slices.Contains(p.ownSkills, top)
+	})
+	return to.Put(ctx, to.Info().Workdir, files)
 }
 
 func (p *plan) upload(ctx context.Context, to sandbox.Sandbox, dir string, folders ...string) error {

@@ -18,6 +18,7 @@ const (
 	manifestFile, documentFile, instructionFile = "task.toml", "task.md", "instruction.md"
 	environmentDir, dockerfile, composeFile     = "environment", "Dockerfile", "docker-compose.yaml"
 	testScript, solveScript, setupScript        = "test.sh", "solve.sh", "setup.sh"
+	stepFiles                                   = "workdir"
 )
 
 // A plan is how a task is run: its manifest, with all that is inherited or implied worked out. It is the task's [tasks.Driver].
@@ -211,7 +212,7 @@ func (p *plan) obstacles() []string {
 	if p.machine.Image == "" && !p.builds(environmentDir) {
 		missing = append(missing, fmt.Sprintf("it names no image, and there is no %s", p.Folder.path(path.Join(environmentDir, dockerfile))))
 	}
-	for _, dir := range []string{environmentDir, p.tests} {
+	for _, dir := range p.usedDirs() {
 		if err := p.Folder.holds(dir); err != nil {
 			missing = append(missing, err.Error())
 		}
@@ -224,6 +225,16 @@ func (p *plan) obstacles() []string {
 		}
 	}
 	return missing
+}
+
+// usedDirs are those that an image or an upload is made from.
+func (p *plan) usedDirs() []string {
+	dirs := []string{environmentDir}
+	for _, s := range p.stages {
+		dirs = append(append(dirs, p.testDirs(s)...), p.solutionDir(s), path.Join(s.dir, stepFiles))
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs)
 }
 
 const hostAllowList = "a host allow-list"

@@ -22,13 +22,17 @@ var agentSkillDirs = []string{
 	"/root/.factory/skills", "/root/.agents/skills", "/root/.gemini/skills", "/etc/claude-code/.claude/skills",
 }
 
-// loadSkills returns the task's own skills: those in environment/skills, or in a folder there named like its skills_dir.
-func (p *plan) loadSkills() (skills []*skill.Skill, err error) {
-	dir := path.Join(environmentDir, "skills")
-	if named := path.Join(environmentDir, path.Base(p.machine.SkillsDir)); !p.Folder.has(dir) && p.machine.SkillsDir != "" {
-		dir = named
+// skillsFolder is environment/skills, or else a folder there named like the task's skills_dir.
+func (p *plan) skillsFolder() string {
+	if dir := path.Join(environmentDir, "skills"); p.Folder.has(dir) || p.machine.SkillsDir == "" {
+		return dir
 	}
-	mains, _ := fs.Glob(os.DirFS(string(p.Folder)), dir+"/*/[Ss][Kk][Ii][Ll][Ll].[Mm][Dd]") // a pattern that is not one matches nothing
+	return path.Join(environmentDir, path.Base(p.machine.SkillsDir))
+}
+
+// loadSkills returns the task's own skills.
+func (p *plan) loadSkills() (skills []*skill.Skill, err error) {
+	mains, _ := fs.Glob(os.DirFS(string(p.Folder)), p.skillsFolder()+"/*/[Ss][Kk][Ii][Ll][Ll].[Mm][Dd]") // a pattern that is not one matches nothing
 	for _, main := range mains {
 		if _, _, err := p.Folder.read(main, maxUploadBytes); err != nil {
 			return nil, err

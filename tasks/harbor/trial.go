@@ -51,7 +51,7 @@ func (a asImageUser) Exec(ctx context.Context, cmd sandbox.Command) (sandbox.Res
 
 // prepare readies the container for a stage's agent.
 func (t *trial) prepare(ctx context.Context, s stage) error {
-	if files := path.Join(s.dir, "workdir"); s.Name != "" {
+	if files := path.Join(s.dir, stepFiles); s.Name != "" {
 		if err := t.upload(ctx, t.box, t.attempt.Workdir, files); err != nil {
 			return err
 		}

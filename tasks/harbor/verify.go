@@ -132,7 +132,7 @@ func (t *trial) carry(ctx context.Context, artifact Artifact, to *box) error {
 		return err
 	}
 	files, err := from.Get(ctx, within(from, artifact.Source))
-	if err != nil || len(files) == 0 {
+	if files = files.Copyable(); err != nil || len(files) == 0 {
 		return err
 	}
 	target := within(to, artifact.Source)
