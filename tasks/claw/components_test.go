@@ -62,6 +62,13 @@ func TestScoreIn(t *testing.T) {
 	}
 }
 
+func TestAGraderGetsNoEmptyReplyOfTheJudge(t *testing.T) {
+	silent := Judge(func(context.Context, string, string) (string, error) { return "\n", nil })
+	if completion, err := silent.complete(t.Context(), strings.NewReader(`{"messages": [{"role": "user", "content": "Sort these."}]}`)); err == nil {
+		t.Error(completion)
+	}
+}
+
 func TestTheJudge(t *testing.T) {
 	m := must(readManifest(sample + "/tasks/refund_letter/task.yaml"))
 	long := replies(append(strings.Fields(strings.Repeat(strings.Repeat("é", 3000)+" ", 10)), "We are sorry.")...)

@@ -106,6 +106,9 @@ func (j Judge) complete(ctx context.Context, request io.Reader) (string, error) 
 	if err != nil {
 		return "", fmt.Errorf("the judge: %w", err)
 	}
+	if strings.TrimSpace(reply) == "" { // graders would read it as {}, and score that
+		return "", errors.New("the judge's reply was empty")
+	}
 	choice := object{"index": 0, "finish_reason": "stop", "message": object{"role": record.Assistant, "content": reply}}
 	return record.JSON(object{"object": "chat.completion", "choices": []object{choice}}), nil
 }
