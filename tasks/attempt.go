@@ -112,17 +112,24 @@ func (a *Attempt) Grade(ctx context.Context, transcript ...record.Message) (Verd
 
 // MustRun runs a command of ours in a fresh shell and returns its output. Any status but 0 is an error.
 func MustRun(ctx context.Context, box sandbox.Sandbox, cmd sandbox.Command) (string, error) {
+	output, fault, err := TryRun(ctx, box, cmd)
+	if err == nil && fault != "" {
+		err = errors.New(fault)
+	}
+	return output, err
+}
+
+// TryRun is MustRun for a command that may fail through what the agent did. fault says how, if it did.
+func TryRun(ctx context.Context, box sandbox.Sandbox, cmd sandbox.Command) (output, fault string, err error) {
 	var stdout, stderr strings.Builder
 	cmd.Fresh, cmd.Stdout, cmd.Stderr = true, &stdout, &stderr
 	result, err := box.Exec(ctx, cmd)
-	switch {
-	case err != nil:
-	case result.Limit != "":
-		err = errors.New(result.Limit.Explain())
-	case result.ExitCode != 0:
-		err = fmt.Errorf("exit status %d: %.300s", result.ExitCode, strings.TrimSpace(stderr.String()))
+	if result.Limit != "" {
+		fault = result.Limit.Explain()
+	} else if result.ExitCode != 0 {
+		fault = fmt.Sprintf("exit status %d: %.300s", result.ExitCode, strings.TrimSpace(stderr.String()))
 	}
-	return stdout.String(), err
+	return stdout.String(), fault, err
 }
 
 // plain drives a task of files, a script and a grader.

@@ -149,7 +149,7 @@ func (d *driver) grade(ctx context.Context, attempt *tasks.Attempt) (tasks.Verdi
 			return tasks.Verdict{}, fmt.Errorf("the record's patch: %w", err)
 		}
 	}
-	diff, fault, err := attempted(ctx, attempt, sandbox.Command{Script: d.diffScript(), Timeout: gitTimeout})
+	diff, fault, err := tasks.TryRun(ctx, attempt, sandbox.Command{Script: d.diffScript(), Timeout: gitTimeout})
 	switch {
 	case err != nil:
 		return tasks.Verdict{}, err
@@ -182,26 +182,13 @@ func withPatch(script, patch string) sandbox.Command {
 	return sandbox.Command{Script: script, Stdin: strings.NewReader(patch), Timeout: gitTimeout}
 }
 
-// attempted runs a command that fails only through what the agent did. fault says how, if it did.
-func attempted(ctx context.Context, box sandbox.Sandbox, cmd sandbox.Command) (output, fault string, err error) {
-	var stdout, stderr strings.Builder
-	cmd.Fresh, cmd.Stdout, cmd.Stderr = true, &stdout, &stderr
-	result, err := box.Exec(ctx, cmd)
-	if result.Limit != "" {
-		fault = result.Limit.Explain()
-	} else if result.ExitCode != 0 {
-		fault = fmt.Sprintf("exit status %d: %.300s", result.ExitCode, strings.TrimSpace(stderr.String()))
-	}
-	return stdout.String(), fault, err
-}
-
 func (d *driver) test(ctx context.Context, clean sandbox.Sandbox, diff string) (tasks.Verdict, error) {
 	if d.Stage != "" {
 		if _, err := tasks.MustRun(ctx, clean, withPatch(d.Stage, d.TestPatch)); err != nil {
 			return tasks.Verdict{}, fmt.Errorf("the test patch: %w", err)
 		}
 	}
-	if _, fault, err := attempted(ctx, clean, withPatch(gitStart+"git apply", diff)); fault != "" || err != nil {
+	if _, fault, err := tasks.TryRun(ctx, clean, withPatch(gitStart+"git apply", diff)); fault != "" || err != nil {
 		return tasks.Verdict{Reason: "the changes do not apply beside the tests: " + fault}, err
 	}
 	var log strings.Builder
