@@ -127,29 +127,3 @@ func (e *Engine) Close() error {
 	}
 	return nil
 }
-
-// A memo keeps what has been made for each key. It keeps no failure.
-type memo[K comparable, V any] struct{ entries sync.Map }
-
-type memoEntry[V any] struct {
-	turn  chan struct{}
-	value *V
-}
-
-func (m *memo[K, V]) get(ctx context.Context, key K, produce func() (V, error)) (value V, err error) {
-	stored, _ := m.entries.LoadOrStore(key, &memoEntry[V]{turn: make(chan struct{}, 1)})
-	entry := stored.(*memoEntry[V])
-	select {
-	case entry.turn <- struct{}{}:
-		defer func() { <-entry.turn }()
-	case <-ctx.Done():
-		return value, ctx.Err()
-	}
-	if entry.value != nil {
-		return *entry.value, nil
-	}
-	if value, err = produce(); err == nil {
-		entry.value = &value
-	}
-	return value, err
-}
