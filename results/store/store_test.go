@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -79,7 +80,7 @@ func TestKillInMidWriteLosesOnlyThatTrial(t *testing.T) {
 func TestSavedFormsAreRead(t *testing.T) {
 	dir := t.TempDir()
 	add(dir, 0, 1)
-	for _, name := range []string{runFile, trialsFile} {
+	for _, name := range []string{runFile, trialsFile, transcriptsFile} {
 		edit(dir, name, func(data []byte) []byte {
 			return append([]byte("\ufeff"), bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n\r\n"))...)
 		})
@@ -130,5 +131,33 @@ func TestResumingAnotherRunIsRefused(t *testing.T) {
 	defer w.Close()
 	if _, err := Begin(dir, newRun()); err == nil || !strings.Contains(err.Error(), "in use") || must(stored(dir)) != "0" {
 		t.Errorf("a second writer: %v", err)
+	}
+}
+
+func TestDamagedFolderIsLeftAlone(t *testing.T) {
+	for name, damage := range map[string]func(dir string){
+		"text after the trials": func(dir string) { edit(dir, trialsFile, func(data []byte) []byte { return append(data, "notes"...) }) },
+		"a bad line, a torn end": func(dir string) {
+			edit(dir, trialsFile, func(data []byte) []byte { return data[1 : len(data)-9] })
+		},
+		"transcripts cut short": func(dir string) { edit(dir, transcriptsFile, func(data []byte) []byte { return data[:len(data)-9] }) },
+		"no transcripts":        func(dir string) { must(0, os.Remove(filepath.Join(dir, transcriptsFile))) },
+		"no trials":             func(dir string) { must(0, os.Remove(filepath.Join(dir, trialsFile))) },
+		"an empty run.json":     func(dir string) { edit(dir, runFile, func([]byte) []byte { return nil }) },
+	} {
+		dir := t.TempDir()
+		contents := func() map[string]string {
+			files := map[string]string{}
+			for _, entry := range must(os.ReadDir(dir)) {
+				files[entry.Name()] = string(must(os.ReadFile(filepath.Join(dir, entry.Name()))))
+			}
+			return files
+		}
+		add(dir, 0, 1)
+		damage(dir)
+		before := contents()
+		if _, err := Begin(dir, newRun()); err == nil || !strings.Contains(err.Error(), "damaged") || !maps.Equal(before, contents()) {
+			t.Errorf("%s: %v", name, err)
+		}
 	}
 }
