@@ -4,7 +4,6 @@ package main
 
 import (
 	"bytes"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -80,19 +79,13 @@ func TestRealSlurmShardsGiveOneRunsTable(t *testing.T) {
 }
 
 func TestRealManifestPassesKubernetesSchema(t *testing.T) {
-	validate := func(path string) error {
-		if out, err := exec.CommandContext(t.Context(), serverURL(t, "KUBERNETES_VALIDATE"), "--strict", path).CombinedOutput(); err != nil || bytes.Count(out, []byte("Validated")) != 2 {
-			return fmt.Errorf("%v: %s", err, out) //nolint:errorlint // it may be nil
-		}
-		return nil
-	}
 	const manifest = "../deploy/job.yaml"
-	if err := validate(manifest); err != nil {
-		t.Error(err)
-	}
 	misspelt := filepath.Join(t.TempDir(), "job.yaml")
 	writeFile(t, misspelt, strings.Replace(readFile(t, manifest), "completionMode", "completionsMode", 1))
-	if validate(misspelt) == nil {
-		t.Error("a misspelt field passes too")
+	for path, resources := range map[string]int{manifest: 2, misspelt: 1} {
+		out, err := exec.CommandContext(t.Context(), serverURL(t, "KUBERNETES_VALIDATE"), "--strict", path).CombinedOutput()
+		if bytes.Count(out, []byte("passed for resource")) != resources || (err == nil) != (path == manifest) {
+			t.Errorf("%s: %v\n%s", path, err, out)
+		}
 	}
 }

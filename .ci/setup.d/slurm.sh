@@ -2,8 +2,8 @@
 # Starts a Slurm of one node and exports its SLURM_CONF. Installs the validator that has Kubernetes' schemas.
 
 apt_install slurmctld slurmd slurm-client munge
-"$tools/python/bin/pip" install -q kubernetes-validate==1.37.0
 export KUBERNETES_VALIDATE=$tools/python/bin/kubernetes-validate
+[ -x "$KUBERNETES_VALIDATE" ] || "$tools/python/bin/pip" install -q --no-compile kubernetes-validate==1.37.0
 
 slurm_run=$(mktemp -d)
 chmod 755 "$slurm_run" # munged insists that all can reach its socket
