@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"skillslate/bench/side"
 	"skillslate/results/record"
 	"skillslate/results/score"
 	"skillslate/results/store"
@@ -32,7 +33,7 @@ func reportSpeed(scratch string) []row {
 		sameFigures(our.stdout, peer.stdout)
 		ours, peers = append(ours, our.seconds), append(peers, peer.seconds)
 	}
-	return []row{against(fmt.Sprintf("report on %d trials, s; json and NumPy", trials), median(ours), median(peers), 10)}
+	return []row{against(fmt.Sprintf("report on %d trials, s; json and NumPy", trials), side.Median(ours), side.Median(peers), 10)}
 }
 
 // writeLargeRun repeats the trials of a real run, in the order that eval has them, with the outcomes and counts of a model that varies.

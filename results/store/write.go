@@ -118,17 +118,11 @@ func (w *Writer) writeRun() error {
 			return fmt.Errorf("%s has a %s but no %s; use another --out", w.Dir, name, runFile)
 		}
 	}
-	// Whole or not at all, whenever the process is killed.
-	path := filepath.Join(w.Dir, runFile)
-	err := writeSynced(path+".new", func(file io.Writer) error {
+	return WriteWhole(filepath.Join(w.Dir, runFile), func(file io.Writer) error {
 		encoder := json.NewEncoder(file)
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(w.Run)
 	})
-	if err != nil {
-		return err
-	}
-	return os.Rename(path+".new", path)
 }
 
 // syncInterval bounds what a loss of power can cost. A killed process costs nothing that was appended.

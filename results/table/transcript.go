@@ -84,11 +84,11 @@ func body(message record.Message) string {
 		out.WriteString(indent("(reasoning)\n" + indent(message.Reasoning)))
 	}
 	if message.Role == record.Tool {
-		message.Content = unfold(message.Content)
+		message.Content = Unfold(message.Content)
 	}
 	out.WriteString(indent(message.Content))
 	for _, call := range message.Calls {
-		out.WriteString(indent("→ " + call.Name + "\n" + indent(unfold(call.Arguments))))
+		out.WriteString(indent("→ " + call.Name + "\n" + indent(Unfold(call.Arguments))))
 	}
 	return out.String()
 }
@@ -102,8 +102,8 @@ func indent(text string) string {
 	return out.String()
 }
 
-// unfold shows a JSON object's strings as the text that they hold.
-func unfold(text string) string {
+// Unfold shows a JSON object's strings as the text that they hold.
+func Unfold(text string) string {
 	var object map[string]any
 	if json.Unmarshal([]byte(text), &object) != nil {
 		return text
