@@ -117,6 +117,9 @@ func (e *episode) playSteps(ctx context.Context, attempt *tasks.Attempt) (tasks.
 		if e.trial.Stop, err = e.play(ctx, chat); err != nil {
 			return tasks.Verdict{}, err
 		}
+		if choice, only := e.Task.Grader.(tasks.Choice); only {
+			return choice.Judge(e.trial.Choice().Read), nil
+		}
 		verdict, err := attempt.Grade(ctx, e.trial.Messages...)
 		if err != nil || verdict.Next == nil {
 			return verdict, err
@@ -142,6 +145,9 @@ func (e *episode) play(ctx context.Context, chat policy.Chat) (record.Stop, erro
 		} else if err != nil {
 			return "", err
 		}
+		if len(message.Calls) == 0 && e.Task.ChoiceOnly() {
+			return record.Chosen, nil
+		}
 		if len(message.Calls) == 0 && idle {
 			return record.Finished, nil
 		}
@@ -159,6 +165,9 @@ func (e *episode) play(ctx context.Context, chat policy.Chat) (record.Stop, erro
 			if err := e.answer(ctx, call, i); err != nil {
 				return "", err
 			}
+		}
+		if len(e.trial.Reads) > 0 && e.Task.ChoiceOnly() {
+			return record.Chosen, nil
 		}
 	}
 	return record.TurnLimit, nil

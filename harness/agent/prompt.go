@@ -64,7 +64,7 @@ var escaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "
 // Advertised is a description as an agent or a router is shown it.
 func Advertised(s *skill.Skill) string {
 	text := strings.ReplaceAll(s.Description, "\n", " ")
-	if utf8.RuneCountInString(text) > maxDescriptionChars {
+	if !s.Uncut && utf8.RuneCountInString(text) > maxDescriptionChars {
 		text = strings.TrimRight(firstChars(text, maxDescriptionChars-3), " \t") + "..."
 	}
 	return escaper.Replace(text)

@@ -34,6 +34,9 @@ type Broken struct {
 	Err  error
 }
 
+// Folder is the name of the folder that holds the SKILL.md.
+func (b Broken) Folder() string { return filepath.Base(filepath.Dir(b.Path)) }
+
 // NewLibrary gathers skills whose IDs are distinct.
 func NewLibrary(skills []*Skill) *Library {
 	return &Library{Skills: skills, index: sync.OnceValue(func() *search.Index {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -47,6 +48,7 @@ func Parse(folder string, data []byte) (*Skill, error) {
 	}
 	fields := s.fields(front)
 	s.Name, s.Description, s.Body = cmp.Or(fields["name"], folder), fields["description"], body
+	s.Manual = slices.Contains([]string{"true", "yes", "on"}, strings.ToLower(fields["disable-model-invocation"]))
 	if s.Description == "" {
 		if s.Description = firstLineOfProse(body); s.Description == "" {
 			return nil, errors.New("line 1: no description, and no text to take one from")

@@ -20,6 +20,8 @@ type Skill struct {
 	Text        string   // all of SKILL.md, as UTF-8 with Unix line ends
 	Body        string   // what follows the front matter
 	Problems    []string // departures from the specification that did not stop it loading
+	Manual      bool     // marked disable-model-invocation: only a person may call on it
+	Uncut       bool     // a prompt shows all of its description
 
 	// Files returns the whole folder. For a skill on disk it is read once, when first wanted.
 	Files func() (sandbox.Tree, error)

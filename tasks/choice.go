@@ -1,0 +1,41 @@
+package tasks
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"skillslate/results/record"
+	"skillslate/sandbox"
+)
+
+// Choice is the [Grader] of a task that tests only which skill is read. Its episode ends once that is known.
+type Choice struct {
+	Wanted []string // alternatives; empty where reading nothing is right
+}
+
+// Begin finds no fault with any final state.
+func (Choice) Begin() (map[string]http.Handler, Verify) {
+	return nil, func(context.Context, sandbox.Sandbox) (Verdict, error) { return Verdict{Reward: 1}, nil }
+}
+
+// Judge grades the skills that were read, each named once.
+func (c Choice) Judge(read []string) Verdict {
+	if (record.Choice{Wanted: c.Wanted, Read: read}).Right() {
+		return Verdict{Reward: 1}
+	}
+	names := func(skills []string, joint string) string {
+		if len(skills) == 0 {
+			return "no skill"
+		}
+		return strings.Join(skills, joint)
+	}
+	return Verdict{Reason: fmt.Sprintf("read %s, and the case wants %s", names(read, " and "), names(c.Wanted, " or "))}
+}
+
+// ChoiceOnly reports whether the task is graded by [Choice].
+func (t *Task) ChoiceOnly() bool {
+	_, is := t.Grader.(Choice)
+	return is
+}
