@@ -60,6 +60,14 @@ type choices struct {
 // A place is a task's position in the run, and a repeat.
 type place struct{ task, repeat int }
 
+// at finds nothing in a row whose agent had no choice, which is nil.
+func (c *choices) at(p place) (choice record.Choice, made bool) {
+	if c != nil {
+		choice, made = c.made[p]
+	}
+	return choice, made
+}
+
 func (t *Tally) choices(folders []*store.Folder) (map[*series]*choices, error) {
 	rows := map[*series]*choices{}
 	for _, folder := range folders {

@@ -70,6 +70,15 @@ func TestMetrics(t *testing.T) {
 	}
 }
 
+func summed(t *testing.T, folders []*store.Folder) *Baseline {
+	t.Helper()
+	baseline, err := Summarise(folders)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return baseline
+}
+
 func TestGate(t *testing.T) {
 	// The first tasks have four trials, so the pooled figure differs from the mean over tasks.
 	withBroken := func(n int) []*store.Folder {
@@ -86,7 +95,7 @@ func TestGate(t *testing.T) {
 		tolerance  float64
 		regressed  bool
 	}{{0, 0, 0, false}, {0, 1, 0, false}, {0, 15, 0, true}, {0, 15, 0.49, true}, {0, 15, 0.5, false}, {15, 0, 0, false}} {
-		c, err := Compare(withBroken(test.base), withBroken(test.next), Gate{Tolerance: test.tolerance})
+		c, err := Compare(summed(t, withBroken(test.base)), summed(t, withBroken(test.next)), Gate{Tolerance: test.tolerance})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -95,7 +104,7 @@ func TestGate(t *testing.T) {
 		}
 	}
 	for want, next := range map[string][]string{"1 errors": {"P E"}, "1 trials not run": {"P -"}, "repeats of x/0": {"P"}, "number of tasks": {"P P", "P"}} {
-		if _, err := Compare(stored(t, "P P"), stored(t, next...), Gate{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Compare(summed(t, stored(t, "P P")), summed(t, stored(t, next...)), Gate{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v, want %q", err, want)
 		}
 	}

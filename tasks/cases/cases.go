@@ -2,11 +2,8 @@
 package cases
 
 import (
-	"cmp"
 	"crypto/sha256"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -72,16 +69,7 @@ func Load(path string, library *skill.Library, slateSize int) ([]*tasks.Task, er
 }
 
 func read(path string) ([]written, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, errors.Unwrap(err)
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
-	if err != nil || len(data) > maxFileBytes {
-		return nil, cmp.Or(err, fmt.Errorf("over the limit of %d MiB", maxFileBytes>>20))
-	}
-	text, err := skill.DecodeText(data)
+	text, err := skill.ReadText(path, maxFileBytes)
 	if err != nil {
 		return nil, err
 	}
