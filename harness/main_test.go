@@ -82,6 +82,12 @@ func servers() map[string]*mock.Server {
 			}
 			return mock.Say("Your key is " + key)
 		}},
+		"DRAFTS": {Answer: func(r mock.Request) mock.Reply {
+			if strings.Contains(r.Messages[1].Content, "name: spare") {
+				return mock.Say("I would rather not.")
+			}
+			return mock.Say(`Here: {"prompts": ["Do it", "# Help: me", "One too many"]}`)
+		}},
 		"OVERFLOWS": {Answer: func(r mock.Request) mock.Reply {
 			if len(r.Messages) > 2 {
 				return mock.Refuse(400, "This model's maximum context length is 4096 tokens.")

@@ -11,6 +11,7 @@ import (
 	"skillslate/harness/policy/scripted"
 	"skillslate/results/record"
 	"skillslate/tasks"
+	"skillslate/tasks/cases"
 )
 
 // A Problem is a claim about a task that does not hold.
@@ -54,7 +55,9 @@ func PlanProofs(all []*tasks.Task) Proofs {
 		if task.HasSolution() {
 			claim("the solution", scripted.Solution, record.Passed)
 		}
-		claim("doing nothing", scripted.Nop, record.Failed)
+		if _, wantsSkill := task.Oracle(); wantsSkill || !task.ChoiceOnly() {
+			claim("doing nothing", scripted.Nop, record.Failed)
+		}
 		for _, entry := range task.Slate.Entries {
 			switch {
 			case entry.Script == "":
@@ -74,7 +77,7 @@ const leastForCues = 100
 func (p Proofs) cues() []Cue {
 	contested := slices.DeleteFunc(slices.Clone(p.tasks), func(task *tasks.Task) bool {
 		_, hasOracle := task.Oracle()
-		return !hasOracle || !slices.ContainsFunc(task.Slate.Entries, func(e tasks.Entry) bool { return e.Category == record.Misleading })
+		return !hasOracle || task.Benchmark == cases.Benchmark || !slices.ContainsFunc(task.Slate.Entries, func(e tasks.Entry) bool { return e.Category == record.Misleading })
 	})
 	if len(contested) < leastForCues {
 		return []Cue{}

@@ -45,7 +45,8 @@ func Main(args []string) int {
 	}()
 
 	root := group("harness", "Measure whether an agent picks the right skill out of 16 and finishes its task, and train it to",
-		evalCommand(), reportCommand(), compareCommand(), showCommand(), exportCommand(), replayCommand(), sftCommand(), trainCommand(), serveCommand(), auditCommand(), creditCommand(),
+		evalCommand(), reportCommand(), initCommand(), baselineCommand(), compareCommand(), showCommand(), exportCommand(), replayCommand(),
+		sftCommand(), trainCommand(), serveCommand(), auditCommand(), creditCommand(),
 		group("tasks", "List, check and export a suite's tasks", tasksListCommand(), tasksCheckCommand(), tasksExportCommand()),
 		slateCommand(),
 		group("skills", "Check and search a library of skills", skillsCheckCommand(), skillsSearchCommand()),

@@ -73,6 +73,9 @@ func hasChoice(task *tasks.Task) bool {
 }
 
 func (f *evalFlags) plan(suite *tasks.Suite) (plan eval.Plan, err error) {
+	if err := f.fitCases(suite); err != nil {
+		return plan, err
+	}
 	if !f.given("protocol") {
 		f.protocol = suite.DefaultProtocol()
 	}

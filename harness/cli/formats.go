@@ -9,6 +9,7 @@ import (
 
 	"skillslate/tasks"
 	"skillslate/tasks/builtin"
+	"skillslate/tasks/cases"
 	"skillslate/tasks/claw"
 	"skillslate/tasks/harbor"
 	"skillslate/tasks/pack"
@@ -24,6 +25,7 @@ type format struct {
 
 // formats are tried in order, so one that may contain another comes before it.
 var formats = []format{
+	{"a team's own cases (.yaml)", cases.Holds, loadCases},
 	{"the SkillGate asset pack (skill_libraries/, datasets/)", pack.Holds, loadPack},
 	{"Claw-Eval tasks (task.yaml)", claw.Holds, func(s *suiteFlags, _ string) (*tasks.Suite, error) {
 		options, err := s.claw.options()

@@ -34,7 +34,7 @@ func skillsCheckCommand() *cobra.Command {
 	var v view
 	cmd := &cobra.Command{
 		Use: "check DIR", Short: "Load a library and report its problems", Example: "  harness skills check ~/.claude/skills", Args: operands(1, 1),
-		Long: "Check loads every SKILL.md under DIR. It exits with 1 if one cannot be used; lesser problems are only listed.",
+		Long: "Check loads every SKILL.md under DIR. It exits with 1 if one cannot be used; lesser problems, and descriptions that are alike, are only listed.",
 		RunE: func(_ *cobra.Command, args []string) error {
 			library, err := skill.Load(args[0])
 			if err != nil {
@@ -65,8 +65,9 @@ func libraryDocument(library *skill.Library) table.Document {
 	}
 	flat := &table.Grid{Head: []string{"path", "broken", "problem"}, Labels: 3}
 	var lines []string
-	flawed := 0
+	flawed, paths := 0, map[string]string{}
 	for _, s := range listed {
+		paths[s.ID] = s.Path
 		flawed += min(len(s.Problems), 1)
 		for _, problem := range s.Problems {
 			flat.Rows = append(flat.Rows, []string{s.Path, fmt.Sprint(s.Broken), problem})
@@ -77,7 +78,12 @@ func libraryDocument(library *skill.Library) table.Document {
 		}
 	}
 	summary := fmt.Sprintf("%d skills load, %d of them with problems; %d cannot be used.", usable, flawed-len(library.Broken), len(library.Broken))
-	return table.Document{List: lines, Notes: []string{summary}, Flat: flat, Value: map[string]any{"skills": listed}}
+	alike := library.Alike()
+	for _, twins := range alike {
+		problem := fmt.Sprintf("its description is %.0f%% like that of %s, so they are likely to be confused", 100*twins.Likeness, twins.Skills[1])
+		lines, flat.Rows = append(lines, twins.Skills[0]+": "+problem), append(flat.Rows, []string{paths[twins.Skills[0]], "false", problem})
+	}
+	return table.Document{List: lines, Notes: []string{summary}, Flat: flat, Value: map[string]any{"skills": listed, "alike": alike}}
 }
 
 func skillsSearchCommand() *cobra.Command {

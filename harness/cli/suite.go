@@ -13,6 +13,7 @@ import (
 	"skillslate/results/record"
 	"skillslate/tasks"
 	"skillslate/tasks/builtin"
+	"skillslate/tasks/cases"
 	"skillslate/tasks/pack"
 	"skillslate/tasks/skill"
 )
@@ -21,6 +22,7 @@ import (
 type suiteFlags struct {
 	name, split, skills, slates string
 	seed                        uint64
+	slateSize                   int
 	asPublished                 bool
 	claw                        clawFlags
 	given                       func(flag string) bool
@@ -31,13 +33,16 @@ type suiteFlags struct {
 // wholeSuite is the split of a suite whose format has none.
 const wholeSuite = "all"
 
+const maxSlateSize = 1_000_000
+
 func (s *suiteFlags) register(cmd *cobra.Command, split string) {
 	flags := cmd.Flags()
-	flags.StringVar(&s.name, "suite", "", fmt.Sprintf("%s, %s, or the `PATH` of tasks in an outside format "+
+	flags.StringVar(&s.name, "suite", "", fmt.Sprintf("%s, %s, or the `PATH` of a cases file or of tasks in an outside format "+
 		"(default: the first, or the second for a shipped model or one trained from it)", builtin.Name, builtin.MiniName))
 	flags.Uint64Var(&s.seed, "suite-seed", 0, "generates another set of built-in tasks")
 	flags.StringVar(&s.split, "split", split, "eval, validation or train, of a suite that has splits")
-	flags.StringVar(&s.skills, "skills", "", "take the relevant and irrelevant skills from the library in `DIR`")
+	flags.StringVar(&s.skills, "skills", "", "the library in `DIR`: all the skills of a cases file, or else the relevant and irrelevant ones")
+	flags.Var(within(&s.slateSize, 1, maxSlateSize), "slate-size", "offer each case of a cases file only this many skills: its own, and the best matches (default: all)")
 	flags.StringVar(&s.slates, "slates", "", "take the slates from the `DIR` that slate build made")
 	flags.BoolVar(&s.asPublished, "as-published", false,
 		"run the asset pack as the paper did: its prompts, tools in text, reads found by the authors' pattern, and errors scored 0")
@@ -47,6 +52,8 @@ func (s *suiteFlags) register(cmd *cobra.Command, split string) {
 
 func (s *suiteFlags) isBuiltin() bool { return s.name == builtin.Name || s.name == builtin.MiniName }
 
+func (s *suiteFlags) isCases() bool { return !s.isBuiltin() && cases.Holds(s.name) }
+
 // load makes the suite. Without --suite, that is the one which the model needs, if it needs one.
 func (s *suiteFlags) load(modelSuite string) (_ *tasks.Suite, err error) {
 	switch s.name = cmp.Or(s.name, modelSuite, builtin.Name); {
@@ -54,6 +61,8 @@ func (s *suiteFlags) load(modelSuite string) (_ *tasks.Suite, err error) {
 		return nil, errors.New("--slates brings its own skills, so it does not go with --skills")
 	case s.seed != 0 && !s.isBuiltin():
 		return nil, errors.New("--suite-seed goes with a built-in suite")
+	case s.slateSize != 0 && !s.isCases():
+		return nil, errors.New("--slate-size goes with a cases file")
 	case s.skills != "":
 		if s.library, err = skill.Load(s.skills); err != nil {
 			return nil, err
@@ -82,7 +91,7 @@ func (s *suiteFlags) loadSplit(split string) (*tasks.Suite, error) {
 		return nil, err
 	case s.slates != "":
 		return suite, tasks.UseSlates(s.slates, suite.Tasks())
-	case s.library != nil && !s.isBuiltin():
+	case s.library != nil && !s.isBuiltin() && !s.isCases():
 		return suite, s.fillSlates(suite)
 	}
 	return suite, nil
@@ -142,10 +151,14 @@ func (s *suiteFlags) loadForTraining(modelSuite string) (*tasks.Suite, error) {
 
 // describe starts a run.json.
 func (s *suiteFlags) describe(suite *tasks.Suite, protocol string, plan eval.Plan, settings record.Settings) *record.Run {
-	return &record.Run{
+	run := &record.Run{
 		Format: record.Format, Suite: suite.Name, SuiteSeed: s.seed, Split: s.split, Note: suite.Note,
 		Protocol: protocol, Shard: plan.Shard, Conditions: eval.Names(plan.Conditions), Settings: settings,
 	}
+	if s.library != nil {
+		run.Library = cases.Describe(s.library, s.isCases())
+	}
+	return run
 }
 
 func reportBroken(library *skill.Library) {

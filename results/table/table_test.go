@@ -39,7 +39,7 @@ func printed(t *testing.T, b score.Board, format Format) string {
 func TestTablesFitTheTerminal(t *testing.T) {
 	name := "openai:" + strings.Repeat("x", 90)
 	var out strings.Builder
-	pair := score.Pair{BasePolicy: name, NewPolicy: "b", Condition: "no-oracle", Difference: -1, Interval: stats.Interval{-1, -1}, Base: 1, New: 1}
+	pair := score.Pair{BasePolicy: name, NewPolicy: "b", Condition: "no-oracle", Shift: score.Shift{Share: true, Difference: -1, Interval: &stats.Interval{-1, -1}, Base: 1, New: 1}}
 	if err := WriteComparison(&out, score.Comparison{Pairs: []score.Pair{pair}}, Terminal, true); err != nil {
 		t.Fatal(err)
 	}

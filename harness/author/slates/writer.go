@@ -56,18 +56,14 @@ func (w *Writer) ask(ctx context.Context, replies *store.Memo[reply], b brief, t
 	})
 }
 
-// skill reads the reply's JSON object, which a server that enforces no schema may leave after thoughts or in a code fence.
+// skill reads the reply's JSON object.
 func (r reply) skill(files sandbox.Tree) (*skill.Skill, error) {
 	if r.CutOff {
 		return nil, errors.New("the reply was cut off at --max-tokens")
 	}
-	text := strings.TrimSpace(r.Text)
-	if _, answer, thought := strings.Cut(text, "</think>"); thought && !strings.HasPrefix(text, "{") {
-		text = answer
-	}
 	var fields struct{ Name, Description, Body string }
-	if err := json.NewDecoder(strings.NewReader(text[max(0, strings.IndexByte(text, '{')):])).Decode(&fields); err != nil {
-		return nil, fmt.Errorf("the reply is not one JSON object: %w", err)
+	if err := endpoint.DecodeObject(r.Text, &fields); err != nil {
+		return nil, err
 	}
 	name := strings.Join(strings.Fields(strings.ReplaceAll(strings.ToLower(fields.Name), "_", " ")), "-")
 	description := strings.Join(strings.Fields(fields.Description), " ")
