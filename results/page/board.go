@@ -2,7 +2,6 @@ package page
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"skillslate/results/page/plot"
@@ -61,7 +60,7 @@ func leaderboard(board score.Board, entries []entry) section {
 	}...)
 	entries = ranked(entries)
 	s := section{
-		ID: "leaderboard", Title: "Leaderboard", Sheets: tabulate("", entries, columns), Notes: board.Notes,
+		ID: "leaderboard", Title: "Leaderboard", Sheets: tabulate(entries, columns), Notes: board.Notes,
 		Lead: "Success in per cent, with its 95% interval over tasks. A clean trial read the right skill, the oracle, and no other.",
 	}
 	var successes []plot.Estimate
@@ -72,6 +71,7 @@ func leaderboard(board score.Board, entries []entry) section {
 	}
 	s.draw("success", plot.Forest("Success", "trials passed, %, with a 95% interval", successes))
 	s.draw("tokens", againstTokens(entries))
+	s.draw("cost", against("Success against cost", "dollars for 1,000 trials", entries, entry.costOfThousand))
 	return s
 }
 
@@ -102,89 +102,33 @@ func spending(entries []entry) section {
 	mean := func(text, help, format string, value func(entry) *float64) column[entry] {
 		return column[entry]{text, help, func(e entry) cell { return number(value(e), 1, format) }}
 	}
-	cost := func(e entry) *float64 { return e.Cost }
 	s := section{ID: "cost", Title: "Cost", Lead: "Means for a graded trial. Tokens in and out are the model's own counts, and those of skills are estimates."}
-	s.Sheets = tabulate("", ranked(entries), []column[entry]{
+	s.Sheets = tabulate(ranked(entries), []column[entry]{
 		nameColumn,
 		mean("Turns", "Replies of the model", "%.1f", func(e entry) *float64 { return e.Turns }),
 		mean("Tokens in", "Summed over turns", "%.0f", func(e entry) *float64 { return e.PromptTokens }),
 		mean("Tokens out", "Summed over turns", "%.0f", func(e entry) *float64 { return e.CompletionTokens }),
 		mean("Skills loaded", "Tokens of the skills that were read or preloaded", "%.0f", func(e entry) *float64 { return e.SkillTokens }),
 		mean("Whole slate", "Tokens that preloading every skill would take", "%.0f", func(e entry) *float64 { return e.PreloadTokens }),
-		{"$ for 1,000 trials", "At the price given", func(e entry) cell { return number(e.Cost, 1000, "%.2f") }},
-		{"$ for 1,000 passes", "The cost of all trials, over those that passed", func(e entry) cell { return number(e.costOfPass(), 1000, "%.2f") }},
+		mean("$ for 1,000 trials", "At the price given", "%.2f", entry.costOfThousand),
+		mean("$ for 1,000 passes", "The cost of all trials, over those that passed", "%.2f", entry.costOfThousandPasses),
 	})
-	s.draw("cost", against("Success against cost", "dollars for a trial", ranked(entries), cost))
-	if s.Plots != nil {
+	if slices.ContainsFunc(entries, func(e entry) bool { return e.Cost != nil }) {
 		s.Notes = []string{"Dollars are tokens at the prices given. They leave out routers, judges, errors and any discount for cached tokens."}
 	}
 	return s
 }
 
-func (e entry) costOfPass() *float64 {
+func (e entry) costOfThousand() *float64 {
+	if e.Cost == nil {
+		return nil
+	}
+	return new(1000 * *e.Cost)
+}
+
+func (e entry) costOfThousandPasses() *float64 {
 	if e.Cost == nil || e.rate() <= 0 {
 		return nil
 	}
-	return new(*e.Cost / e.rate())
-}
-
-// A contrast is an entry, paired with a base.
-type contrast struct {
-	entry
-	gap score.Gap
-}
-
-func differences(tally *score.Tally, entries []entry) section {
-	s := section{
-		ID: "differences", Title: "Differences", Picker: "Base",
-		Lead: "Each row's success less the base's, in points, paired over the tasks that both have finished. " +
-			"The 95% intervals are not corrected for the number of comparisons.",
-	}
-	for i, base := range entries {
-		var contrasts []contrast
-		for j, other := range entries {
-			if gap := tally.Gap(i, j); j != i && gap.Tasks > 0 {
-				contrasts = append(contrasts, contrast{other, gap})
-			}
-		}
-		slices.SortStableFunc(contrasts, func(a, b contrast) int { return cmp.Compare(b.gap.Change, a.gap.Change) })
-		s.Sheets = append(s.Sheets, contrastSheet(base, contrasts)...)
-		if s.Plots == nil {
-			var changes []plot.Estimate
-			for _, c := range contrasts {
-				changes = append(changes, plot.Estimate{Key: c.Key, Point: point(0, c.gap.Change, &c.gap.Interval)})
-			}
-			s.draw("differences", plot.Forest("Difference from "+base.Name, "points of success, with a paired 95% interval", changes))
-		}
-	}
-	return s
-}
-
-func contrastSheet(base entry, contrasts []contrast) []sheet {
-	reach := 0.01
-	for _, c := range contrasts {
-		reach = max(reach, math.Abs(c.gap.Interval[0]), math.Abs(c.gap.Interval[1]))
-	}
-	return tabulate(base.Name, contrasts, []column[contrast]{
-		{nameColumn.text, nameColumn.help, contrast.label},
-		{"Difference", "Success less the base's, in points", func(c contrast) cell {
-			change := estimate(&c.gap.Change, &c.gap.Interval, "%+.1f")
-			change.Class, change.Bar = "main", newBar(c.gap.Change, c.gap.Interval, -reach, reach, c.Colour)
-			return change
-		}},
-		{"Verdict", "Whether the interval excludes zero", contrast.verdict},
-		{"Tasks better", "Passed more often than by the base", func(c contrast) cell { return integer(c.gap.Better) }},
-		{"Tasks worse", "Passed less often than by the base", func(c contrast) cell { return integer(c.gap.Worse) }},
-		{"Tasks", "That both have finished", func(c contrast) cell { return integer(c.gap.Tasks) }},
-	})
-}
-
-func (c contrast) verdict() cell {
-	switch {
-	case c.gap.Interval[0] > 0:
-		return cell{Text: "better", Class: "passed"}
-	case c.gap.Interval[1] < 0:
-		return cell{Text: "worse", Class: "failed"}
-	}
-	return cell{Text: "unclear"}
+	return new(*e.costOfThousand() / e.rate())
 }

@@ -3,7 +3,6 @@ package page
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"skillslate/results/score"
 	"skillslate/results/stats"
@@ -42,19 +41,15 @@ func confusionSheet(row score.Confusions, ownLibrary bool) sheet {
 	slices.SortStableFunc(all, func(a, b score.Confusion) int { return b.Trials - a.Trials })
 	s := sheet{Notes: []string{"No trial chose wrongly."}}
 	if len(all) > 0 {
-		s = tabulate("", all[:min(len(all), mostConfusions)], confusionColumns)[0]
+		s = tabulate(all[:min(len(all), mostConfusions)], confusionColumns)[0]
 	}
 	if s.Caption = rowName(row.Policy, row.Condition); len(all) > mostConfusions {
 		s.Notes = append(s.Notes, fmt.Sprintf("These are the first %d of %d.", mostConfusions, len(all)))
 	}
-	var unread []string
 	for _, skill := range row.NeverChosen {
 		if ownLibrary || skill.Wanted > 0 {
-			unread = append(unread, skill.Skill)
+			s.Unread = append(s.Unread, skill.Skill)
 		}
-	}
-	if unread != nil {
-		s.Notes = append(s.Notes, "Never chosen: "+strings.Join(unread, ", ")+".")
 	}
 	return s
 }

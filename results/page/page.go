@@ -45,19 +45,21 @@ type section struct {
 	ID, Title, Lead string
 	Picker          string // if set, it labels a menu that shows one of the sheets at a time
 	Sheets          []sheet
-	Plots           []Plot
+	Plots           []*Plot
 	Notes           []string
 }
 
 // A Plot is an SVG document, with a name that suits a file.
 type Plot struct{ Name, SVG string }
 
+func newPlot(name, svg string) *Plot { return &Plot{name, table.Printable(svg)} }
+
 // Markup is safe because package plot has escaped its text.
 func (p Plot) Markup() template.HTML { return template.HTML(p.SVG) }
 
 func (s *section) draw(name, svg string) {
 	if svg != "" {
-		s.Plots = append(s.Plots, Plot{name, table.Printable(svg)})
+		s.Plots = append(s.Plots, newPlot(name, svg))
 	}
 }
 
@@ -134,9 +136,14 @@ func readTrials(from Source, entries []entry, viewer *viewer) (played []entry, e
 }
 
 // Plots lists the page's plots.
-func (p *Page) Plots() (plots []Plot) {
+func (p *Page) Plots() (plots []*Plot) {
 	for _, s := range p.Sections {
 		plots = append(plots, s.Plots...)
+		for _, own := range s.Sheets {
+			if own.Plot != nil {
+				plots = append(plots, own.Plot)
+			}
+		}
 	}
 	return plots
 }

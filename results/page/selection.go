@@ -34,8 +34,9 @@ func selection(entries []entry) section {
 		{"Router right", "Trials in which the router chose the oracle, %", func(e entry) cell { return percent(e.RouterTop1) }},
 	}
 	s := section{
-		ID: "selection", Title: "Selection", Sheets: tabulate("", entries, columns),
-		Lead: "The per cent of trials that read a skill of each category, and reads by position in the slate. An agent that ignores position has flat lines.",
+		ID: "selection", Title: "Selection", Sheets: tabulate(entries, columns),
+		Lead: "The per cent of trials that read a skill of each category, and reads by position in the slate. " +
+			"A task keeps one order unless the run reshuffled, so a position's figure may rest on few tasks.",
 	}
 	s.draw("category", byCategory(entries))
 	s.draw("position", byPosition("Reads by position", "skills there that were read, %", entries,

@@ -9,12 +9,14 @@ import (
 	"skillslate/results/stats"
 )
 
-// A sheet is a sortable table. The first cell of a row names it.
+// A sheet is a sortable table, with what goes with it. The first cell of a row names it.
 type sheet struct {
-	Caption string
+	Caption string // in its section's menu
 	Heads   []head
 	Rows    [][]cell
 	Notes   []string
+	Plot    *Plot    // beside it
+	Unread  []string // skills
 }
 
 type head struct {
@@ -85,12 +87,12 @@ type column[T any] struct {
 	cell       func(T) cell
 }
 
-// tabulate leaves out the columns that no row has a figure for.
-func tabulate[T any](caption string, rows []T, columns []column[T]) []sheet {
+// tabulate leaves out the columns that no row has a figure for. It gives one sheet, or none if there are no rows.
+func tabulate[T any](rows []T, columns []column[T]) []sheet {
 	if len(rows) == 0 {
 		return nil
 	}
-	s := sheet{Caption: caption, Rows: make([][]cell, len(rows))}
+	s := sheet{Rows: make([][]cell, len(rows))}
 	for _, col := range columns {
 		cells := make([]cell, len(rows))
 		for i, row := range rows {

@@ -17,16 +17,21 @@ type curve struct {
 	value              func(record.Step) (float64, bool)
 }
 
-func rolloutCurve(name, title, label string, value func(record.Behaviour) float64) []curve {
-	graded := func(b *record.Behaviour) (float64, bool) {
-		if b == nil || b.Trials == b.Errors {
-			return 0, false
+// behaviourCurves are those of a step's rollouts, or of its validation.
+func behaviourCurves(prefix, suffix string, of func(*record.Reinforced) *record.Behaviour) []curve {
+	graded := func(value func(*record.Behaviour) float64) func(record.Step) (float64, bool) {
+		return func(s record.Step) (float64, bool) {
+			b := of(reinforced(s))
+			if b == nil || b.Trials == b.Errors {
+				return 0, false
+			}
+			return value(b), true
 		}
-		return value(*b), true
 	}
 	return []curve{
-		{name, title, label, func(s record.Step) (float64, bool) { return graded(&reinforced(s).Behaviour) }},
-		{"validation-" + name, title + " in validation", label, func(s record.Step) (float64, bool) { return graded(reinforced(s).Validation) }},
+		{prefix + "reward", "Reward" + suffix, "mean reward", graded(func(b *record.Behaviour) float64 { return b.Reward })},
+		{prefix + "clean", "Reading the oracle alone" + suffix, "trials, %", graded(func(b *record.Behaviour) float64 { return 100 * b.CleanSingleOracle })},
+		{prefix + "misleading", "Reading a misleading skill" + suffix, "trials, %", graded(func(b *record.Behaviour) float64 { return 100 * b.MisleadingExposure })},
 	}
 }
 
@@ -38,14 +43,13 @@ func reinforced(s record.Step) *record.Reinforced {
 }
 
 var allCurves = slices.Concat(
-	rolloutCurve("reward", "Reward", "mean reward", func(b record.Behaviour) float64 { return b.Reward }),
-	rolloutCurve("clean", "Reading the oracle alone", "trials, %", func(b record.Behaviour) float64 { return 100 * b.CleanSingleOracle }),
-	rolloutCurve("misleading", "Reading a misleading skill", "trials, %", func(b record.Behaviour) float64 { return 100 * b.MisleadingExposure }),
+	behaviourCurves("", "", func(r *record.Reinforced) *record.Behaviour { return &r.Behaviour }),
+	behaviourCurves("validation-", " in validation", func(r *record.Reinforced) *record.Behaviour { return r.Validation }),
 	[]curve{
 		{"kl", "Drift from the first model", "KL for each token", func(s record.Step) (float64, bool) {
 			return reinforced(s).KL, s.Reinforced != nil && s.Tokens > 0
 		}},
-		{"loss", "Loss", "loss", func(s record.Step) (float64, bool) { return s.Loss, s.Reinforced == nil }},
+		{"loss", "Loss", "loss", func(s record.Step) (float64, bool) { return s.Loss, s.Tokens > 0 }},
 	})
 
 // mostSteps is how many points a curve has. A longer run's steps are averaged with their neighbours.
@@ -81,7 +85,10 @@ func curves(runs []*store.Folder) (section, error) {
 			}
 			steps = append(steps, step)
 		}
-		key := plot.Key{Name: fmt.Sprintf("%s (%s)", run.Run.Training.Method, filepath.Base(run.Dir)), Colour: plot.Colour(n)}
+		key := plot.Key{Name: run.Run.Training.Method, Colour: plot.Colour(n)}
+		if folder := filepath.Base(run.Dir); folder != key.Name {
+			key.Name += " (" + folder + ")"
+		}
 		for i, c := range allCurves {
 			charts[i].Series = append(charts[i].Series, plot.Series{Key: key, Points: c.points(steps)})
 		}
@@ -126,7 +133,7 @@ func audit(runs []*store.Folder) (section, error) {
 		}
 	}
 	s := section{
-		ID: "audit", Title: "Audit", Sheets: tabulate("", rows, auditColumns), Notes: report.Notes,
+		ID: "audit", Title: "Audit", Sheets: tabulate(rows, auditColumns), Notes: report.Notes,
 		Lead: "The credit that the choice of a skill got in training. Share is the median part of a rollout's loss weight that is on skills' names. " +
 			"Sign is how often reading the oracle was discouraged. Value is what reading it was worth within a group, with a 95% interval.",
 	}

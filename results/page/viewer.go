@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/klauspost/compress/gzip"
 
@@ -22,6 +23,7 @@ type text int
 // A viewer is the data of assets/search.js and assets/viewer.js.
 type viewer struct {
 	Rows   []string      `json:"rows"`
+	Right  int           `json:"right"` // the row that starts beside the first
 	Trials []viewedTrial `json:"trials"`
 	Texts  []string      `json:"texts"`
 
@@ -116,6 +118,7 @@ func (v *viewer) encode(entries []entry) (string, error) {
 	for _, e := range entries {
 		v.Rows = append(v.Rows, table.Printable(e.Name))
 	}
+	v.Right = 1 + max(slices.IndexFunc(entries[1:], func(e entry) bool { return e.Condition == entries[0].Condition }), 0)
 	var packed bytes.Buffer
 	zipped := gzip.NewWriter(&packed)
 	encoder := json.NewEncoder(zipped)

@@ -40,7 +40,10 @@ function termsOf(query) {
   return [...query.matchAll(/"([^"]+)"|\S+/g)].map((match) => (match[1] ?? match[0]).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
 }
 
-const textsOfMessage = (message) => [message.content ?? 0, message.reasoning ?? 0, ...(message.calls ?? []).flat()];
+// The system prompt names every skill on offer, so a search of it would find trials that never touched them.
+function textsOfMessage({ role, content = 0, reasoning = 0, calls = [] }) {
+  return role === "system" ? [] : [content, reasoning, ...calls.flat()];
+}
 
 function textsOfTrial(trial) {
   trial.texts ??= [trial.name, trial.summary, trial.detail ?? 0, ...trial.skills.map((skill) => skill.name), ...trial.messages.flatMap(textsOfMessage)];

@@ -8,7 +8,7 @@ function element(tag, className, ...children) {
 }
 
 const mostMarks = 200; // in one text
-const foldedLength = 1500; // of a message that starts folded, unless it has a match
+const foldedLength = 1500; // of a tool's result that starts folded, unless it has a match
 
 function marked(text, pattern) {
   const parts = document.createDocumentFragment();
@@ -29,8 +29,8 @@ function drawMessage(message, turn, show) {
   if (message.reasoning) drawn.append(element("pre", "reasoning", show(message.reasoning)));
   if (message.content) drawn.append(element("pre", "", show(message.content)));
   for (const [name, input] of message.calls ?? []) drawn.append(element("pre", "call", element("b", "", show(name)), show(input)));
-  const routine = message.role === "system" || (message.role === "tool" && drawn.textContent.length > foldedLength);
-  drawn.open = !routine || drawn.querySelector("mark") !== null;
+  const skippable = message.role === "tool" && drawn.textContent.length > foldedLength && !drawn.querySelector("mark");
+  drawn.open = message.role !== "system" && !skippable;
   return drawn;
 }
 

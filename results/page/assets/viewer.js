@@ -12,7 +12,7 @@ class Viewer {
     const [left, right, outcome] = this.filters;
     for (const menu of [left, right]) menu.append(...data.rows.map((name, row) => new Option(name, row)));
     right.append(new Option("Nothing", ""));
-    right.selectedIndex = 1;
+    right.selectedIndex = data.right;
     outcome.append(...Object.keys(outcomes).map((name) => new Option(name)));
     for (const filter of this.filters) {
       filter.addEventListener("input", () => this.filter());
@@ -86,6 +86,11 @@ class Viewer {
   show(pair) {
     const panes = pair?.trials.map((trial, side) => drawTrial(this.data, this.rows[side], trial, this.terms));
     byId("panes").replaceChildren(...(panes ?? [element("article", "", element("p", "", "No trial matches."))]));
+    for (const pane of panes ?? []) {
+      const mark = pane.querySelector("[open] mark");
+      const below = mark ? mark.getBoundingClientRect().bottom - pane.getBoundingClientRect().bottom : 0;
+      if (below > 0) pane.scrollTop = below + pane.clientHeight / 2;
+    }
   }
 }
 

@@ -10,8 +10,11 @@ import (
 type Axis struct {
 	Label string
 	Names []string // if given, the values are 0, 1, ... and these are what they stand for
-	Whole bool     // no tick falls between integers
+	Whole bool     // it counts something: its ticks are integers, and it ends at its highest value
 }
+
+// leastSpan is the range below which values are rounding noise around zero.
+const leastSpan = 1e-12
 
 type tick struct {
 	value float64
@@ -37,7 +40,7 @@ func (a Axis) scale(values []float64, from, to float64) scale {
 	}
 	values = append(slices.Clip(values), 0)
 	low, high := slices.Min(values), slices.Max(values)
-	if low == high {
+	if high-low < leastSpan {
 		high = 1
 	}
 	step := roundStep((high - low) / 5)
@@ -46,6 +49,9 @@ func (a Axis) scale(values []float64, from, to float64) scale {
 	}
 	first, last := math.Floor(low/step), math.Ceil(high/step)
 	s.low, s.high = first*step, last*step
+	if a.Whole {
+		s.high, last = high, math.Floor(high/step)
+	}
 	for i := first; i <= last; i++ {
 		s.ticks = append(s.ticks, tick{i * step, short(i * step)})
 	}

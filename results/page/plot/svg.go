@@ -18,7 +18,10 @@ const (
 )
 
 // palette is legible on white and on near-black.
-var palette = []string{"#3b82d6", "#e0832b", "#1fa187", "#d6507c", "#8d6bd8", "#a39420", "#22a7c8", "#b0694b", "#7c8796", "#5aa83c"}
+var palette = []string{
+	"#3b82d6", "#e0832b", "#1fa187", "#d6507c", "#8d6bd8", "#a39420", "#22a7c8", "#b0694b", "#7c8796", "#5aa83c",
+	"#e14b3b", "#c65fd0", "#5560d8", "#e8a0b4", "#e3c04a", "#86cfb4",
+}
 
 // Colour is that of the nth series.
 func Colour(n int) string { return palette[n%len(palette)] }
@@ -84,22 +87,25 @@ func begin(title string) *node {
 	svg := &node{XMLName: xml.Name{Space: "http://www.w3.org/2000/svg", Local: "svg"}}
 	svg.set("role", "img", "aria-label", title, "fill", "currentColor", "font-size", fontSize, "font-family", "Helvetica, Arial, sans-serif")
 	svg.add("rect", "class", "paper", "width", "100%", "height", "100%", "fill", "#fff")
-	svg.label(margin, 22, "start", title, width-2*margin).set("font-weight", "600", "font-size", fontSize+1)
+	svg.label(margin, 22, "start", title, width-5*margin).set("font-weight", "600", "font-size", fontSize+1)
 	return svg
 }
 
-// finish flows a legend below y, and encodes the chart.
+// finish sets a legend in columns below y, and encodes the chart.
 func (n *node) finish(y float64, legend []Key) string {
-	const swatch, gap = 14.0, 14.0
-	x := width
+	const swatch, gap = 14.0, 4.0
+	longest := 0
 	for _, key := range legend {
-		needs := swatch + charWidth*float64(utf8.RuneCountInString(key.Name))
-		if x+needs > width-margin {
-			x, y = margin, y+lineStep
+		longest = max(longest, utf8.RuneCountInString(key.Name))
+	}
+	columns := max(int((width-margin)/(swatch+charWidth*float64(longest)+gap)), 1)
+	for i, key := range legend {
+		x := margin + float64(i%columns)*(width-margin)/float64(columns)
+		if i%columns == 0 {
+			y += lineStep
 		}
 		n.add("circle", "cx", x+4, "cy", y-4, "r", 4.5, "fill", key.Colour)
 		n.label(x+swatch, y, "start", key.Name, width-2*margin-swatch)
-		x += needs + gap
 	}
 	n.set("width", width, "height", y+margin, "viewBox", fmt.Sprintf("0 0 %.0f %.1f", width, y+margin))
 	encoded, _ := xml.Marshal(n) // strings and fixed names always encode

@@ -1,0 +1,4 @@
+# shellcheck shell=bash
+# Installs Chromium, for the report's page.
+
+apt_install chromium
