@@ -11,6 +11,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"skillslate/bench/side"
 	"skillslate/results/page/pagetest"
 )
 
@@ -38,7 +39,7 @@ func reportPage(scratch string) []row {
 		check(pagetest.Open(tab, file))
 		opens = append(opens, 1000*time.Since(started).Seconds())
 	}
-	check(chromedp.Do(tab, chromedp.ScrollIntoView("#panes")))
+	check(chromedp.Do(tab, chromedp.ScrollIntoView(chromedp.CSS("#panes"))))
 	for _, change := range [][2]string{
 		{"#search", "e"}, {"#search", "ledger total"}, {"#search", "in-no-transcript"}, {"#search", ""}, {"#right", "7"}, {"#outcome", "Any failed"},
 	} {
@@ -48,7 +49,7 @@ func reportPage(scratch string) []row {
 	}
 	return []row{
 		{Name: "page of 3,080 trials: report --html, s", Ours: made.seconds}, {Name: "page of 3,080 trials, MB", Ours: float64(info.Size()) / 1e6},
-		against("page opens and shows a trial, ms; a second", median(opens), openLimit, 1),
+		against("page opens and shows a trial, ms; a second", side.Median(opens), openLimit, 1),
 		against("page's slowest filter, ms; a tenth of a second", slices.Max(filters), filterLimit, 1),
 	}
 }

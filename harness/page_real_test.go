@@ -73,15 +73,21 @@ func TestRealPageInChromium(t *testing.T) {
 	v.viewer()
 	v.looks()
 	v.expect(`[all("img").length, all("script").length, window.ran ?? 0]`, []int{0, 1, 0})
+	loads := 0
 	for event := range events.Range {
 		switch event := event.(type) {
 		case *runtime.EventExceptionThrown:
 			t.Error(event.ExceptionDetails)
 		case *network.EventRequestWillBeSent:
-			if event.Type != network.ResourceTypeDocument && event.Request.URL != "data:," {
+			if event.Type == network.ResourceTypeDocument {
+				loads++
+			} else if event.Request.URL != "data:," {
 				t.Error("the page asked for", event.Request.URL)
 			}
 		}
+	}
+	if loads != 2 {
+		t.Errorf("%d documents were loaded, for one visit and one reload", loads)
 	}
 }
 
@@ -89,10 +95,10 @@ func (v visit) tables() {
 	const successes = `texts("#leaderboard .main").map(parseFloat)`
 	v.expect(successes, []float64{100, 33.3})
 	for _, want := range [][]float64{{100, 33.3}, {33.3, 100}} {
-		v.do(chromedp.Click("#leaderboard th:nth-child(2) button"))
+		v.do(chromedp.Click(chromedp.CSS("#leaderboard th:nth-child(2) button")))
 		v.expect(successes, want)
 	}
-	v.expect(`texts("#leaderboard td")[0]`, table.Printable(markup)+"mixed")
+	v.expect(`texts("#leaderboard td")[0]`, table.Printable(markup)+" mixed")
 	v.expect(`texts("#cost tbody tr:first-child td").slice(-2)`, []string{"3.00", "3.00"})
 
 	const difference = `texts("#differences .sheet:not([hidden]) td:nth-child(2)").map(parseFloat)`
@@ -100,6 +106,14 @@ func (v visit) tables() {
 	v.choose("#differences select", "plain, mixed")
 	v.expect(difference, []float64{-66.7})
 	v.expect(`texts("#confusions .sheet:not([hidden]) td")`, []string{"right", table.Printable(markup), "66.7", "2", "3"})
+
+	v.expect(`(() => {
+		let link;
+		HTMLAnchorElement.prototype.click = function () { link = this };
+		all("figure button")[0].click();
+		const saved = new DOMParser().parseFromString(decodeURIComponent(link.href.split(",")[1]), "image/svg+xml");
+		return [link.download, saved.documentElement.getAttribute("aria-label")];
+	})()`, []string{"success.svg", "Success"})
 }
 
 func (v visit) viewer() {
@@ -114,7 +128,7 @@ func (v visit) viewer() {
 	v.choose("#search", "needle")
 	v.choose("#outcome", "Only the right passed")
 	v.expect(count, "2 of 3 trials")
-	v.do(chromedp.Click("#pairs button:last-child"), chromedp.Reload(), chromedp.WaitReady("#panes mark"))
+	v.do(chromedp.Click(chromedp.CSS("#pairs button:last-child")), chromedp.Reload(), chromedp.WaitReady(chromedp.CSS("#panes mark")))
 	v.expect(statuses, []string{"failed", "passed"})
 	v.expect(`[texts("#pairs [aria-current]")[0].startsWith("=1+1"), texts("#panes mark")]`, []any{true, []string{"needle", "needle"}})
 }
@@ -122,11 +136,12 @@ func (v visit) viewer() {
 func (v visit) looks() {
 	const dark = `Number(getComputedStyle(document.body).backgroundColor.match(/\d+/)) < 128`
 	v.expect(dark, false)
-	v.do(chromedp.Func(func(ctx context.Context, t *chromedp.Target) error {
-		return SETMEDIA
-	}))
+	prefersDark := emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}}}
+	if _, err := chromedp.Call(v.tab, emulation.SetEmulatedMedia, prefersDark); err != nil {
+		v.Fatal(err)
+	}
 	v.expect(dark, true)
-	v.do(chromedp.Click("#theme"))
+	v.do(chromedp.Click(chromedp.CSS("#theme")))
 	v.expect(dark, false)
 	v.do(chromedp.EmulateViewport(360, 740, chromedp.EmulateMobile))
 	v.expect(`document.documentElement.scrollWidth`, 360)

@@ -31,7 +31,7 @@ func Open(tab context.Context, path string) error {
 		return err
 	}
 	address := url.URL{Scheme: "file", Path: path}
-	return chromedp.Do(tab, chromedp.Navigate(address.String()), chromedp.WaitReady("#panes article"))
+	return chromedp.Do(tab, chromedp.Navigate(address.String()), chromedp.WaitReady(chromedp.CSS("#panes article")))
 }
 
 // Choose sets a control as a user would, and returns the milliseconds until the result has been drawn.
