@@ -17,9 +17,11 @@ import (
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"harness": main}) }
 
-func TestCommands(t *testing.T) {
-	testscript.Run(t, testscript.Params{
-		Dir: "testdata", RequireExplicitExec: true,
+func TestCommands(t *testing.T) { testscript.Run(t, scripts(t, "testdata")) }
+
+func scripts(t *testing.T, dir string) testscript.Params {
+	return testscript.Params{
+		Dir: dir, RequireExplicitExec: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "library": library},
 		Setup: func(env *testscript.Env) error {
 			// So that all scripts find the compiled guest.
@@ -31,7 +33,7 @@ func TestCommands(t *testing.T) {
 			}
 			return nil
 		},
-	})
+	}
 }
 
 // exits STATUS ARG... runs the harness, which must end with that status.

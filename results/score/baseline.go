@@ -12,8 +12,12 @@ import (
 	"skillslate/results/store"
 )
 
-// baselineFormat is the version of a baseline's file.
-const baselineFormat = 1
+const (
+	// baselineFormat is the version of a baseline's file.
+	baselineFormat = 1
+	// maxBaselineRepeats bounds the work that such a file can ask of an exact test.
+	maxBaselineRepeats = 10_000
+)
 
 // A Baseline is all that a comparison needs of a run. It has no transcript, and is small enough to commit.
 type Baseline struct {
@@ -144,7 +148,7 @@ func (b *Baseline) check() error {
 			c := row.Tasks[task.Name()]
 			shares := []int{c.Passed, c.Right, c.Oracle, c.Misleading, c.Clean}
 			amounts := []int{c.Reads, c.Turns, c.PromptTokens, c.CompletionTokens, c.SkillTokens}
-			if task.Repeats < 1 || slices.Max(shares) > task.Repeats || min(slices.Min(shares), slices.Min(amounts)) < 0 {
+			if task.Repeats < 1 || task.Repeats > maxBaselineRepeats || slices.Max(shares) > task.Repeats || min(slices.Min(shares), slices.Min(amounts)) < 0 {
 				return fmt.Errorf("the counts of %s do not fit its %d trials", task.Name(), task.Repeats)
 			}
 		}

@@ -10,7 +10,7 @@ import (
 )
 
 // CaseRepeats is how often a team's case runs by default. With fewer, a skill with one case could hardly be told from chance.
-const CaseRepeats = 10
+const CaseRepeats = 20
 
 // A SkillTest holds the cases that want one skill to what they did in the base.
 type SkillTest struct {
