@@ -80,11 +80,11 @@ func (s Slate) Digest() (string, error) {
 		content = append(content, fmt.Sprint(s.Order))
 	}
 	for _, entry := range s.Entries {
-		files, err := entry.Files()
+		files, err := entry.Digest()
 		if err != nil {
 			return "", err
 		}
-		content = append(content, entry.ID, string(entry.Category), files.Digest())
+		content = append(content, entry.ID, string(entry.Category), files)
 	}
 	return digest(content)
 }

@@ -61,7 +61,7 @@ func (f *initFlags) run(ctx context.Context, dir string) error {
 		err = sandbox.Tree{starter.CasesFile: {Data: text}, starter.JobFile: {Data: job}}.Save(f.out)
 	}
 	if err == nil {
-		logf("wrote %s and %s in %s. Edit the cases; then, from there, record a baseline and commit all three:\n"+
+		logf("wrote %s and %s. Edit the cases; then, in their folder %q, record a baseline and commit all three:\n"+
 			"  harness eval --suite %[1]s --skills %[4]s --policy %[5]s --out runs/base\n  harness baseline runs/base --out baseline.json",
 			starter.CasesFile, starter.JobFile, f.out, sandbox.Quote(fromRoot), sandbox.Quote(f.policy))
 	}

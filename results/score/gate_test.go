@@ -14,7 +14,7 @@ func oneCase(counts Counts, description string) *Baseline {
 	library := &record.Library{Cases: true, Skills: []record.SkillInfo{{Skill: "a"}, {Skill: "b", Description: description}, {Skill: "c", Description: description}}}
 	return &Baseline{
 		Format: baselineFormat, Rows: []BaselineRow{{Condition: "mixed", Tasks: map[string]Counts{"/x": counts}}},
-		Run: record.Run{Library: library, Tasks: []record.TaskInfo{{Task: "x", Repeats: CaseRepeats}}},
+		Run: record.Run{Library: library, Tasks: []record.TaskInfo{{Task: "x", Repeats: 10}}},
 	}
 }
 

@@ -9,8 +9,8 @@ import (
 	"skillslate/results/stats"
 )
 
-// CaseRepeats is how often a team's case runs by default. With fewer, a skill with one case could hardly be told from chance.
-const CaseRepeats = 20
+// CaseRepeats is how often a team's case runs by default. With 10, the gate misses over a tenth of the simulated edits of a noisy agent.
+const CaseRepeats = 15
 
 // A SkillTest holds the cases that want one skill to what they did in the base.
 type SkillTest struct {

@@ -134,7 +134,7 @@ func LoadFolder(dir string) (*Skill, error) {
 	return s, nil
 }
 
-func (s *Skill) attachFolder() { s.Files = s.withText(folder(filepath.Dir(s.Path)).read) }
+func (s *Skill) attachFolder() { s.setFiles(folder(filepath.Dir(s.Path)).read) }
 
 // qualifyDuplicates renames the skills whose folders have one name after their paths within the library.
 func qualifyDuplicates(skills []*Skill, root string) {

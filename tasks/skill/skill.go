@@ -25,6 +25,8 @@ type Skill struct {
 
 	// Files returns the whole folder. For a skill on disk it is read once, when first wanted.
 	Files func() (sandbox.Tree, error)
+	// Digest is the hash of Files, worked out when first wanted, however many slates have the skill.
+	Digest func() (string, error)
 }
 
 // New makes a skill in memory. Its other files may be nil.
@@ -34,18 +36,22 @@ func New(name, description, body string, others sandbox.Tree) *Skill {
 		ID: name, Name: name, Description: description, Body: body,
 		Text: "---\nname: " + name + "\ndescription: " + string(quoted) + "\n---\n\n" + body,
 	}
-	s.Files = s.withText(func() (sandbox.Tree, error) { return others, nil })
+	s.setFiles(func() (sandbox.Tree, error) { return others, nil })
 	return s
 }
 
-func (s *Skill) withText(others func() (sandbox.Tree, error)) func() (sandbox.Tree, error) {
-	return sync.OnceValues(func() (sandbox.Tree, error) {
+func (s *Skill) setFiles(others func() (sandbox.Tree, error)) {
+	s.Files = sync.OnceValues(func() (sandbox.Tree, error) {
 		files, err := others()
 		if files == nil {
 			files = sandbox.Tree{}
 		}
 		files[FileName] = sandbox.File{Data: s.Text}
 		return files, err
+	})
+	s.Digest = sync.OnceValues(func() (string, error) {
+		files, err := s.Files()
+		return files.Digest(), err
 	})
 }
 
