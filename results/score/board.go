@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sourcegraph/conc/iter"
+
 	"skillslate/results/record"
 	"skillslate/results/stats"
 )
@@ -83,9 +85,9 @@ func (t *Tally) Board() Board {
 		board.Notes = append(board.Notes, t.run.Note)
 	}
 	board.Partial = t.partial()
-	for _, s := range t.series {
-		row := t.row(s, board.Benchmarks)
-		board.Rows, board.Notes = append(board.Rows, row), append(board.Notes, row.notes(board.AsPublished)...)
+	board.Rows = iter.Map(t.series, func(s **series) Row { return t.row(*s, board.Benchmarks) })
+	for _, row := range board.Rows {
+		board.Notes = append(board.Notes, row.notes(board.AsPublished)...)
 	}
 	board.Notes = append(append(board.Notes, t.setupNotes()...), shardNotes(board.Rows)...)
 	return board

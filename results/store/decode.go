@@ -14,13 +14,19 @@ type trialDecoder struct {
 	rest []byte
 	lost bool // the line has left the known form
 
-	words    map[string]string // by their JSON, so that each is checked and stored once
-	slate    []record.Offer    // the latest, which a task's trials mostly share
+	// A task's trials come together, and mostly repeat the line before.
+	recent   [64]word // by their place in a line
+	place    int
+	slate    []record.Offer
 	slateRaw []byte
+
+	words map[string]word // by their JSON, so that each is checked and stored once
 }
 
+type word struct{ raw, text string }
+
 // maxWords bounds the memory of a decoder.
-const maxWords = 1 << 16
+const maxWords = 1 << 14
 
 func (d *trialDecoder) decode(line []byte, trial *record.Trial) error {
 	if d.quick(line, trial) {
@@ -31,7 +37,7 @@ func (d *trialDecoder) decode(line []byte, trial *record.Trial) error {
 }
 
 func (d *trialDecoder) quick(line []byte, t *record.Trial) bool {
-	d.rest, d.lost = line, false
+	d.rest, d.lost, d.place = line, false, 0
 	t.Policy, t.Condition = d.word(`{"policy":`), d.word(`,"condition":`)
 	t.Benchmark, t.Task, t.Repeat = d.word(`,"benchmark":`), d.word(`,"task":`), d.count(`,"repeat":`)
 	t.Status = record.Status(d.word(`,"status":`))
@@ -110,18 +116,25 @@ func (d *trialDecoder) text(key string) string { return d.unquote(d.quoted(key))
 
 // word reads a string that is likely to come again.
 func (d *trialDecoder) word(key string) string {
-	raw := d.quoted(key)
-	word, known := d.words[string(raw)]
-	if known {
-		return word
+	d.expect(key)
+	d.place++
+	recent := &d.recent[d.place%len(d.recent)]
+	if recent.raw != "" && d.skip(recent.raw) {
+		return recent.text
 	}
-	if d.words == nil || len(d.words) == maxWords {
-		d.words = map[string]string{}
+	raw := d.quoted("")
+	w, known := d.words[string(raw)]
+	if !known {
+		if w = (word{string(raw), d.unquote(raw)}); d.lost {
+			return ""
+		}
+		if d.words == nil || len(d.words) == maxWords {
+			d.words = map[string]word{}
+		}
+		d.words[w.raw] = w
 	}
-	if word = d.unquote(raw); !d.lost {
-		d.words[string(raw)] = word
-	}
-	return word
+	*recent = w
+	return w.text
 }
 
 func (d *trialDecoder) digits() (n int) {

@@ -1,13 +1,11 @@
 package store
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"os"
 
 	"skillslate/results/record"
@@ -91,57 +89,3 @@ func isTorn(line []byte) bool {
 }
 
 func trimBOM(line []byte) []byte { return bytes.TrimPrefix(line, []byte("\ufeff")) }
-
-// scanLines keeps the line ends.
-func scanLines(r io.Reader) *bufio.Scanner {
-	lines := bufio.NewScanner(r)
-	lines.Buffer(make([]byte, 256<<10), maxLine)
-	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		advance, _, err := bufio.ScanLines(data, atEOF)
-		if advance == 0 {
-			return 0, nil, err
-		}
-		return advance, data[:advance], err
-	})
-	return lines
-}
-
-// readJournal yields each line's value. A last line that is cut short was never finished, and is passed over.
-// A line that check refuses, like one that is not JSON, is an error that ends the sequence.
-func readJournal[T any](path string, check func(*T) error) iter.Seq2[T, error] {
-	return decodeJournal(path, func(line []byte, value *T) error { return json.Unmarshal(line, value) }, check)
-}
-
-func decodeJournal[T any](path string, decode func([]byte, *T) error, check func(*T) error) iter.Seq2[T, error] {
-	return func(yield func(T, error) bool) {
-		var none, value T
-		file, err := os.Open(path)
-		if err != nil {
-			yield(none, err)
-			return
-		}
-		defer file.Close()
-		lines := scanLines(asUTF8(file))
-		for number := 1; lines.Scan(); number++ {
-			line, terminated := bytes.CutSuffix(lines.Bytes(), []byte("\n"))
-			value = none
-			err := decode(line, &value)
-			if err != nil && (!terminated && isTorn(line) && !json.Valid(line) || len(bytes.TrimSpace(line)) == 0) {
-				continue
-			}
-			if err == nil {
-				err = check(&value)
-			}
-			if err != nil {
-				yield(none, fmt.Errorf("%s: line %d is damaged: %w; delete that line, and a resume makes it again", path, number, err))
-				return
-			}
-			if !yield(value, nil) {
-				return
-			}
-		}
-		if err := lines.Err(); err != nil {
-			yield(none, fmt.Errorf("%s: %w", path, err))
-		}
-	}
-}

@@ -124,8 +124,15 @@ func (f *Folder) order(a, b record.Trial) int {
 // Trials yields the trials as they were stored, without their messages. Where one is there twice, the later holds.
 // Trials may share their Slate, so it is not to be changed.
 func (f *Folder) Trials() iter.Seq2[record.Trial, error] {
-	var decoder trialDecoder
-	return decodeJournal(filepath.Join(f.Dir, trialsFile), decoder.decode, f.check)
+	return decodeJournal(filepath.Join(f.Dir, trialsFile), func() decoder[record.Trial] {
+		var d trialDecoder
+		return func(line []byte, trial *record.Trial) error {
+			if err := d.decode(line, trial); err != nil {
+				return err
+			}
+			return f.check(trial)
+		}
+	})
 }
 
 // Select returns the trials whose latest record keep accepts, without their messages, in an order that does not depend on how they ran.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -159,5 +160,25 @@ func TestDamagedFolderIsLeftAlone(t *testing.T) {
 		if _, err := Begin(dir, newRun()); err == nil || !strings.Contains(err.Error(), "damaged") || !maps.Equal(before, contents()) {
 			t.Errorf("%s: %v", name, err)
 		}
+	}
+}
+
+func TestLongJournalsKeepTheirOrderAndLineNumbers(t *testing.T) {
+	const lines = 50_000
+	path := filepath.Join(t.TempDir(), "journal")
+	var text []byte
+	for i := range lines {
+		text = fmt.Appendf(text, "%100d\n", i)
+	}
+	must(0, os.WriteFile(path, append(text, "\n?\n"...), 0o644))
+	read := 0
+	for number, err := range readJournal[int](path) {
+		if read < lines && (number != read || err != nil) || read == lines && !strings.Contains(fmt.Sprint(err), "line 50002 is damaged") {
+			t.Fatal(read, number, err)
+		}
+		read++
+	}
+	if read != lines+1 {
+		t.Error(read)
 	}
 }

@@ -193,5 +193,5 @@ func (t *Training) Close() error { return errors.Join(t.steps.close(), t.Writer.
 
 // Steps yields a training run's steps.
 func (f *Folder) Steps() iter.Seq2[record.Step, error] {
-	return readJournal(filepath.Join(f.Dir, stepsFile), func(*record.Step) error { return nil })
+	return readJournal[record.Step](filepath.Join(f.Dir, stepsFile))
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -41,10 +42,12 @@ func (f *Folder) Transcript(trial record.Trial) ([]record.Message, error) {
 // indexTranscripts passes over what it cannot read, so that damage costs only the trials that it touches.
 func indexTranscripts(file io.Reader) map[record.Key]record.Extent {
 	index, offset := map[record.Key]record.Extent{}, 0
-	for lines := scanLines(file); lines.Scan(); offset += len(lines.Bytes()) {
-		var key record.Key
-		if line := trimBOM(lines.Bytes()); json.Unmarshal(line, &key) == nil {
-			index[key] = record.Extent{Offset: int64(offset + len(lines.Bytes()) - len(line)), Length: int64(len(line))}
+	for blocks := scanBlocks(file); blocks.Scan(); {
+		for line := range bytes.Lines(blocks.Bytes()) {
+			var key record.Key
+			if offset, line = offset+len(line), trimBOM(line); json.Unmarshal(line, &key) == nil {
+				index[key] = record.Extent{Offset: int64(offset - len(line)), Length: int64(len(line))}
+			}
 		}
 	}
 	return index
