@@ -38,45 +38,51 @@ func (d *trialDecoder) decode(line []byte, trial *record.Trial) error {
 
 func (d *trialDecoder) quick(line []byte, t *record.Trial) bool {
 	d.rest, d.lost, d.place = line, false, 0
-	t.Policy, t.Condition = d.word(`{"policy":`), d.word(`,"condition":`)
-	t.Benchmark, t.Task, t.Repeat = d.word(`,"benchmark":`), d.word(`,"task":`), d.count(`,"repeat":`)
-	t.Status = record.Status(d.word(`,"status":`))
+	t.Policy, t.Condition = d.after(`{"policy":`).word(), d.after(`,"condition":`).word()
+	t.Benchmark, t.Task, t.Repeat = d.after(`,"benchmark":`).word(), d.after(`,"task":`).word(), d.after(`,"repeat":`).count()
+	t.Status = record.Status(d.after(`,"status":`).word())
 	if !d.skip(`,"reward":null`) {
-		t.Reward = new(d.number(`,"reward":`))
+		t.Reward = new(d.after(`,"reward":`).number())
 	}
 	t.Stop, t.Detail = record.Stop(optional(d, `,"stop":`, d.word)), optional(d, `,"detail":`, d.word)
-	t.Turns, t.Slate, t.Reads = d.count(`,"turns":`), d.offers(`,"slate":[`), d.reads(`,"reads":[`)
-	t.Tokens.Prompt, t.Tokens.Completion = d.count(`,"tokens":{"prompt":`), d.count(`,"completion":`)
-	t.Tokens.Skills, t.Tokens.Preload = d.count(`,"skills":`), d.count(`,"preload":`)
-	d.expect("}")
+	t.Turns, t.Slate, t.Reads = d.after(`,"turns":`).count(), d.after(`,"slate":[`).offers(), d.after(`,"reads":[`).reads()
+	t.Tokens.Prompt, t.Tokens.Completion = d.after(`,"tokens":{"prompt":`).count(), d.after(`,"completion":`).count()
+	t.Tokens.Skills, t.Tokens.Preload = d.after(`,"skills":`).count(), d.after(`,"preload":`).count()
+	d.after("}")
 	t.Sandbox = optional(d, `,"sandbox":`, d.word)
 	if d.skip(`,"routed":`) {
 		t.Routed = new(d.offer())
-		d.expect("}")
+		d.after("}")
 	}
 	t.Cut, t.CutOff, t.Retries = optional(d, `,"cut":`, d.count), optional(d, `,"cut_off":`, d.count), optional(d, `,"retries":`, d.count)
-	t.Transcript = record.Extent{Offset: int64(d.count(`,"transcript":{"offset":`)), Length: int64(d.count(`,"length":`))}
-	d.expect("}")
+	t.Transcript = record.Extent{Offset: int64(d.after(`,"transcript":{"offset":`).count()), Length: int64(d.after(`,"length":`).count())}
+	d.after("}")
 	t.Digest = optional(d, `,"digest":`, d.text)
 	return !d.lost && string(d.rest) == "}"
 }
 
-func optional[T any](d *trialDecoder, key string, read func(key string) T) (value T) {
+func optional[T any](d *trialDecoder, key string, read func() T) (value T) {
 	if d.skip(key) {
-		return read("")
+		return read()
 	}
 	return value
 }
 
 func (d *trialDecoder) skip(text string) bool {
-	found := len(d.rest) >= len(text) && string(d.rest[:len(text)]) == text
-	if found {
-		d.rest = d.rest[len(text):]
+	if len(d.rest) < len(text) || string(d.rest[:len(text)]) != text {
+		return false
 	}
-	return found
+	d.rest = d.rest[len(text):]
+	return true
 }
 
-func (d *trialDecoder) expect(text string) { d.lost = !d.skip(text) || d.lost }
+// after skips what must come next. It is small enough to be inlined, so that the text is compared as a constant.
+func (d *trialDecoder) after(text string) *trialDecoder {
+	if !d.skip(text) {
+		d.lost = true
+	}
+	return d
+}
 
 func (d *trialDecoder) take(n int) (taken []byte) {
 	taken, d.rest = d.rest[:n], d.rest[n:]
@@ -84,8 +90,8 @@ func (d *trialDecoder) take(n int) (taken []byte) {
 }
 
 // quoted takes a string, with its quotes. It overshoots one that ends in a backslash, and what it takes is then no JSON.
-func (d *trialDecoder) quoted(key string) []byte {
-	if d.expect(key); len(d.rest) == 0 || d.rest[0] != '"' {
+func (d *trialDecoder) quoted() []byte {
+	if len(d.rest) == 0 || d.rest[0] != '"' {
 		return nil
 	}
 	for end := 1; ; end++ {
@@ -112,17 +118,16 @@ func (d *trialDecoder) unquote(raw []byte) string {
 	return text
 }
 
-func (d *trialDecoder) text(key string) string { return d.unquote(d.quoted(key)) }
+func (d *trialDecoder) text() string { return d.unquote(d.quoted()) }
 
 // word reads a string that is likely to come again.
-func (d *trialDecoder) word(key string) string {
-	d.expect(key)
+func (d *trialDecoder) word() string {
 	d.place++
 	recent := &d.recent[d.place%len(d.recent)]
 	if recent.raw != "" && d.skip(recent.raw) {
 		return recent.text
 	}
-	raw := d.quoted("")
+	raw := d.quoted()
 	w, known := d.words[string(raw)]
 	if !known {
 		if w = (word{string(raw), d.unquote(raw)}); d.lost {
@@ -137,41 +142,41 @@ func (d *trialDecoder) word(key string) string {
 	return w.text
 }
 
-func (d *trialDecoder) digits() (n int) {
-	for n < len(d.rest) && '0' <= d.rest[n] && d.rest[n] <= '9' {
-		n++
+// digits takes as many as there are, and returns their value and number.
+func (d *trialDecoder) digits() (value, n int) {
+	const most = 18 // that cannot overflow
+	for _, b := range d.rest {
+		if b < '0' || b > '9' {
+			break
+		}
+		value, n = 10*value+int(b-'0'), n+1
 	}
-	return n
+	d.rest, d.lost = d.rest[n:], d.lost || n == 0 || n > most
+	return value, n
 }
 
-func (d *trialDecoder) count(key string) (value int) {
-	const maxDigits = 18
-	d.expect(key)
-	digits := d.take(d.digits())
-	d.lost = d.lost || len(digits) == 0 || len(digits) > maxDigits || len(digits) > 1 && digits[0] == '0'
-	for _, digit := range digits {
-		value = 10*value + int(digit-'0')
-	}
+func (d *trialDecoder) count() int {
+	start := d.rest
+	value, n := d.digits()
+	d.lost = d.lost || n > 1 && start[0] == '0'
 	return value
 }
 
 // number reads one with no sign or exponent.
-func (d *trialDecoder) number(key string) float64 {
-	d.expect(key)
+func (d *trialDecoder) number() float64 {
 	start := d.rest
-	whole := d.count("")
+	whole := d.count()
 	if !d.skip(".") {
 		return float64(whole)
 	}
-	decimals := d.take(d.digits())
-	value, err := strconv.ParseFloat(string(start[:len(start)-len(d.rest)]), 64)
-	d.lost = d.lost || err != nil || len(decimals) == 0
+	d.digits()
+	value, _ := strconv.ParseFloat(string(start[:len(start)-len(d.rest)]), 64) // unless it is lost, these are digits
 	return value
 }
 
 // offer leaves its object open, since a read has more fields.
 func (d *trialDecoder) offer() record.Offer {
-	return record.Offer{Skill: d.word(`{"skill":`), Category: record.Category(d.word(`,"category":`))}
+	return record.Offer{Skill: d.after(`{"skill":`).word(), Category: record.Category(d.after(`,"category":`).word())}
 }
 
 // more moves on to the next element of an array, of which so many have been read, or past its end.
@@ -180,20 +185,20 @@ func (d *trialDecoder) more(read int) bool {
 		return false
 	}
 	if read > 0 {
-		d.expect(",")
+		d.after(",")
 	}
 	return !d.lost
 }
 
-func (d *trialDecoder) offers(key string) []record.Offer {
-	if d.expect(key); d.slate != nil && bytes.HasPrefix(d.rest, d.slateRaw) {
+func (d *trialDecoder) offers() []record.Offer {
+	if d.slate != nil && bytes.HasPrefix(d.rest, d.slateRaw) {
 		d.take(len(d.slateRaw))
 		return d.slate
 	}
 	start, slate := d.rest, make([]record.Offer, 0, len(d.slate))
 	for d.more(len(slate)) {
 		slate = append(slate, d.offer())
-		d.expect("}")
+		d.after("}")
 	}
 	if slate = slate[:len(slate):len(slate)]; !d.lost {
 		d.slate, d.slateRaw = slate, append(d.slateRaw[:0], start[:len(start)-len(d.rest)]...)
@@ -201,10 +206,10 @@ func (d *trialDecoder) offers(key string) []record.Offer {
 	return slate
 }
 
-func (d *trialDecoder) reads(key string) []record.Read {
+func (d *trialDecoder) reads() []record.Read {
 	reads := []record.Read{}
-	for d.expect(key); d.more(len(reads)); d.expect("}") {
-		reads = append(reads, record.Read{Offer: d.offer(), Turn: d.count(`,"turn":`), Call: d.count(`,"call":`)})
+	for ; d.more(len(reads)); d.after("}") {
+		reads = append(reads, record.Read{Offer: d.offer(), Turn: d.after(`,"turn":`).count(), Call: d.after(`,"call":`).count()})
 	}
 	return reads
 }
