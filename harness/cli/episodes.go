@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -71,19 +69,8 @@ func newRunner(suite *tasks.Suite) *eval.Runner {
 }
 
 func readPrompt(path string) (agent.Prompt, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", fmt.Errorf("--prompt: %w", err)
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxPromptBytes+1))
-	var text string
-	if err == nil {
-		text, err = skill.DecodeText(data)
-	}
-	if len(data) > maxPromptBytes {
-		err = fmt.Errorf("over the limit of %d bytes", maxPromptBytes)
-	} else if text = strings.TrimSpace(text); err == nil && text == "" {
+	text, err := skill.ReadText(path, maxPromptBytes)
+	if text = strings.TrimSpace(text); err == nil && text == "" {
 		err = errors.New("it is empty")
 	}
 	if err != nil {

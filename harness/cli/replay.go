@@ -27,6 +27,10 @@ type replayFlags struct {
 	sandbox sandboxFlag
 	view    view
 	jobs    int
+
+	// What shards share.
+	suites map[string]*tasks.Suite // by fingerprint
+	starts map[string]sandbox.Start // by description
 }
 
 // A replayed is what came of a replay.
@@ -39,7 +43,7 @@ type replayed struct {
 }
 
 func replayCommand() *cobra.Command {
-	var f replayFlags
+	f := replayFlags{suites: map[string]*tasks.Suite{}, starts: map[string]sandbox.Start{}}
 	cmd := &cobra.Command{
 		Use:   "replay RUN...",
 		Short: "Run the recorded calls again, with no model, and confirm each outcome and read",
@@ -139,7 +143,10 @@ func (f *replayFlags) prepare(ctx context.Context, folder *store.Folder) (*repla
 	if used != settings.Sandbox {
 		logf("%s ran in the sandbox %q, and this is %q, so the output of calls is not compared", folder.Dir, settings.Sandbox, used)
 	}
-	runner.Sandbox, err = f.sandbox.open(ctx)
+	if f.starts[used] == nil {
+		f.starts[used], err = f.sandbox.open(ctx)
+	}
+	runner.Sandbox = f.starts[used]
 	solves := func(name string) bool {
 		_, is := scriptedPolicies[name].(eval.Reference)
 		return is
@@ -149,6 +156,10 @@ func (f *replayFlags) prepare(ctx context.Context, folder *store.Folder) (*repla
 
 // tasksOf loads a run's tasks, and proves by their hashes that they and their slates are the very same.
 func (f *replayFlags) tasksOf(run *record.Run) (*tasks.Suite, []tasks.Planned, error) {
+	if suite := f.suites[run.Fingerprint()]; suite != nil {
+		planned, err := suite.Plan(run.Protocol, run.Tasks[0].Repeats)
+		return suite, planned, err
+	}
 	flags := f.suite
 	flags.seed, flags.asPublished = run.SuiteSeed, run.Settings.AsPublished
 	if run.Split != wholeSuite {
@@ -169,6 +180,7 @@ func (f *replayFlags) tasksOf(run *record.Run) (*tasks.Suite, []tasks.Planned, e
 	if differences := run.TaskDifferences(&loaded); differences != nil {
 		return nil, nil, fmt.Errorf("its tasks or slates are not those of %s; it has %s", suite.Name, strings.Join(differences, "; "))
 	}
+	f.suites[run.Fingerprint()] = suite
 	return suite, planned, nil
 }
 

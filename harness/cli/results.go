@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -19,6 +20,7 @@ func loadBoard(folders []*store.Folder, paper bool) (tally *score.Tally, board s
 	if len(folders) == 0 {
 		return nil, score.PaperBoard(), nil
 	}
+	defer debug.SetGCPercent(debug.SetGCPercent(800)) // little is kept, so the collector would run all the time
 	if tally, err = score.Load(folders); err != nil {
 		return nil, board, err
 	}

@@ -54,5 +54,8 @@ func (r *Runner) Estimate(request Request) (estimate Estimate) {
 	}
 	limit := cmp.Or(episode.MaxTurns, episode.Task.Limits.Turns)
 	turns := min(AssumedTurns, limit)
+	if episode.Task.ChoiceOnly() {
+		turns = 1
+	}
 	return Estimate{Prompt: prompts(turns), Completion: turns * reply, Long: prompts(limit) + limit*reply}
 }

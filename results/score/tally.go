@@ -77,13 +77,6 @@ func Load(folders []*store.Folder) (*Tally, error) {
 	return t, nil
 }
 
-func sameTasks(a, b *store.Folder) error {
-	if differences := a.Run.TaskDifferences(b.Run); len(differences) > 0 {
-		return fmt.Errorf("%s and %s differ in their tasks or slates; the first has %s", a.Dir, b.Dir, strings.Join(differences, "; "))
-	}
-	return nil
-}
-
 func sameFingerprint(a, b *store.Folder) error {
 	if differences := a.Run.FingerprintDifferences(b.Run); len(differences) > 0 {
 		return fmt.Errorf("%s and %s differ in their tasks, slates or protocol (fingerprints %s and %s), so they are not ranked together; the first has %s",
