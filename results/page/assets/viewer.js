@@ -1,6 +1,6 @@
 // The viewer's filters and list. The address holds their state, so that a link leads to one pair of trials.
 
-const pairsAtOnce = 100;
+const pairsAtOnce = 50;
 const glyphs = { passed: "✓", failed: "✗", error: "!" };
 const addressPrefix = "#transcripts?";
 
