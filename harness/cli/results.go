@@ -73,7 +73,7 @@ func reportCommand() *cobra.Command {
 				err = page.prices.Apply(board.Rows)
 			}
 			if err == nil {
-				err = table.WriteBoard(os.Stdout, board, v.format, v.wide || page.prices != nil)
+				err = table.WriteBoard(os.Stdout, board, v.format, v.wide)
 			}
 			if err == nil {
 				err = page.write(tally, board)

@@ -8,9 +8,11 @@ import (
 	"skillslate/results/score"
 )
 
+func (e entry) unfinished() bool { return e.Incomplete || e.MissingShards != nil }
+
 func (e entry) label() cell {
 	c := cell{Text: e.Policy, Under: e.Condition, Colour: e.Colour}
-	if e.Incomplete {
+	if e.unfinished() {
 		c.Under, c.Class = e.Condition+", incomplete", "incomplete"
 	}
 	return c

@@ -77,6 +77,9 @@ func New(from Source) (*Page, error) {
 	entries := make([]entry, len(from.Board.Rows))
 	for i, row := range from.Board.Rows {
 		entries[i] = entry{Row: row, Key: plot.Key{Name: rowName(row.Policy, row.Condition), Colour: plot.Colour(i)}}
+		if entries[i].unfinished() {
+			entries[i].Name += " (incomplete)" // a plot may be published without the page's notes
+		}
 	}
 	viewer := newViewer()
 	played, err := readTrials(from, entries, viewer)

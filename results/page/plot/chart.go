@@ -20,7 +20,7 @@ func (p Point) extent() []float64 {
 
 func (p Point) String() string {
 	if p.Interval == nil {
-		return short(p.Y)
+		return strings.TrimSuffix(fmt.Sprintf("%#.3g", p.Y), ".")
 	}
 	return fmt.Sprintf("%.1f (%.1f to %.1f)", p.Y, p.Interval[0], p.Interval[1])
 }
