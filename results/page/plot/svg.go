@@ -52,10 +52,7 @@ func (n *node) set(attrs ...any) *node {
 	return n
 }
 
-func (n *node) tip(text string) *node {
-	n.add("title").Text = text
-	return n
-}
+func (n *node) tip(text string) { n.add("title").Text = text }
 
 func (n *node) line(x1, y1, x2, y2 float64, colour string) *node {
 	return n.add("line", "x1", x1, "y1", y1, "x2", x2, "y2", y2, "stroke", colour)
