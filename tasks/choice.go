@@ -39,3 +39,9 @@ func (t *Task) ChoiceOnly() bool {
 	_, is := t.Grader.(Choice)
 	return is
 }
+
+// WantsNothing reports whether doing nothing passes the task.
+func (t *Task) WantsNothing() bool {
+	choice, is := t.Grader.(Choice)
+	return is && len(choice.Wanted) == 0
+}

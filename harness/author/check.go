@@ -55,7 +55,7 @@ func PlanProofs(all []*tasks.Task) Proofs {
 		if task.HasSolution() {
 			claim("the solution", scripted.Solution, record.Passed)
 		}
-		if _, wantsSkill := task.Oracle(); wantsSkill || !task.ChoiceOnly() {
+		if !task.WantsNothing() {
 			claim("doing nothing", scripted.Nop, record.Failed)
 		}
 		for _, entry := range task.Slate.Entries {

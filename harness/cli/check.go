@@ -108,6 +108,8 @@ func checkSummary(report author.Report, checked []*tasks.Task) string {
 		return fmt.Sprintf("%d tasks lack nothing that can be seen without running them; no trial was run.", report.Tasks)
 	case len(report.Problems) > 0:
 		return fmt.Sprintf("%d of the %d trials on %d tasks did not come out as they must.", len(report.Problems), report.Trials, report.Tasks)
+	case slices.ContainsFunc(checked, (*tasks.Task).WantsNothing):
+		return fmt.Sprintf("Doing nothing fails on every case but those that want no skill, and the right choice passes on the %d with no check.", solved)
 	case report.Trials > report.Tasks+solved:
 		return fmt.Sprintf("On all %d tasks the solution and the oracle pass, and doing nothing and each misleading skill fail (%d trials).",
 			report.Tasks, report.Trials)

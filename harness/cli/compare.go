@@ -149,7 +149,7 @@ func baselineCommand() *cobra.Command {
 			if out == "" {
 				return baseline.Write(os.Stdout)
 			}
-			return saveIfNamed(out, baseline.Write)
+			return store.WriteWhole(out, baseline.Write)
 		},
 	}
 	cmd.Flags().StringVar(&out, "out", "", "the `FILE` to write or replace (default: stdout)")

@@ -29,6 +29,14 @@ func TestGreedySkillIsBlamedThoughTheCheckPasses(t *testing.T) {
 	}
 }
 
+func TestAnySuitesLibraryMayBeEdited(t *testing.T) {
+	base, next := oneCase(Counts{Passed: 10}, "old"), oneCase(Counts{Passed: 10}, "new")
+	base.Run.Library.Cases, next.Run.Library.Cases, next.Run.Tasks[0].Slate = false, false, "another"
+	if c, err := Compare(base, next, Gate{}); err != nil || len(c.Changes.Skills) != 2 || c.Pairs[0].Skills != nil {
+		t.Errorf("%+v, %v", c, err)
+	}
+}
+
 func FuzzBaseline(f *testing.F) {
 	var file strings.Builder
 	if err := oneCase(Counts{Passed: 7, Right: 3}, "").Write(&file); err != nil {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
 	"mvdan.cc/sh/v3/syntax"
 
 	"skillslate/results/record"
@@ -111,6 +112,7 @@ var word = regexp.MustCompile(`[\pL\pN]{1,16}`)
 
 // nameFor depends on the prompt alone, so that a case keeps its name when others come, go or move.
 func nameFor(prompt string) string {
+	prompt = norm.NFKC.String(prompt)
 	words := word.FindAllString(strings.ToLower(prompt), 5)
 	return strings.Join(append(words, hash(prompt)[:6]), "-")
 }
