@@ -17,9 +17,11 @@ import (
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"harness": main}) }
 
-func TestCommands(t *testing.T) {
-	testscript.Run(t, testscript.Params{
-		Dir: "testdata", RequireExplicitExec: true,
+func TestCommands(t *testing.T) { testscript.Run(t, scripts(t, "testdata")) }
+
+func scripts(t *testing.T, dir string) testscript.Params {
+	return testscript.Params{
+		Dir: dir, RequireExplicitExec: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "library": library},
 		Setup: func(env *testscript.Env) error {
 			// So that all scripts find the compiled guest.
@@ -31,7 +33,7 @@ func TestCommands(t *testing.T) {
 			}
 			return nil
 		},
-	})
+	}
 }
 
 // exits STATUS ARG... runs the harness, which must end with that status.
@@ -81,6 +83,12 @@ func servers() map[string]*mock.Server {
 				return mock.Refuse(401, "Incorrect API key: "+sent)
 			}
 			return mock.Say("Your key is " + key)
+		}},
+		"DRAFTS": {Answer: func(r mock.Request) mock.Reply {
+			if strings.Contains(r.Messages[1].Content, "name: spare") {
+				return mock.Say("I would rather not.")
+			}
+			return mock.Say(`Here: {"prompts": ["Do it", "# Help: me", "One too many"]}`)
 		}},
 		"OVERFLOWS": {Answer: func(r mock.Request) mock.Reply {
 			if len(r.Messages) > 2 {

@@ -2,6 +2,8 @@ package store
 
 import (
 	"bytes"
+	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -79,7 +81,7 @@ func TestKillInMidWriteLosesOnlyThatTrial(t *testing.T) {
 func TestSavedFormsAreRead(t *testing.T) {
 	dir := t.TempDir()
 	add(dir, 0, 1)
-	for _, name := range []string{runFile, trialsFile} {
+	for _, name := range []string{runFile, trialsFile, transcriptsFile} {
 		edit(dir, name, func(data []byte) []byte {
 			return append([]byte("\ufeff"), bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n\r\n"))...)
 		})
@@ -130,5 +132,53 @@ func TestResumingAnotherRunIsRefused(t *testing.T) {
 	defer w.Close()
 	if _, err := Begin(dir, newRun()); err == nil || !strings.Contains(err.Error(), "in use") || must(stored(dir)) != "0" {
 		t.Errorf("a second writer: %v", err)
+	}
+}
+
+func TestDamagedFolderIsLeftAlone(t *testing.T) {
+	for name, damage := range map[string]func(dir string){
+		"text after the trials": func(dir string) { edit(dir, trialsFile, func(data []byte) []byte { return append(data, "notes"...) }) },
+		"a bad line, a torn end": func(dir string) {
+			edit(dir, trialsFile, func(data []byte) []byte { return data[1 : len(data)-9] })
+		},
+		"transcripts cut short": func(dir string) { edit(dir, transcriptsFile, func(data []byte) []byte { return data[:len(data)-9] }) },
+		"no transcripts":        func(dir string) { must(0, os.Remove(filepath.Join(dir, transcriptsFile))) },
+		"no trials":             func(dir string) { must(0, os.Remove(filepath.Join(dir, trialsFile))) },
+		"an empty run.json":     func(dir string) { edit(dir, runFile, func([]byte) []byte { return nil }) },
+	} {
+		dir := t.TempDir()
+		contents := func() map[string]string {
+			files := map[string]string{}
+			for _, entry := range must(os.ReadDir(dir)) {
+				files[entry.Name()] = string(must(os.ReadFile(filepath.Join(dir, entry.Name()))))
+			}
+			return files
+		}
+		add(dir, 0, 1)
+		damage(dir)
+		before := contents()
+		if _, err := Begin(dir, newRun()); err == nil || !strings.Contains(err.Error(), "damaged") || !maps.Equal(before, contents()) {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestLongJournalsKeepTheirOrderAndLineNumbers(t *testing.T) {
+	const lines = 50_000
+	path := filepath.Join(t.TempDir(), "journal")
+	var text []byte
+	for i := range lines {
+		text = fmt.Appendf(text, "%100d\n", i)
+	}
+	must(0, os.WriteFile(path, append(text, "\n?\n"...), 0o644))
+	read := 0
+	for number, err := range readJournal[int](path) {
+		if read < lines && (number != read || err != nil) || read == lines && !strings.Contains(fmt.Sprint(err), "line 50002 is damaged") {
+			t.Fatal(read, number, err)
+		}
+		read++
+	}
+	if read != lines+1 {
+		t.Error(read)
 	}
 }

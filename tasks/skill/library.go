@@ -34,6 +34,9 @@ type Broken struct {
 	Err  error
 }
 
+// Folder is the name of the folder that holds the SKILL.md.
+func (b Broken) Folder() string { return filepath.Base(filepath.Dir(b.Path)) }
+
 // NewLibrary gathers skills whose IDs are distinct.
 func NewLibrary(skills []*Skill) *Library {
 	return &Library{Skills: skills, index: sync.OnceValue(func() *search.Index {
@@ -131,7 +134,7 @@ func LoadFolder(dir string) (*Skill, error) {
 	return s, nil
 }
 
-func (s *Skill) attachFolder() { s.Files = s.withText(folder(filepath.Dir(s.Path)).read) }
+func (s *Skill) attachFolder() { s.setFiles(folder(filepath.Dir(s.Path)).read) }
 
 // qualifyDuplicates renames the skills whose folders have one name after their paths within the library.
 func qualifyDuplicates(skills []*Skill, root string) {
