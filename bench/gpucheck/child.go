@@ -21,7 +21,7 @@ import (
 
 const (
 	portable     = "portable-" // before a job's name
-	profileLines = 24
+	profileLines = 30
 )
 
 // doOurSide is a process of its own, since a fault spoils the GPU for the one that met it.

@@ -61,3 +61,10 @@ func TestQwen8BWithLoRAFitsIn80GB(t *testing.T) {
 		t.Error(report)
 	}
 }
+
+// The weights, their rounded copies and the optimiser's state take most of this card, and the cache must leave them room.
+func TestFullTrainingFitsOnATightCard(t *testing.T) {
+	if report, passed := check(t, []string{"STAND_IN_MEMORY=17e9", "STAND_IN_DRY_FROM=1e9"}, "-python=", "Qwen3-0.6B: GRPO"); !passed {
+		t.Error(report)
+	}
+}

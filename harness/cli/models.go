@@ -124,9 +124,7 @@ func (d *deviceFlags) loadPolicy(ctx context.Context, spec string, shape promptF
 		return nil, err
 	}
 	d.samplers = append(d.samplers, l.policy.Sampler)
-	for _, s := range d.samplers {
-		s.Rivals = len(d.samplers) - 1
-	}
+	sampler.Share(d.samplers)
 	return l, nil
 }
 

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -54,7 +55,15 @@ func (s *Source) Load(device kernels.Device, o Options) (*Model, error) {
 	if trainedOn, err := readText(s.own.FS, baseDigestFile); err == nil && s.adapter != nil && strings.TrimSpace(string(trainedOn)) != m.baseDigest {
 		return nil, s.own.fault(baseDigestFile, fmt.Errorf("%s no longer has the weights that the adapter was trained on; delete this file to use it all the same", s.base.ID))
 	}
-	return m, nil
+	return m, m.settle()
+}
+
+// settle has a device make its rounded copies of the weights, so that the memory which is then free is free to take.
+func (m *Model) settle() (err error) {
+	if m.roundedBytes() > 0 {
+		_, err = m.LogProbs(context.Background(), []Sequence{{Tokens: []int32{0, 0}, Targets: []int{1}}}, 1)
+	}
+	return err
 }
 
 func (s *Source) layout(device kernels.Device, o Options) *Model {
@@ -147,7 +156,7 @@ func (l *loader) fill(m *Model, p *Param) error {
 	}
 	draw := l.start(m, p)
 	for first, values := range pieces(p.Value.Shape) {
-		if first > 0 && p.Value.Rows*p.Value.Cols > mostDrawn {
+		if first > 0 && !p.adapter && p.Value.Rows*p.Value.Cols > mostDrawn {
 			copy(values, values[1:])
 			values[len(values)-1] = float32(draw())
 		} else {

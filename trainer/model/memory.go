@@ -48,6 +48,9 @@ func (m *Model) rowBytes(backward bool) int64 {
 // WorkingBytes is what a pass of so many rows needs, when it keeps no tape.
 func (m *Model) WorkingBytes(rows int, backward bool) int64 {
 	logits := int64(min(rows, m.logitRows())) * int64(m.Vocabulary)
+	if backward { // the memory that is left goes to more rows
+		logits = int64(m.logitRows()) * int64(m.Vocabulary)
+	}
 	return int64(rows)*m.rowBytes(backward) + logits*(4+m.roundedBytes())
 }
 

@@ -45,6 +45,7 @@ type Model struct {
 
 	traits                kernels.Traits
 	longest               int
+	original              *Model // of a frozen copy, whose passes are cut as its are
 	baseDigest            string
 	source                *Source
 	adapter               *adapter
@@ -136,7 +137,7 @@ func (m *Model) Frozen() (*Model, error) {
 		})
 		return p
 	})
-	frozen.MaxRows, frozen.longest = m.MaxRows, m.longest
+	frozen.original, frozen.longest = m, m.longest
 	return frozen, err
 }
 

@@ -50,6 +50,12 @@ func (r Rope) Frequency(i, headSize int) float32 {
 	return float32(plain)
 }
 
+// Recover drops the table of rotations, which a pass that failed may have left unwritten.
+func (m *Model) Recover() {
+	m.Device.Free(m.angles)
+	m.angles = kernels.Tensor{}
+}
+
 // anglesAt returns the rotations of these positions, from a table that grows as far as it is needed.
 func (m *Model) anglesAt(a *arena, positions []int32) kernels.Tensor {
 	if needed := int(slices.Max(positions)) + 1; needed > m.angles.Rows {

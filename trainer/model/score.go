@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -29,7 +30,7 @@ func (m *Model) Accumulate(ctx context.Context, sequences []Sequence, temperatur
 }
 
 func (m *Model) score(ctx context.Context, sequences []Sequence, temperature float32, backward bool, slope Slope) error {
-	all, maxRows := branches(sequences), m.MaxRows
+	all, maxRows := branches(sequences), cmp.Or(m.original, m).MaxRows
 	for _, b := range all {
 		if len(b.inputs) > m.sizes().roomyRows { // leave room for the turns and rollouts that share most of it
 			maxRows = max(maxRows, min(len(b.inputs)*3/2, m.longest))
@@ -47,7 +48,8 @@ func (m *Model) score(ctx context.Context, sequences []Sequence, temperature flo
 			return err
 		}
 	}
-	return nil
+	// A device may still be at work, and a fault of its last pass belongs to this call.
+	return m.Device.Read(make([]float32, m.Width), m.norm.Value, 0)
 }
 
 func (m *Model) scoreTree(batch Batch, edges []edge, temperature float32, backward bool, slope Slope) error {

@@ -50,10 +50,9 @@ type Result struct {
 type Sampler struct {
 	// Pages is the size of the cache. If it is 0, that follows from the free memory.
 	Pages int
-	// Rivals is how many other samplers share the device's memory.
-	Rivals int
 
 	model   *model.Model
+	share   int64 // of the device's memory, if other samplers have the rest
 	mu      sync.Mutex
 	arrived []*sequence
 	running bool
@@ -68,6 +67,13 @@ type Sampler struct {
 
 // New returns a sampler, which holds nothing until it is used.
 func New(m *model.Model) *Sampler { return &Sampler{model: m} }
+
+// Share divides a device's free memory equally among samplers that have not been used yet.
+func Share(samplers []*Sampler) {
+	for _, s := range samplers {
+		s.share = s.model.Device.Available() / int64(len(samplers))
+	}
+}
 
 // Generate waits for a request's result.
 func (s *Sampler) Generate(ctx context.Context, r Request) (Result, error) {
@@ -122,6 +128,7 @@ func (s *Sampler) run() {
 				return true
 			})
 			s.dropCache()
+			s.model.Recover()
 		}
 	}
 }
@@ -139,7 +146,7 @@ func (s *Sampler) admit() bool {
 func (s *Sampler) makeCache() {
 	bytes, idle := s.model.Device.Available()/2, int64(idleBytes)
 	if s.rows = stepRows; s.model.Device.Traits().Dedicated {
-		bytes = s.model.Device.Available() * 9 / 10 / int64(1+s.Rivals)
+		bytes = min(s.model.Device.Available(), cmp.Or(s.share, math.MaxInt64)) * 9 / 10
 		for s.rows = dedicatedRows; s.rows > stepDraws && s.model.WorkingBytes(s.rows, false) > bytes/2; {
 			s.rows /= 2
 		}
@@ -181,6 +188,9 @@ func (s *Sampler) advance() error {
 		}
 	}
 	s.retire(func(seq *sequence) bool { return over[seq] })
+	if len(st.Tokens) == 0 && len(over) > 0 && len(s.live) == 0 {
+		s.dropCache() // there may be more memory next time
+	}
 	return err
 }
 

@@ -7,6 +7,7 @@
 #include "attend.cuh"
 #include "attend_back.cuh"
 #include "elementwise.cuh"
+#include "rotate.cuh"
 #include "rows.cuh"
 #include "sample.cuh"
 #include "score.cuh"

@@ -2,7 +2,7 @@
 // The stand-in cannot run this file. The self-check holds it to the reference.
 #pragma once
 
-constexpr int TEAM_ROWS = 64;
+constexpr bool HOPPER = true;
 
 // Says where a tile's part starts, that each eight rows take 1,024 bytes, and that they are shuffled as in piece_at.
 INLINE uint64_t describe(uint32_t tile, int offset) {
