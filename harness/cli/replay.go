@@ -29,7 +29,7 @@ type replayFlags struct {
 	jobs    int
 
 	// What shards share.
-	suites map[string]*tasks.Suite // by fingerprint
+	suites map[string]*tasks.Suite  // by fingerprint
 	starts map[string]sandbox.Start // by description
 }
 
@@ -192,7 +192,7 @@ func (r replayed) document() table.Document {
 	for _, finding := range r.Findings {
 		said := cmp.Or(strings.Join(finding.Differences, "; "), "error: "+finding.Error)
 		document.List = append(document.List, fmt.Sprintf("%s: %s %s: %s", finding.Run, finding.Policy, finding.Key, said))
-		document.Flat.Rows = append(document.Flat.Rows, []string{finding.Run, finding.Policy, finding.Key.String(), said})
+		document.Flat.Rows = append(document.Flat.Rows, []string{finding.Run, finding.Policy, finding.String(), said})
 	}
 	if r.Ungraded > 0 {
 		document.Notes = []string{fmt.Sprintf("%d more are recorded as errors, which have no outcome to confirm.", r.Ungraded)}
