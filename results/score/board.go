@@ -24,7 +24,8 @@ type Board struct {
 	Rows        []Row    `json:"rows"`
 	Notes       []string `json:"notes"`
 
-	Confusions []Confusions `json:"confusions,omitempty"` // of a team's own cases
+	MissingShards []string     `json:"missing_shards,omitempty"` // that any row lacks
+	Confusions    []Confusions `json:"confusions,omitempty"`     // of a team's own cases
 }
 
 // Success is the share of graded trials that passed.
@@ -41,7 +42,7 @@ type Row struct {
 	Condition string `json:"condition"`
 	Source    string `json:"source,omitempty"` // [FromPaper], if it was not run here
 	Success
-	MissingShards []record.Shard `json:"missing_shards,omitempty"`
+	MissingShards []record.Shard `json:"-"`
 	Missing       int            `json:"missing"`    // trials not yet run
 	Incomplete    bool           `json:"incomplete"` // errors or missing trials are left out of its rates
 
@@ -86,6 +87,7 @@ func (t *Tally) Board() Board {
 	}
 	board.Partial = t.partial()
 	board.Rows = iter.Map(t.series, func(s **series) Row { return t.row(*s, board.Benchmarks) })
+	board.MissingShards = missingFromAny(board.Rows)
 	for _, row := range board.Rows {
 		board.Notes = append(board.Notes, row.notes(board.AsPublished)...)
 	}

@@ -25,6 +25,18 @@ func (t *Tally) missingShards(s *series) (missing []record.Shard) {
 	return missing
 }
 
+func missingFromAny(rows []Row) (names []string) {
+	var all []record.Shard
+	for _, row := range rows {
+		all = append(all, row.MissingShards...)
+	}
+	slices.SortFunc(all, func(a, b record.Shard) int { return a.Index - b.Index })
+	for _, shard := range slices.Compact(all) {
+		names = append(names, shard.String())
+	}
+	return names
+}
+
 // shardNotes names what is missing: once if all rows lack the same shards, and otherwise row by row.
 func shardNotes(rows []Row) (notes []string) {
 	alike := !slices.ContainsFunc(rows, func(r Row) bool { return !slices.Equal(r.MissingShards, rows[0].MissingShards) })
