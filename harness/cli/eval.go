@@ -13,6 +13,7 @@ import (
 
 	"skillslate/harness/eval"
 	"skillslate/results/record"
+	"skillslate/results/score"
 	"skillslate/results/store"
 	"skillslate/tasks"
 	"skillslate/tasks/builtin"
@@ -57,7 +58,7 @@ func evalCommand() *cobra.Command {
 	f.suite.register(cmd, builtin.Eval)
 	f.view.register(cmd, wideBoard)
 	f.episodes.register(cmd, fmt.Sprintf("one for each core, %d with an endpoint, or %d with a local model", endpointJobs, localJobs))
-	flags.Var(within(&f.repeats, 1, maxRepeats), "repeats", "trials of each task under --protocol all (10 for a team's own cases)")
+	flags.Var(within(&f.repeats, 1, maxRepeats), "repeats", fmt.Sprintf("trials of each task under --protocol all (%d for a team's own cases)", score.CaseRepeats))
 	flags.StringVar(&f.shard, "shard", "0/1", "run only every Nth task from the Ith, as `I/N` with I from 0; auto asks Slurm or Kubernetes, and makes a folder in --out")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the trials and an estimate of their tokens, and call no model; --wide names each trial")
 	flags.Var(within(&f.tokenBudget, 1, maxTokenBudget), "token-budget", "start no more trials once this command has spent so many tokens, in and out (default: no limit)")
