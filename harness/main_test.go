@@ -88,7 +88,7 @@ func servers() map[string]*mock.Server {
 			if strings.Contains(r.Messages[1].Content, "name: spare") {
 				return mock.Say("I would rather not.")
 			}
-			return mock.Say(`Here: {"prompts": ["Do it", "# Help: me", "One too many"]}`)
+			return mock.Say(`Here: {"prompts": ["...", "Do it", "# Help: me", "One too many"]}`)
 		}},
 		"OVERFLOWS": {Answer: func(r mock.Request) mock.Reply {
 			if len(r.Messages) > 2 {

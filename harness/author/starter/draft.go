@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/sourcegraph/conc/pool"
 
@@ -89,7 +90,9 @@ func (d Drafter) draft(ctx context.Context, s *skill.Skill) ([]string, error) {
 		}
 		var texts []string
 		for _, text := range object.Prompts {
-			if text = strings.Join(strings.Fields(text), " "); text != "" && len(texts) < promptsPerSkill && !slices.Contains(texts, text) {
+			text = strings.Join(strings.Fields(text), " ")
+			// A weak model copies the instruction's dots.
+			if strings.ContainsFunc(text, unicode.IsLetter) && len(texts) < promptsPerSkill && !slices.Contains(texts, text) {
 				texts = append(texts, text)
 			}
 		}
