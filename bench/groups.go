@@ -34,6 +34,7 @@ var groups = []group{
 	{"sampling", batchedSampling, []peerFile{llamaBench, llamaModel}},
 	{"trials", trialCost, nil},
 	{"files", largeFiles, nil},
+	{"report", reportSpeed, []peerFile{python}},
 	{"page", reportPage, nil},
 	{"search", skillSearch, []peerFile{python}},
 	{"peers", trialRates, []peerFile{harborPython}},
