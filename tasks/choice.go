@@ -20,10 +20,13 @@ func (Choice) Begin() (map[string]http.Handler, Verify) {
 	return nil, func(context.Context, sandbox.Sandbox) (Verdict, error) { return Verdict{Reward: 1}, nil }
 }
 
-// Judge grades the skills that were read, each named once.
-func (c Choice) Judge(read []string) Verdict {
-	if (record.Choice{Wanted: c.Wanted, Read: read}).Right() {
+// Judge grades what a trial chose.
+func (c Choice) Judge(made record.Choice) Verdict {
+	if made.Wanted = c.Wanted; made.Right() {
 		return Verdict{Reward: 1}
+	}
+	if made.Unmade {
+		return Verdict{Reason: "a limit stopped the agent before it had chosen"}
 	}
 	names := func(skills []string, joint string) string {
 		if len(skills) == 0 {
@@ -31,7 +34,7 @@ func (c Choice) Judge(read []string) Verdict {
 		}
 		return strings.Join(skills, joint)
 	}
-	return Verdict{Reason: fmt.Sprintf("read %s, and the case wants %s", names(read, " and "), names(c.Wanted, " or "))}
+	return Verdict{Reason: fmt.Sprintf("read %s, and the case wants %s", names(made.Read, " and "), names(c.Wanted, " or "))}
 }
 
 // ChoiceOnly reports whether the task is graded by [Choice].

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"skillslate/harness/policy"
@@ -118,7 +119,7 @@ func (e *episode) playSteps(ctx context.Context, attempt *tasks.Attempt) (tasks.
 			return tasks.Verdict{}, err
 		}
 		if choice, only := e.Task.Grader.(tasks.Choice); only {
-			return choice.Judge(e.trial.Choice().Read), nil
+			return choice.Judge(e.trial.Choice()), nil
 		}
 		verdict, err := attempt.Grade(ctx, e.trial.Messages...)
 		if err != nil || verdict.Next == nil {
@@ -145,7 +146,8 @@ func (e *episode) play(ctx context.Context, chat policy.Chat) (record.Stop, erro
 		} else if err != nil {
 			return "", err
 		}
-		if len(message.Calls) == 0 && e.Task.ChoiceOnly() {
+		stillThinking := message.CutOff && strings.TrimSpace(message.Content) == ""
+		if len(message.Calls) == 0 && e.Task.ChoiceOnly() && !stillThinking {
 			return record.Chosen, nil
 		}
 		if len(message.Calls) == 0 && idle {

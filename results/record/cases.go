@@ -25,6 +25,7 @@ func (l *Library) HasCases() bool { return l != nil && l.Cases }
 type Choice struct {
 	Wanted []string // alternatives, sorted; empty where reading nothing is right
 	Read   []string
+	Unmade bool // a limit stopped the agent before it had chosen, so reading nothing was no choice
 }
 
 // Choice returns what the trial chose from its slate.
@@ -40,6 +41,8 @@ func (t Trial) Choice() (c Choice) {
 			c.Read = append(c.Read, read.Skill)
 		}
 	}
+	neverReplied := t.Stop != Chosen && t.CutOff > 0 && t.CutOff == t.Turns
+	c.Unmade = c.Read == nil && (t.Stop == ContextOverflow || t.Stop == TimeLimit || neverReplied)
 	return c
 }
 
@@ -49,4 +52,6 @@ func (c Choice) Wrong() []string {
 }
 
 // Right reports whether a wanted skill was the only one read, or nothing was read where none is wanted.
-func (c Choice) Right() bool { return len(c.Read) == min(len(c.Wanted), 1) && len(c.Wrong()) == 0 }
+func (c Choice) Right() bool {
+	return !c.Unmade && len(c.Read) == min(len(c.Wanted), 1) && len(c.Wrong()) == 0
+}
