@@ -83,10 +83,8 @@ func Compare(base, next *Baseline, gate Gate) (Comparison, error) {
 	if err != nil {
 		return Comparison{}, err
 	}
-	for _, condition := range gate.Conditions {
-		if !slices.ContainsFunc(base.Rows, func(r BaselineRow) bool { return r.Condition == condition }) {
-			return Comparison{}, fmt.Errorf("the base has no condition %q", condition)
-		}
+	if err := base.hasRowsOf(gate); err != nil {
+		return Comparison{}, err
 	}
 	c := Comparison{Title: base.Title, Tolerance: gate.Tolerance, Cases: base.Run.Library.HasCases(), Changes: changes}
 	byName := base.hasSeveralPolicies() || next.hasSeveralPolicies()
@@ -112,6 +110,21 @@ func Compare(base, next *Baseline, gate Gate) (Comparison, error) {
 		return Comparison{}, errors.New("nothing to compare: the runs share no condition or, where one has several policies, no policy")
 	}
 	return c, nil
+}
+
+// hasRowsOf refuses a name that selects no row, since a slip in one would leave its row untested.
+func (b *Baseline) hasRowsOf(gate Gate) error {
+	for _, condition := range gate.Conditions {
+		if !slices.ContainsFunc(b.Rows, func(r BaselineRow) bool { return r.Condition == condition }) {
+			return fmt.Errorf("the base has no condition %q", condition)
+		}
+	}
+	for _, policy := range gate.Policies {
+		if !slices.ContainsFunc(b.Rows, func(r BaselineRow) bool { return r.Policy == policy }) {
+			return fmt.Errorf("nothing to compare: the base has no policy %q", policy)
+		}
+	}
+	return nil
 }
 
 func among(names []string, name string) bool { return len(names) == 0 || slices.Contains(names, name) }
