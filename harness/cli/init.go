@@ -17,7 +17,11 @@ import (
 	"skillslate/tasks/skill"
 )
 
-type initFlags struct{ out, policy, baseURL, extraBody string }
+type initFlags struct {
+	out, policy, baseURL, extraBody string
+
+	serverFlag string // for the commands that init suggests
+}
 
 func initCommand() *cobra.Command {
 	var f initFlags
@@ -49,7 +53,7 @@ func (f *initFlags) run(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	job, err := starter.Job(fromRoot, f.policy)
+	job, err := starter.Job(fromRoot, f.policy, f.serverFlag)
 	if err != nil {
 		return err
 	}
@@ -62,8 +66,8 @@ func (f *initFlags) run(ctx context.Context, dir string) error {
 	}
 	if err == nil {
 		logf("wrote %s and %s. Edit the cases; then, in their folder %q, record a baseline and commit all three:\n"+
-			"  harness eval --suite %[1]s --skills %[4]s --policy %[5]s --out runs/base\n  harness baseline runs/base --out baseline.json",
-			starter.CasesFile, starter.JobFile, f.out, sandbox.Quote(fromRoot), sandbox.Quote(f.policy))
+			"  harness eval --suite %[1]s --skills %[4]s --policy %[5]s%[6]s --out runs/base\n  harness baseline runs/base --out baseline.json",
+			starter.CasesFile, starter.JobFile, f.out, sandbox.Quote(fromRoot), sandbox.Quote(f.policy), f.serverFlag)
 	}
 	return err
 }
@@ -81,7 +85,9 @@ func (f *initFlags) drafter() (*starter.Drafter, error) {
 	if err := cmp.Or(serverErr, err); err != nil {
 		return nil, err
 	}
-	f.policy = endpoint.Prefix + server.Model
+	if f.policy = endpoint.Prefix + server.Model; !server.IsOpenAI() {
+		f.serverFlag = starter.OwnServer
+	}
 	return &starter.Drafter{Endpoint: endpoint.New(server, endpoint.Options{ExtraBody: extra, Logf: logf}), Jobs: endpointJobs, Logf: logf}, nil
 }
 

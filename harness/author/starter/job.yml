@@ -34,7 +34,7 @@ jobs:
         env:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
           OPENAI_BASE_URL: ${{ secrets.OPENAI_BASE_URL }}
-        run: harness eval --suite cases.yaml --skills "$SKILLS" --policy "$POLICY" --out "$RUNNER_TEMP/gate/run"
+        run: harness eval --suite cases.yaml --skills "$SKILLS" --policy "$POLICY"<server> --out "$RUNNER_TEMP/gate/run"
       - name: Compare with the baseline
         run: harness compare baseline.json "$RUNNER_TEMP/gate/run" --junit "$RUNNER_TEMP/gate/junit.xml" --summary "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4

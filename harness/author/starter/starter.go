@@ -73,12 +73,16 @@ func Cases(origin string, all []Prompts) (string, error) {
 //go:embed job.yml
 var job string
 
-// Job returns a workflow for GitHub Actions. The library's path starts from the repository's root.
-func Job(library, policy string) (string, error) {
+// OwnServer is the flag of a shell command for a model that is not OpenAI's. It stops the command where the variable is unset,
+// which would send the key and the skills to OpenAI.
+const OwnServer = ` --base-url "${OPENAI_BASE_URL:?set it to the URL of your server}"`
+
+// Job returns a workflow for GitHub Actions. The library's path starts from the repository's root. serverFlag is empty, or [OwnServer].
+func Job(library, policy, serverFlag string) (string, error) {
 	for _, value := range []string{library, policy} {
 		if strings.Contains(value, "${{") {
 			return "", fmt.Errorf("%q would be run as an expression in a workflow", value)
 		}
 	}
-	return strings.NewReplacer("<skills>", record.JSON(library), "<policy>", record.JSON(policy)).Replace(job), nil
+	return strings.NewReplacer("<skills>", record.JSON(library), "<policy>", record.JSON(policy), "<server>", serverFlag).Replace(job), nil
 }

@@ -69,6 +69,9 @@ func ParseServer(spec, baseURL string, getenv func(string) string) (Server, erro
 // Address is the server's URL, without a password or a query.
 func (s Server) Address() string { return s.url.Scheme + "://" + s.url.Host + s.url.Path }
 
+// IsOpenAI reports whether the server is the one that is used where none is named.
+func (s Server) IsOpenAI() bool { return s.Address() == defaultURL }
+
 // secrets returns the key, and whatever else in the URL or in a request's extra fields is named like one.
 func (s Server) secrets(extraBody map[string]any) []string {
 	password, _ := s.url.User.Password()
