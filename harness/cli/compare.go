@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -106,16 +105,11 @@ func (f *compareFlags) run(basePath, newPath string) error {
 	return err
 }
 
-// saveIfNamed writes a file, and its folders, once all of its contents are known. An empty path names none.
 func saveIfNamed(path string, write func(io.Writer) error) error {
 	if path == "" {
 		return nil
 	}
-	var contents bytes.Buffer
-	if err := cmp.Or(write(&contents), os.MkdirAll(filepath.Dir(path), 0o755)); err != nil {
-		return err
-	}
-	return os.WriteFile(path, contents.Bytes(), 0o644)
+	return store.WriteWhole(path, write)
 }
 
 // openBaseline takes a baseline's file, or a run's folder.

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -38,9 +37,6 @@ type checkpoint struct {
 	Journals [3]int64 `json:"journal_bytes"`
 	Kept     bool     `json:"kept,omitempty"` // no later one replaces it
 }
-
-// Create makes one file of a folder.
-type Create func(name string, write func(io.Writer) error) error
 
 // A Training is a training run's folder, held locked.
 type Training struct {
@@ -149,43 +145,6 @@ func (t *Training) Checkpoint(at Progress, fill func(Create) error) error {
 		}
 	}
 	return err
-}
-
-// WriteDir makes or replaces a folder. Whenever the process is killed, no folder of that name is half written.
-func WriteDir(dir string, fill func(Create) error) error {
-	hidden := filepath.Join(filepath.Dir(dir), "."+filepath.Base(dir))
-	fresh, stale := hidden+".writing", hidden+".replaced"
-	if err := errors.Join(os.RemoveAll(fresh), os.RemoveAll(stale), os.MkdirAll(fresh, 0o755)); err != nil {
-		return err
-	}
-	defer os.RemoveAll(fresh)
-	if err := fill(func(name string, write func(io.Writer) error) error {
-		return writeSynced(filepath.Join(fresh, name), write)
-	}); err != nil {
-		return err
-	}
-	if err := os.Rename(dir, stale); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if err := os.Rename(fresh, dir); err != nil {
-		return err
-	}
-	return os.RemoveAll(stale)
-}
-
-func writeSynced(path string, write func(io.Writer) error) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	buffered := bufio.NewWriterSize(file, 1<<20)
-	if err = write(buffered); err == nil {
-		err = buffered.Flush()
-	}
-	return errors.Join(err, file.Sync(), file.Close())
 }
 
 // Close syncs the files and frees the folder.
