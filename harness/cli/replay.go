@@ -127,7 +127,7 @@ func (f *replayFlags) prepare(ctx context.Context, folder *store.Folder) (*repla
 	settings := folder.Run.Settings
 	suite, planned, err := f.tasksOf(folder.Run)
 	if err != nil {
-		return nil, fmt.Errorf("%w; give the --suite, --skills, --slates and --judge that it was made with", err)
+		return nil, fmt.Errorf("%w; give the --suite, --skills, --slates, --slate-size and --judge that it was made with", err)
 	}
 	runner := newRunner(suite)
 	runner.Jobs = cmp.Or(f.jobs, runner.Jobs)

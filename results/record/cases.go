@@ -21,6 +21,23 @@ type SkillInfo struct {
 // HasCases reports whether a run with this library, which may be nil, is of a team's own cases.
 func (l *Library) HasCases() bool { return l != nil && l.Cases }
 
+// noteEdit names a skill that two libraries have in different versions, which says more than the hash of a slate.
+func (d *Differences) noteEdit(this, that *Library) {
+	if this == nil || that == nil {
+		return
+	}
+	versions := map[string]SkillInfo{}
+	for _, skill := range that.Skills {
+		versions[skill.Skill] = skill
+	}
+	for _, skill := range this.Skills {
+		if version, has := versions[skill.Skill]; has && version != skill {
+			*d = append(*d, "skill "+skill.Skill+": another text")
+			return
+		}
+	}
+}
+
 // A Choice is the skills that were right for a trial, and those that it read, each once.
 type Choice struct {
 	Wanted []string // alternatives, sorted; empty where reading nothing is right

@@ -114,6 +114,9 @@ func (r *Run) TaskDifferences(other *Run) (d Differences) {
 			d.note("repeats of "+this.Name(), this.Repeats, that.Repeats)
 			d.note("content of task "+this.Name(), this.Content, that.Content)
 			d.note("slate of task "+this.Name(), this.Slate, that.Slate)
+			if this.Slate != that.Slate {
+				d.noteEdit(r.Library, other.Library)
+			}
 		}
 	}
 	return d

@@ -141,14 +141,21 @@ func (r Row) notes(asPublished bool) (notes []string) {
 func (t *Tally) partial() bool { return slices.Contains(t.present, false) }
 
 func (t *Tally) title() string {
-	title := fmt.Sprintf("Protocol %s on %s", t.run.Protocol, t.run.Suite)
+	subject := fmt.Sprintf("protocol %s on %s", t.run.Protocol, t.run.Suite)
+	if t.run.Library.HasCases() {
+		subject = "the cases of " + t.run.Suite
+	}
+	title := strings.ToUpper(subject[:1]) + subject[1:]
 	if t.partial() {
 		var shards []string
 		for _, shard := range t.shards {
 			shards = append(shards, shard.String())
 		}
 		slices.Sort(shards)
-		title = fmt.Sprintf("Part of protocol %s on %s (only shard %s)", t.run.Protocol, t.run.Suite, strings.Join(shards, ", "))
+		title = fmt.Sprintf("Part of %s (only shard %s)", subject, strings.Join(shards, ", "))
+	}
+	if t.run.Library.HasCases() {
+		return title
 	}
 	if t.run.Settings.AsPublished {
 		title += ", as published"
