@@ -39,6 +39,7 @@ type replayed struct {
 	Different int              `json:"different"`
 	Errors    int              `json:"errors"`   // in the replay
 	Ungraded  int              `json:"ungraded"` // recorded as errors, so with nothing to confirm
+	Missing   int              `json:"missing"`  // of the run, and not in its folder
 	Findings  []replay.Finding `json:"findings"`
 }
 
@@ -113,6 +114,7 @@ func (f *replayFlags) replay(ctx context.Context, folder *store.Folder, result *
 	}
 	result.Confirmed += len(trials) - len(findings)
 	result.Ungraded += stored - len(trials)
+	result.Missing += folder.Run.TrialCount() - stored
 	for _, finding := range findings {
 		if result.Findings = append(result.Findings, finding); finding.Error != "" {
 			result.Errors++
@@ -196,6 +198,9 @@ func (r replayed) document() table.Document {
 	}
 	if r.Ungraded > 0 {
 		document.Notes = []string{fmt.Sprintf("%d more are recorded as errors, which have no outcome to confirm.", r.Ungraded)}
+	}
+	if r.Missing > 0 {
+		document.Notes = append(document.Notes, fmt.Sprintf("The run is incomplete: it has no record of %d of its trials.", r.Missing))
 	}
 	return document
 }

@@ -55,6 +55,20 @@ func (r *Run) ConditionsOf(p Policy) []string {
 	return r.Conditions
 }
 
+// TrialCount is how many trials an evaluation's shard has once it is whole.
+func (r *Run) TrialCount() int {
+	rows, repeats := 0, 0
+	for _, policy := range r.Policies {
+		rows += len(r.ConditionsOf(policy))
+	}
+	for position, task := range r.Tasks {
+		if r.Shard.Has(position) {
+			repeats += task.Repeats
+		}
+	}
+	return rows * repeats
+}
+
 // Settings are those that all of a run's policies share. A limit of zero is each task's own.
 type Settings struct {
 	Sandbox   string `json:"sandbox"`
