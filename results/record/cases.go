@@ -21,10 +21,28 @@ type SkillInfo struct {
 // HasCases reports whether a run with this library, which may be nil, is of a team's own cases.
 func (l *Library) HasCases() bool { return l != nil && l.Cases }
 
+// noteEdit names a skill that two libraries have in different versions, which says more than the hash of a slate.
+func (d *Differences) noteEdit(this, that *Library) {
+	if this == nil || that == nil {
+		return
+	}
+	versions := map[string]SkillInfo{}
+	for _, skill := range that.Skills {
+		versions[skill.Skill] = skill
+	}
+	for _, skill := range this.Skills {
+		if version, has := versions[skill.Skill]; has && version != skill {
+			*d = append(*d, "skill "+skill.Skill+": another text")
+			return
+		}
+	}
+}
+
 // A Choice is the skills that were right for a trial, and those that it read, each once.
 type Choice struct {
 	Wanted []string // alternatives, sorted; empty where reading nothing is right
 	Read   []string
+	Unmade bool // a limit stopped the agent before it had chosen, so reading nothing was no choice
 }
 
 // Choice returns what the trial chose from its slate.
@@ -40,6 +58,8 @@ func (t Trial) Choice() (c Choice) {
 			c.Read = append(c.Read, read.Skill)
 		}
 	}
+	neverReplied := t.Stop != Chosen && t.CutOff > 0 && t.CutOff == t.Turns
+	c.Unmade = c.Read == nil && (t.Stop == ContextOverflow || t.Stop == TimeLimit || neverReplied)
 	return c
 }
 
@@ -49,4 +69,6 @@ func (c Choice) Wrong() []string {
 }
 
 // Right reports whether a wanted skill was the only one read, or nothing was read where none is wanted.
-func (c Choice) Right() bool { return len(c.Read) == min(len(c.Wanted), 1) && len(c.Wrong()) == 0 }
+func (c Choice) Right() bool {
+	return !c.Unmade && len(c.Read) == min(len(c.Wanted), 1) && len(c.Wrong()) == 0
+}
