@@ -16,7 +16,7 @@ import (
 type deviceFlags struct {
 	kind, precision string
 
-	announced bool
+	announced bool               // or the command names the device itself
 	samplers  []*sampler.Sampler // of the policies that have been loaded
 }
 
@@ -54,7 +54,7 @@ func (d *deviceFlags) open() (device kernels.Device, err error) {
 	if device == nil && err == nil {
 		device, err = cpu.New(cpu.Options{BFloat16: d.precision == "bfloat16"})
 	}
-	if err == nil && d.kind == "auto" && !d.announced {
+	if err == nil && d.kind == "auto" && (!d.announced || why != "" && len(d.samplers) == 0) {
 		d.announced = true
 		logf("using %s%s", device, why)
 	}

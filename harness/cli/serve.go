@@ -68,6 +68,7 @@ func (f *serveFlags) run(ctx context.Context) error {
 		return fmt.Errorf("--listen: %w", err)
 	}
 	defer listener.Close()
+	f.device.announced = true
 	loaded, err := f.device.loadPolicy(ctx, f.policy, f.shape)
 	if errors.Is(err, errNoModel) {
 		return fmt.Errorf("no model %q: use %s", withoutAddress(f.policy), localPolicies)

@@ -73,6 +73,7 @@ func (t *trainingFlags) open(ctx context.Context, withReference bool) (_ trainee
 	options := model.Options{Train: true, Reference: withReference, Rank: t.rank, Alpha: cmp.Or(t.alpha, 2*float64(t.rank)), Seed: t.seed}
 	options.MaxTape = int64(t.activations * 1e9)
 	start := trainee{finder: finder{ctx: ctx, options: options}}
+	t.device.announced = true
 	if start.finder.device, err = t.device.open(); err != nil {
 		return start, err
 	}
