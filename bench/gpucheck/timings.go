@@ -89,11 +89,11 @@ func (s subject) grpo(ctx context.Context, w io.Writer) error {
 		return err
 	}
 	fmt.Fprintf(w, "%d prompts of %d tokens, each with %d replies of %d, take %.3f s.\n%s", s.Prompts, length, s.Group, s.Reply, o.Seconds[0], o.Notes)
-	if ratio, err := s.beside(ctx, w, "plain-grpo", o, length+s.Reply); err != nil || ratio == 0 {
+	ratio, err := s.beside(ctx, w, "plain-grpo", o, length+s.Reply)
+	if err != nil || ratio == 0 {
 		return err
-	} else {
-		return target("times PyTorch's speed", ratio, 2)
 	}
+	return target("times PyTorch's speed", ratio, 2)
 }
 
 // operations counts the products of a pass forward and back, with causal attention as half a square. What is computed

@@ -23,7 +23,7 @@ def timed(job: Json, step: Callable[[int], object]) -> list[float]:
     for n in range(1 + job["Steps"]):
         start = time.perf_counter()
         step(n)
-        if torch.cuda.is_initialized():
+        if job["Config"] and torch.cuda.is_available():
             torch.cuda.synchronize()
         seconds.append(time.perf_counter() - start)
     return seconds[1:]
@@ -35,7 +35,9 @@ def load(job: Json) -> Any:
         return AutoModelForCausalLM.from_pretrained(job["Model"], dtype=torch.float32, attn_implementation="sdpa")
     automatic: Any = AutoModelForCausalLM
     with torch.device("cuda" if torch.cuda.is_available() else "cpu"):
-        model = automatic.from_config(AutoConfig.for_model(**job["Config"]), dtype=torch.bfloat16, attn_implementation="sdpa")
+        model = automatic.from_config(
+            AutoConfig.for_model(**job["Config"]), dtype=torch.bfloat16, attn_implementation="sdpa"
+        )
         if not job["Rank"]:
             return model
         from peft import LoraConfig, get_peft_model
@@ -71,7 +73,9 @@ def plain_grpo(job: Json) -> Json:
 
     def step(n: int) -> None:
         reply = job["Reply"] if n else min(job["Reply"], 8)
-        prompts = torch.tensor(job["Sequences"][n * count : (n + 1) * count], device=model.device).repeat_interleave(group, 0)
+        prompts = torch.tensor(job["Sequences"][n * count : (n + 1) * count], device=model.device).repeat_interleave(
+            group, 0
+        )
         model.eval()
         rollouts = model.generate(
             input_ids=prompts, attention_mask=torch.ones_like(prompts), do_sample=True, top_k=0, max_new_tokens=reply
@@ -144,7 +148,7 @@ def sft(job: Json) -> Json:
 
     def step(_: int) -> None:
         total = 0.0
-        for some in tokens.split(job["Together"] or len(tokens)):
+        for some in torch.split(tokens, job["Together"] or len(tokens)):
             loss: Any = -log_probs(model, some, job["Reply"]).mean() * len(some) / len(tokens)
             loss.backward()
             total += loss.detach()

@@ -41,9 +41,9 @@ type memory struct {
 // These have the layout of CUmemAllocationProp and CUmemAccessDesc.
 type (
 	allocationProperties struct {
-		kind, handleTypes int32
-		location          location
-		_                 [2]uint64
+		kind, _  int32
+		location location
+		_        [2]uint64
 	}
 	access struct {
 		location location
