@@ -94,7 +94,7 @@ func played(t *testing.T, policy ...string) (trials map[string]record.Trial, cal
 			}
 			m.CallID, calls = "", calls+len(m.Calls)
 		}
-		trial.Policy, trial.Transcript = "", record.Extent{}
+		trial.Policy, trial.Digest, trial.Transcript = "", "", record.Extent{}
 		trials[trial.String()] = trial
 	}
 	return trials, calls
