@@ -143,11 +143,9 @@ type Device interface {
 	Norm(y, x, weight Tensor, epsilon float32)
 	// NormBack gives the gradient of x, and adds that of the weight to dweight if it exists.
 	NormBack(dx, dweight, dy, x, weight Tensor, epsilon float32, add bool)
-	// Rotate applies RoPE to each head of x, pairing each value of a head's first half with one of its second. Each row of angles has
-	// half a head's cosines and then their sines. If weight exists, each head is normed by it first. If not, y is x.
-	Rotate(y, x, weight, angles Tensor, epsilon float32)
-	// RotateBack turns dy into the gradient of x, and adds that of the weight to dweight if it exists. It reads x only with a weight.
-	RotateBack(dy, dweight, x, weight, angles Tensor, epsilon float32)
+	// Rotate applies RoPE in place to each head of x, pairing each value of a head's first half with one of its second.
+	// Each row of angles has half a head's cosines and then their sines. Rotating back is also the gradient.
+	Rotate(x, angles Tensor, back bool)
 	// Gate gives y = silu(gate) * up.
 	Gate(y, gate, up Tensor)
 	// GateBack replaces gate and up with their gradients.

@@ -161,21 +161,7 @@ func (Reference) NormBack(dx, dweight, dy, x, weight Tensor, epsilon float32, ad
 }
 
 // Rotate implements [Device].
-func (r Reference) Rotate(y, x, weight, angles Tensor, epsilon float32) {
-	if weight.Exists() {
-		r.Norm(y.WithCols(weight.Cols), x.WithCols(weight.Cols), weight, epsilon)
-	}
-	turn(y, angles, false)
-}
-
-// RotateBack implements [Device].
-func (r Reference) RotateBack(dy, dweight, x, weight, angles Tensor, epsilon float32) {
-	if turn(dy, angles, true); weight.Exists() {
-		r.NormBack(dy.WithCols(weight.Cols), dweight, dy.WithCols(weight.Cols), x.WithCols(weight.Cols), weight, epsilon, false)
-	}
-}
-
-func turn(x, angles Tensor, back bool) {
+func (Reference) Rotate(x, angles Tensor, back bool) {
 	half := angles.Cols / 2
 	for i := range x.Rows {
 		for head := range slices.Chunk(row(x, i), angles.Cols) {

@@ -4,7 +4,7 @@ import "fmt"
 
 // Traits are how a device differs from others, as far as a model must know. The zero Traits are a processor's.
 type Traits struct {
-	// Operands is the type that products round both their operands to, and that the tensors of Rotate and Attend must have.
+	// Operands is the type that products round both their operands to, and that attention's tensors must have.
 	// A model keeps its activations in it, but for the residual stream and the logits.
 	Operands Type
 	// Dedicated memory is there to be filled, and it takes large passes to keep such a device busy.

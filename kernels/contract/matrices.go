@@ -154,16 +154,10 @@ func (t *trial) gate(s kernels.Shape) {
 }
 
 func (t *trial) rotate(s kernels.Shape) {
-	const epsilon = 1e-2
-	head, none := min(s.Cols+s.Cols%2, 128), kernels.Tensor{}
-	shape, angles := t.operand(plain(s.Rows, (1+s.Rows%6)*head)), t.filled(plain(s.Rows, head), 1)
-	x, y, dy := t.filled(shape, 1), t.spoilt(shape), t.filled(shape, 1)
-	weight, dweight := t.filled(plain(1, head), 1), t.filled(plain(1, head), 1)
-	t.Rotate(y, x, weight, angles, epsilon)
-	t.RotateBack(dy, dweight, x, weight, angles, epsilon)
-	t.Rotate(x, x, none, angles, epsilon)
-	t.record("Rotate", y, x)
-	plainDy := t.filled(shape, 1)
-	t.RotateBack(plainDy, none, none, none, angles, epsilon)
-	t.record("RotateBack", dy, dweight, plainDy)
+	head := s.Cols + s.Cols%2
+	x, angles := t.filled(t.operand(plain(s.Rows, 2*head)), 1), t.filled(plain(s.Rows, head), 1)
+	for _, back := range []bool{false, true} {
+		t.Rotate(x, angles, back)
+		t.record("Rotate", x)
+	}
 }

@@ -125,24 +125,12 @@ func (d *Device) NormBack(dx, dweight, dy, x, weight kernels.Tensor, epsilon flo
 }
 
 // Rotate implements [kernels.Device].
-func (d *Device) Rotate(y, x, weight, angles kernels.Tensor, epsilon float32) {
-	if weight.Exists() {
-		d.Norm(y.WithCols(weight.Cols), x.WithCols(weight.Cols), weight, epsilon)
-	}
-	d.turn(y, angles, 1)
-}
-
-// RotateBack implements [kernels.Device].
-func (d *Device) RotateBack(dy, dweight, x, weight, angles kernels.Tensor, epsilon float32) {
-	if d.turn(dy, angles, -1); weight.Exists() {
-		heads := dy.WithCols(weight.Cols)
-		d.NormBack(heads, dweight, heads, x.WithCols(weight.Cols), weight, epsilon, false)
-	}
-}
-
-func (d *Device) turn(x, angles kernels.Tensor, sign float32) {
+func (d *Device) Rotate(x, angles kernels.Tensor, back bool) {
 	require(plain(x, angles.Rows, x.Cols) && plain(angles, x.Rows, angles.Cols&^1) && x.Cols%angles.Cols == 0, "Rotate")
-	half := angles.Cols / 2
+	half, sign := angles.Cols/2, float32(1)
+	if back {
+		sign = -1
+	}
 	d.crew.each(x.Rows, x.Cols, func(_ *scratch, i int) {
 		heads, turn := row(x, i), row(angles, i)
 		for at := 0; at < len(heads); at += 2 * half {

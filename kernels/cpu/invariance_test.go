@@ -47,7 +47,7 @@ func TestARowDoesNotDependOnItsBatch(t *testing.T) {
 			d.Linear(y, x, w, false)
 			d.Linear(y, x, w, true)
 			d.Norm(z, y, scales, 1e-5)
-			d.Rotate(y, y, kernels.Tensor{}, z, 0)
+			d.Rotate(y, z, false)
 			d.Gate(y, z, y)
 			result := slices.Clone(values(y))
 			picks, _ := d.Sample(y, slices.Repeat([]kernels.Draw{{Temperature: 9, TopP: 0.9, Luck: 0.4}}, x.Rows))

@@ -10,7 +10,6 @@ import (
 	"skillslate/kernels/cuda/driver"
 	"skillslate/kernels/cuda/heap"
 	"skillslate/kernels/cuda/plan"
-	"skillslate/kernels/cuda/ptx"
 )
 
 // The rows of a block, which has two threads for each.
@@ -18,15 +17,11 @@ const wideRows, narrowRows = 128, 64
 
 type attentionKernels struct{ attend, decode, queriesBack, keysBack driver.Kernel }
 
-func (d *Device) findAttention(size int, target ptx.Target) attentionKernels {
-	wide := 5 // tiles in shared memory
-	if target == ptx.Hopper {
-		wide = 9
-	}
+func (d *Device) findAttention(size int) attentionKernels {
 	find := func(name string, tiles, more int) driver.Kernel {
 		return d.Kernel(fmt.Sprint(name, "_", size), tiles*64*size*2+more)
 	}
-	return attentionKernels{find("attend", wide, 0), find("decode", 5, 0), find("queries_back", wide, 0), find("keys_back", 6, 2*64*8)}
+	return attentionKernels{find("attend", 5, 0), find("decode", 5, 0), find("queries_back", 5, 0), find("keys_back", 6, 2*64*8)}
 }
 
 // An attention is runs, and the plans that are made of them when they are first needed.

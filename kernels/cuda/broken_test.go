@@ -18,7 +18,7 @@ func TestOpens(t *testing.T) { open(t, cuda.Options{Exact: true}) }
 func TestABrokenKernelStopsTheSelfCheck(t *testing.T) {
 	for _, c := range []struct{ name, file, right, wrong, message string }{
 		{"a wrong result", "elementwise.cuh", "d[i] * g[i] * s;", "d[i] * g[i];", "self-check.* GateBack, "},
-		{"a missing barrier", "reduce.cuh", "value;\n  __syncthreads();", "value;", "self-check.* on the reference"},
+		{"a missing barrier", "sweep.cuh", "    __syncthreads();\n", "", "self-check.* Attend, "},
 		{"a read out of bounds", "rows.cuh", "weight.load(col, left);\n  float scale", "weight.load(col, 8);\n  float scale", "rms_norm: an access .* outside"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -40,7 +40,7 @@ type Device struct {
 var _ kernels.Device = (*Device)(nil)
 
 type functions struct {
-	copy, add, gate, gateBack, sumSquares, adamW, moveRows, addRows, norm, normBack, rotate, rotateBack, score, scoreBack, sample, merge driver.Kernel
+	copy, add, gate, gateBack, sumSquares, adamW, moveRows, addRows, norm, normBack, rotate, score, scoreBack, sample, merge driver.Kernel
 
 	attention map[int]attentionKernels // by the size that heads are padded to
 }
@@ -82,10 +82,9 @@ func (d *Device) load(target ptx.Target) error {
 	find := func(name string) driver.Kernel { return d.Kernel(name, 0) }
 	d.functions = functions{
 		copy: find("copy"), add: find("add"), gate: find("gate"), gateBack: find("gate_back"), sumSquares: find("sum_squares"), adamW: find("adamw"),
-		moveRows: find("move_rows"), addRows: find("add_rows"), norm: find("rms_norm"), normBack: find("rms_norm_back"),
-		rotate: find("rotate"), rotateBack: find("rotate_back"),
+		moveRows: find("move_rows"), addRows: find("add_rows"), norm: find("rms_norm"), normBack: find("rms_norm_back"), rotate: find("rotate"),
 		score: find("score"), scoreBack: find("score_back"), sample: find("sample"), merge: find("merge"),
-		attention: map[int]attentionKernels{64: d.findAttention(64, target), 128: d.findAttention(128, target)},
+		attention: map[int]attentionKernels{64: d.findAttention(64), 128: d.findAttention(128)},
 	}
 	return d.Wait()
 }

@@ -64,5 +64,5 @@ func (d *Device) AdamW(w, gradient, mean, variance kernels.Tensor, u kernels.Upd
 	require(alike(w, gradient, mean, variance), "AdamW")
 	first, second := u.Corrections()
 	d.launch(d.functions.adamW, threads(eights(size(w))), d.in(w), d.in(w.Data.(*buffer).rounded), d.out(gradient), d.out(mean), d.out(variance),
-		uint64(size(w)), float(u.Rate), float(u.Beta1), float(u.Beta2), float(u.Epsilon), float(u.Decay), float(u.GradientScale), float(1/first), float(1/second))
+		uint64(size(w)), float(u.Rate), float(u.Beta1), float(u.Beta2), float(u.Epsilon), float(u.Decay), float(u.GradientScale), float(first), float(second))
 }

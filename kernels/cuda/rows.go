@@ -117,21 +117,21 @@ func (d *Device) Norm(y, x, weight kernels.Tensor, epsilon float32) {
 func (d *Device) NormBack(dx, dweight, dy, x, weight kernels.Tensor, epsilon float32, add bool) {
 	require(alike(dx, dy, x) && weight.Cols == x.Cols, "NormBack")
 	grid, lanes := normGrid(x)
-	d.sumInto(dweight, grid, maxThreads/grid.Threads, func(grid driver.Grid, parts uint64) {
-		d.launch(d.functions.normBack, grid, d.out(dx), parts, d.in(dy), d.in(x), d.in(weight), uint64(x.Rows), uint64(x.Cols), uint64(lanes), float(epsilon), flag(add))
-	})
+	var parts kernels.Tensor
+	if dweight.Exists() {
+		grid.X = min(grid.X, d.Processors*(maxThreads/grid.Threads))
+		parts = d.New(kernels.Shape{Rows: grid.X, Cols: x.Cols})
+	}
+	d.launch(d.functions.normBack, grid, d.out(dx), d.out(parts), d.in(dy), d.in(x), d.in(weight), uint64(x.Rows), uint64(x.Cols), uint64(lanes), float(epsilon), flag(add))
+	if dweight.Exists() {
+		d.addRows(dweight, parts, 0, 0, 1, parts.Rows)
+		d.Free(parts)
+	}
 }
 
-// sumInto launches a kernel whose blocks each give a part of a weight's gradient, if that is wanted, and adds them up.
-// The grid is then cut to the blocks that run at once, of which a multiprocessor has so many.
-func (d *Device) sumInto(dweight kernels.Tensor, grid driver.Grid, resident int, launch func(grid driver.Grid, parts uint64)) {
-	if !dweight.Exists() {
-		launch(grid, 0)
-		return
-	}
-	grid.X = min(grid.X, d.Processors*resident)
-	parts := d.New(kernels.Shape{Rows: grid.X, Cols: dweight.Cols})
-	defer d.Free(parts)
-	launch(grid, d.out(parts))
-	d.addRows(dweight, parts, 0, 0, 1, parts.Rows)
+// Rotate implements [kernels.Device].
+func (d *Device) Rotate(x, angles kernels.Tensor, back bool) {
+	require(x.Rows == angles.Rows && x.Cols%angles.Cols == 0, "Rotate")
+	heads, half := x.Cols/angles.Cols, angles.Cols/2
+	d.launch(d.functions.rotate, threads(x.Rows*heads*eights(half)), d.out(x), d.in(angles), uint64(x.Rows), uint64(heads), uint64(half), float(1-2*float32(flag(back))))
 }

@@ -1,10 +1,6 @@
 package model
 
-import (
-	"cmp"
-
-	"skillslate/kernels"
-)
+import "skillslate/kernels"
 
 // A layer is attention and then a gated MLP, each of which adds to the residual stream.
 type layer struct {
@@ -86,19 +82,20 @@ func (p *pass) gated(a *arena, t *tape) kernels.Tensor {
 
 // position norms each head, if the model does that, and rotates it.
 func (p *pass) position(a *arena, norm *Param, x kernels.Tensor, at *view) kernels.Tensor {
-	y, weight := x, kernels.Tensor{}
 	if norm != nil {
-		y, weight = a.like(x), norm.Value
+		x = p.normalise(a, norm, x)
 	}
-	p.Device.Rotate(y, x, weight, at.angles, p.Epsilon)
-	return y
+	p.Device.Rotate(x, at.angles, false)
+	return x
 }
 
-// positionBack turns dy into the gradient of what position was given.
-func (p *pass) positionBack(norm *Param, dy, raw kernels.Tensor, at *view) kernels.Tensor {
-	norm = cmp.Or(norm, &Param{})
-	p.Device.RotateBack(dy, norm.Grad, raw, norm.Value, at.angles, p.Epsilon)
-	return dy
+func (p *pass) positionBack(a *arena, norm *Param, dy, raw kernels.Tensor, at *view) kernels.Tensor {
+	if p.Device.Rotate(dy, at.angles, true); norm == nil {
+		return dy
+	}
+	dx := a.like(dy)
+	p.normaliseBack(dx, norm, dy, raw, false)
+	return dx
 }
 
 // mlpBack turns the gradient of a layer's output, in place, into that of the residual stream before its MLP. It spoils the tape's part.
@@ -123,9 +120,9 @@ func (p *pass) attentionBack(l *layer, t *tape, dmiddle, x kernels.Tensor, queri
 	p.Device.AttendBack(dq, dk, dv, dattended, t.attended, t.logSums, t.q, t.k, t.v, queries.plan)
 
 	normed, dnormed := p.normalise(scratch, l.attentionNorm, x), scratch.operand(dmiddle.Rows, dmiddle.Cols)
-	p.projectBack(dnormed, l.query, p.positionBack(l.queryNorm, dq, t.rawQ, queries), queries.of(scratch, normed), false)
+	p.projectBack(dnormed, l.query, p.positionBack(scratch, l.queryNorm, dq, t.rawQ, queries), queries.of(scratch, normed), false)
 	dnormed = queries.spread(scratch, dnormed, x.Rows)
-	p.projectBack(dnormed, l.key, p.positionBack(l.keyNorm, dk, t.rawK, p.all), normed, true)
+	p.projectBack(dnormed, l.key, p.positionBack(scratch, l.keyNorm, dk, t.rawK, p.all), normed, true)
 	p.projectBack(dnormed, l.value, dv, normed, true)
 	dx := queries.spread(p.held, dmiddle, x.Rows)
 	p.normaliseBack(dx, l.attentionNorm, dnormed, x, true)

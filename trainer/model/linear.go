@@ -54,12 +54,14 @@ func (m *Model) weightBack(dx kernels.Tensor, w *Param, dy, x kernels.Tensor, ad
 	}
 }
 
+// normalise is RMSNorm over each stretch of x that is as long as the weight: a whole row, or one head.
 func (m *Model) normalise(a *arena, weight *Param, x kernels.Tensor) kernels.Tensor {
-	y := a.operand(x.Rows, x.Cols)
-	m.Device.Norm(y, x, weight.Value, m.Epsilon)
+	y, size := a.operand(x.Rows, x.Cols), weight.Value.Cols
+	m.Device.Norm(y.WithCols(size), x.WithCols(size), weight.Value, m.Epsilon)
 	return y
 }
 
 func (m *Model) normaliseBack(dx kernels.Tensor, weight *Param, dy, x kernels.Tensor, add bool) {
-	m.Device.NormBack(dx, weight.Grad, dy, x, weight.Value, m.Epsilon, add)
+	size := weight.Value.Cols
+	m.Device.NormBack(dx.WithCols(size), weight.Grad, dy.WithCols(size), x.WithCols(size), weight.Value, m.Epsilon, add)
 }

@@ -20,8 +20,6 @@ struct Running {
   }
 };
 
-constexpr int WHOLE = INT32_MAX;
-
 // A query with a slot has its keys in several pieces. Each piece's result goes into parts, and its denominator into part_sums.
 template <int SIZE, int WARPS>
 INLINE void attend(uint16_t* y, float* log_sums, float* parts, float* part_sums, const uint16_t* q, const uint16_t* k,
@@ -29,35 +27,30 @@ INLINE void attend(uint16_t* y, float* log_sums, float* parts, float* part_sums,
   Sweep<SIZE, WARPS> sweep(plan, heads, k, v);
   if (sweep.item.rows == 0) return;
   sweep.begin();
-  int positions[2], head[2], to_slot[2];
+  int positions[2], seen[2], head;
   int64_t index[2];
-  EACH(half, 2) {
-    Query query = sweep.query(plan, half, head[half]);
-    positions[half] = query.position, index[half] = int64_t(head[half]) * heads.size;
-    to_slot[half] = query.slot < 0 ? WHOLE : query.slot + sweep.item.piece - query.row;
-  }
+  EACH(half, 2) positions[half] = sweep.query(plan, half, head).position, index[half] = int64_t(head) * heads.size;
   uint32_t queries[SIZE / 4], weights[16] = {};
   load_pairs<SIZE>(queries, q, index, heads.size);
 
   const float scale = heads.scale() * LOG2_E;
   float sums[SIZE / 2] = {};
   Running running;
-  // A tile's values are weighed with the next tile's products. The first step has no weights yet, and adds zeros.
+  // A tile's values are weighed during the next tile's softmax. The first step has no weights yet, and adds zeros.
   for (int step = 0; step < sweep.item.tiles; step++) {
-    Stretch keys = sweep.before_products(step);
+    sweep.arrive(positions, seen);
     if (!sweep.has_rows()) {
-      sweep.among_products(step);
+      sweep.fetch(step + 1);
       continue;
     }
     float scores[32];
     start_scores<SIZE>(scores, queries, sweep.first(step));
-    sweep.among_products(step);
+    sweep.fetch(step + 1);
     start_weigh<SIZE>(sums, weights, sweep.second(max(step - 1, 0)));
-    finish<0>(scores);
-    finish<0>(sums);
-    sweep.after_products(step);
-    hide_unseen(scores, keys, positions);
+    finish<1>(scores);
+    hide_unseen(scores, seen);
     running.weigh(scores, scale);
+    finish<0>(sums);
     if (running.shrink[0] != 1 || running.shrink[1] != 1) EACH(i, SIZE / 2) sums[i] *= running.shrink[i / 2 % 2];
     round_pairs(weights, scores);
   }
@@ -68,11 +61,12 @@ INLINE void attend(uint16_t* y, float* log_sums, float* parts, float* part_sums,
   EACH(half, 2) {
     float total = reduce<Sum>(running.total[half], 4), share = total == 0 ? 0 : 1 / total;
     float log_sum = running.top[half] * scale + log2f(total);
-    if (head[half] >= 0 && to_slot[half] == WHOLE) {
-      store_pairs<SIZE>(y + int64_t(head[half]) * heads.size, sums, half, heads.size, share);
-      if (log_sums && own_lane() % 4 == 0) at(log_sums + head[half]) = log_sum * LN_2;
-    } else if (head[half] >= 0) {
-      int64_t part = head[half] + int64_t(to_slot[half]) * heads.queries;
+    Query query = sweep.query(plan, half, head);
+    if (head >= 0 && query.slot < 0) {
+      store_pairs<SIZE>(y + int64_t(head) * heads.size, sums, half, heads.size, share);
+      if (log_sums && own_lane() % 4 == 0) at(log_sums + head) = log_sum * LN_2;
+    } else if (head >= 0) {
+      int64_t part = head + int64_t(query.slot + sweep.item.piece - query.row) * heads.queries;
       EACH(i, SIZE / 4) if (i % 2 == half && column_of(i) < heads.size) {
         at((float2*)(parts + part * heads.size + column_of(i))) = {sums[2 * i] * share, sums[2 * i + 1] * share};
       }

@@ -20,7 +20,7 @@ INLINE void queries_back(uint16_t* dq, Summary* summaries, const uint16_t* dy, c
   Sweep<SIZE, 8> sweep(plan, heads, v, k);
   if (sweep.item.rows == 0) return;
   sweep.begin();
-  int positions[2], head[2];
+  int positions[2], seen[2], head[2];
   int64_t index[2];
   EACH(half, 2) positions[half] = sweep.query(plan, half, head[half]).position, index[half] = int64_t(head[half]) * heads.size;
   uint32_t queries[SIZE / 4], douts[SIZE / 4], outs[SIZE / 4], dscores[16] = {};
@@ -39,20 +39,18 @@ INLINE void queries_back(uint16_t* dq, Summary* summaries, const uint16_t* dy, c
   const float scale = heads.scale() * LOG2_E;
   float sums[SIZE / 2] = {};
   for (int step = 0; step < sweep.item.tiles; step++) {
-    Stretch keys = sweep.before_products(step);
+    sweep.arrive(positions, seen);
     float weights[32], dweights[32];
     uint32_t rounded[16];
     start_scores<SIZE>(weights, queries, sweep.second(step));
-    sweep.among_products(step);
+    sweep.fetch(step + 1);
     start_weigh<SIZE>(sums, dscores, sweep.second(max(step - 1, 0)));
-    if (HOPPER) start_scores<SIZE>(dweights, douts, sweep.first(step));
-    finish<0>(weights);
-    finish<0>(dweights);
-    sweep.after_products(step);
-    hide_unseen(weights, keys, positions);
+    finish<1>(weights);
+    hide_unseen(weights, seen);
     EACH(i, 32) weights[i] = power_of_2(weights[i] * scale - own[i / 2 % 2].log_sum);
     round_pairs(rounded, weights);
-    if (!HOPPER) start_scores<SIZE>(dweights, douts, sweep.first(step));  // sooner, it would spill
+    start_scores<SIZE>(dweights, douts, sweep.first(step));
+    finish<0>(dweights);
     EACH(i, 16) dscores[i] = softmax_back(rounded[i], dweights + 2 * i, own[i % 2].mean, own[i % 2].mean);
   }
   start_weigh<SIZE>(sums, dscores, sweep.second(sweep.item.tiles - 1));
@@ -91,7 +89,6 @@ INLINE void keys_back(uint16_t* dk, uint16_t* dv, const Summary* summaries, cons
     int head = key_head * heads.group() + member, own = threadIdx.x;
     twins.start(queries(step), douts(step), next.row + twins.warp_row(), next.count, member * heads.size);
     if (own < TILE_ROWS) start_copy<8>(summary(step, own), summaries + int64_t(head) * rows + next.row + own, own < next.count);
-    group_copies();
     diagonal = next.diagonal;
     if (++member == heads.group() && step + 1 < steps) member = 0, next = at(++tiles);
   };
@@ -104,7 +101,8 @@ INLINE void keys_back(uint16_t* dk, uint16_t* dv, const Summary* summaries, cons
   const float scale = heads.scale() * LOG2_E;
   float key_sums[SIZE / 2] = {}, value_sums[SIZE / 2] = {};
   for (int step = 0; step < steps; step++) {
-    await_copies<0>();
+    finish_copies();
+    __syncthreads();
     int earliest = own_row(0) - diagonal;  // of the queries that see this lane's first key
     float weights[32], dweights[32];
     uint32_t rounded[16], dscores[16];

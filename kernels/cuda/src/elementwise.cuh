@@ -52,7 +52,7 @@ KERNEL(sum_squares, (256, 4), double* parts, Values x, int64_t count) {
 
 // rounded, if it exists, is the copy of the weights that products read.
 KERNEL(adamw, (256, 3), Values weights, Values rounded, Values gradient, Values mean, Values variance, int64_t count, float rate,
-       float beta1, float beta2, float epsilon, float decay, float gradient_scale, float unbias1, float unbias2) {
+       float beta1, float beta2, float epsilon, float decay, float gradient_scale, float correction1, float correction2) {
   int64_t first = thread_number() * 8, left = count - first;
   Fetched w = weights.load(first, left), g = gradient.load(first, left), m = mean.load(first, left), v = variance.load(first, left);
   Eight new_w, new_m, new_v;
@@ -60,7 +60,7 @@ KERNEL(adamw, (256, 3), Values weights, Values rounded, Values gradient, Values 
     float clipped = g[i] * gradient_scale;
     new_m[i] = beta1 * m[i] + (1 - beta1) * clipped;
     new_v[i] = beta2 * v[i] + (1 - beta2) * clipped * clipped;
-    new_w[i] = w[i] - rate * (__fdividef(new_m[i] * unbias1, sqrtf(new_v[i] * unbias2) + epsilon) + decay * w[i]);
+    new_w[i] = w[i] - rate * (new_m[i] / correction1 / (sqrtf(new_v[i] / correction2) + epsilon) + decay * w[i]);
   }
   weights.store(first, left, new_w);
   if (rounded.exists()) rounded.store(first, left, new_w);

@@ -47,17 +47,12 @@ INLINE void start_copy(uint32_t to, const void* from, bool exists) {
   }
 }
 
-// Ends a group of this thread's copies.
-INLINE void group_copies() { asm volatile("cp.async.commit_group;"); }
-
-// Waits for all but the LATER groups that were ended last, and then for the whole block. Warps may call it from different places.
-template <int LATER>
-INLINE void await_copies() {
-  asm volatile("cp.async.wait_group %0;" ::"n"(LATER) : "memory");
+// Waits for this thread's copies.
+INLINE void finish_copies() {
+  asm volatile("cp.async.wait_all;" ::: "memory");
 #if __CUDA_ARCH__ == 900
   asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 #endif
-  asm volatile("bar.sync 0;" ::: "memory");
 }
 
 // Loads four 8x8 matrices. Each lane gives the address of one row.

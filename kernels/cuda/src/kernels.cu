@@ -7,7 +7,6 @@
 #include "attend.cuh"
 #include "attend_back.cuh"
 #include "elementwise.cuh"
-#include "rotate.cuh"
 #include "rows.cuh"
 #include "sample.cuh"
 #include "score.cuh"

@@ -1,7 +1,7 @@
 // Products with a tile, a warp at a time. Each is over when it returns.
 #pragma once
 
-constexpr bool HOPPER = false;
+constexpr int TEAM_ROWS = 16;
 
 // Where a piece of the first 16 columns lies so many times 16 further on.
 INLINE uint32_t along(uint32_t piece, int steps) { return (piece ^ steps % 4 * 32) + steps / 4 * PANEL_BYTES; }

@@ -2,7 +2,7 @@
 // The stand-in cannot run this file. The self-check holds it to the reference.
 #pragma once
 
-constexpr bool HOPPER = true;
+constexpr int TEAM_ROWS = 64;
 
 // Says where a tile's part starts, that each eight rows take 1,024 bytes, and that they are shuffled as in piece_at.
 INLINE uint64_t describe(uint32_t tile, int offset) {

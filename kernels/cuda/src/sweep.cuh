@@ -13,13 +13,8 @@ struct alignas(16) Query {
   int row, position, slot, unused;
 };
 
-struct alignas(8) Stretch {
-  int position, count;
-};
-
-struct KeyTile {
-  int rows[4];
-  Stretch keys;
+struct alignas(8) KeyTile {
+  int rows[4], position, count;
 };
 
 struct alignas(8) Item {
@@ -32,35 +27,29 @@ INLINE const T* list_of(const int* plan, int number) { return (const T*)(plan + 
 
 enum { ITEMS = 4, QUERIES = 0, TILES = 1, MERGES = 2 };  // the items come straight after the places
 
-// A Sweep fetches twins into rings of tiles. The first twin's stay for one step, and the second's for two.
-//
-// A step is products and then arithmetic, and the block meets once in it. On Hopper, half of a wide block is late: it meets the
-// other half after its products and not before them, so that one half has the tensor cores while the other does arithmetic.
+// A Sweep fetches twins into a ring of tiles. The first twin's stay for one step, and the second's for two.
 template <int SIZE, int WARPS>
 struct Sweep {
-  static constexpr bool STAGGERED = HOPPER && WARPS == 8;
-  static constexpr int AHEAD = STAGGERED ? 2 : 1;  // steps
-
   Geometry heads;
   int key_head;
   Twins<SIZE, TILE_ROWS / WARPS> twins;
   Item item;
   const KeyTile* tiles;
-  bool late;
-  int next_row, next_count;  // of the tile to fetch next, which are read a step before they are needed
+  // Of the tile after the one in use: its description is read a step before its rows are.
+  int next_row, next_position, next_count;
+  int position, count;
 
   INLINE Sweep(const int* plan, Geometry heads, const uint16_t* first, const uint16_t* second)
       : heads(heads), key_head(blockIdx.x % heads.keys), twins(first, second, heads.keys, key_head, heads.size) {
     item = at((const Item*)(plan + ITEMS) + blockIdx.x / heads.keys);
     tiles = list_of<KeyTile>(plan, TILES) + item.tile;
-    late = STAGGERED && __shfl_sync(WHOLE_WARP, threadIdx.x / 128, 0);  // the shuffle tells the compiler that a warp agrees
   }
 
-  static INLINE uint32_t first(int step) { return shared_base() + uint32_t(step) % (AHEAD + 1) * TILE_BYTES<SIZE>; }
-  static INLINE uint32_t second(int step) { return shared_base() + (AHEAD + 1 + uint32_t(step) % (AHEAD + 2)) * TILE_BYTES<SIZE>; }
+  static INLINE uint32_t first(int step) { return shared_base() + uint32_t(step) % 2 * TILE_BYTES<SIZE>; }
+  static INLINE uint32_t second(int step) { return shared_base() + (2 + uint32_t(step) % 3) * TILE_BYTES<SIZE>; }
 
   // Decoding often has rows for one warp only. Asking in other kernels would cost more than it saves.
-  INLINE bool has_rows() const { return WARPS > 4 || HOPPER || threadIdx.x / 32 * 16 < item.rows; }
+  INLINE bool has_rows() const { return WARPS > 4 || TEAM_ROWS > 16 || threadIdx.x / 32 * 16 < item.rows; }
 
   // One of this lane's two rows. Its head counts through all the tensor's rows, and is negative if the item has no such row.
   INLINE Query query(const int* plan, int half, int& head) const {
@@ -73,35 +62,26 @@ struct Sweep {
   INLINE void describe(int step) {
     const KeyTile* tile = tiles + min(step, item.tiles - 1);
     next_row = at(tile->rows + twins.warp_row() / 16);
-    next_count = at(&tile->keys.count);
+    next_position = at(&tile->position), next_count = at(&tile->count);
   }
 
   INLINE void fetch(int step) {
     if (step < item.tiles) twins.start(first(step), second(step), next_row + twins.warp_row() % 16, next_count);
-    group_copies();
+    position = next_position, count = next_count;
     describe(step + 1);
   }
 
-  INLINE void begin() {
-    describe(0);
-    EACH(step, AHEAD) fetch(step);
-  }
+  INLINE void begin() { describe(0), fetch(0); }
 
-  INLINE Stretch before_products(int step) const {
-    if (!late || step == 0) await_copies<AHEAD - 1>();
-    return at(&tiles[step].keys);
-  }
-
-  INLINE void among_products(int step) { fetch(step + AHEAD); }
-
-  INLINE void after_products(int step) const {
-    if (late && step + 1 < item.tiles) await_copies<AHEAD - 1>();
+  // Waits for a step's tiles, and says how many of their keys each of two queries sees.
+  INLINE void arrive(const int (&positions)[2], int (&seen)[2]) const {
+    EACH(half, 2) seen[half] = min(count, positions[half] - position + 1);
+    finish_copies();
+    __syncthreads();
   }
 };
 
-INLINE void hide_unseen(float (&scores)[32], Stretch keys, const int (&positions)[2]) {
-  int seen[2];
-  EACH(half, 2) seen[half] = min(keys.count, positions[half] - keys.position + 1);
+INLINE void hide_unseen(float (&scores)[32], const int (&seen)[2]) {
   if (min(seen[0], seen[1]) >= TILE_ROWS) return;
   EACH(i, 32) if (i / 4 * 8 + i % 2 >= seen[i / 2 % 2] - column_of(0)) scores[i] = -INFINITY;
 }

@@ -69,7 +69,7 @@ INLINE void round_pairs(uint32_t (&pairs)[16], const float (&values)[32]) {
 }
 
 // Both files define:
-//   HOPPER                          whether the four warps multiply as one, and go on meanwhile
+//   TEAM_ROWS                       the rows that must take part in a product together
 //   start_scores(scores, a, tile)   scores = a·tileᵀ, where a is pairs or a tile
 //   start_weigh(sums, pairs, tile)  sums += pairs·tile
 //   finish<LATER>(result)           waits for all but the LATER products that were started last

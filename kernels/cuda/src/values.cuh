@@ -32,9 +32,6 @@ struct Values {
 
   INLINE bool exists() const { return bits != 0; }
   INLINE bool narrow() const { return bits & 1; }
-  // These tell the compiler a type that is known, which saves registers.
-  INLINE Values as_bfloat16() const { return {bits | 1}; }
-  INLINE Values as_float32() const { return {bits & ~1ull}; }
   INLINE uint64_t address(int64_t index) const { return (bits & ~1ull) + (index << (narrow() ? 1 : 2)); }
 
   // Only count values exist from index on, which may be none. The rest are 0.

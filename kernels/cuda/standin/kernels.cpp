@@ -78,9 +78,6 @@ T shuffle(T value, unsigned from) {
 }
 
 template <class T>
-T __shfl_sync(uint32_t, T value, int lane) { return shuffle(value, lane); }
-
-template <class T>
 T __shfl_xor_sync(uint32_t, T value, int mask) { return shuffle(value, threadIdx.x % 32 ^ mask); }
 
 template <class T>
@@ -98,18 +95,9 @@ void start_copy(uint32_t to, const void* from, bool exists) {
   standin::copies().push_back({target, exists ? standin::reach(from, BYTES, BYTES) : nullptr, BYTES});
 }
 
-void group_copies() { standin::copies().push_back({}); }
-
-template <int LATER>
-void await_copies() {
-  std::vector<standin::Copy>& all = standin::copies();
-  size_t end = all.size();
-  for (int groups = 0; end > 0 && (all[end - 1].to || groups++ < LATER);) end--;
-  for (size_t i = 0; i < end; i++) {
-    if (standin::Copy c = all[i]; c.to) c.from ? memcpy(c.to, c.from, c.bytes) : memset(c.to, 0, c.bytes);
-  }
-  all.erase(all.begin(), all.begin() + end);
-  standin::meet_block();
+void finish_copies() {
+  for (standin::Copy c : standin::copies()) c.from ? memcpy(c.to, c.from, c.bytes) : memset(c.to, 0, c.bytes);
+  standin::copies().clear();
 }
 
 template <bool TRANSPOSED>

@@ -11,7 +11,7 @@ struct Dimensions {
   unsigned x, y, z;
 };
 
-// A Copy to shared memory lands only when its thread waits for it. One with no target ends a group.
+// A Copy to shared memory lands only when its thread waits for it.
 struct Copy {
   void* to;
   const void* from;  // null for zeros
