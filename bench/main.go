@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"time"
 
+	"skillslate/bench/side"
 	"skillslate/results/table"
 )
 
@@ -93,11 +94,7 @@ func number(value float64) string {
 	return fmt.Sprintf("%.2f", value)
 }
 
-func check(err error) {
-	if err != nil {
-		log.Fatal(err)
-	}
-}
+var check = side.Check
 
 // A usage is what one command took.
 type usage struct {
@@ -120,6 +117,18 @@ func peakMegabytes(ended *exec.Cmd) float64 {
 }
 
 func harness(args ...string) usage { return measure(exec.Command(harnessPath, args...)) }
+
+// inTurns times the harness and a peer's script by turns, has agree check each pair of outputs, and returns the median seconds.
+func inTurns(args, script []string, agree func(ours, peers string)) (ours, peer float64) {
+	const rounds = 7
+	var ourTimes, peerTimes []float64
+	for range rounds {
+		our, theirs := harness(args...), measure(exec.Command(python.path(), script...))
+		agree(our.stdout, theirs.stdout)
+		ourTimes, peerTimes = append(ourTimes, our.seconds), append(peerTimes, theirs.seconds)
+	}
+	return side.Median(ourTimes), side.Median(peerTimes)
+}
 
 func startUp(string) []row {
 	cold, warm := harness("sandbox", "exec", "true"), harness("sandbox", "exec", "true")

@@ -8,11 +8,9 @@ import (
 	"log"
 	"math"
 	"math/rand/v2"
-	"os/exec"
 	"path/filepath"
 	"slices"
 
-	"skillslate/bench/side"
 	"skillslate/results/record"
 	"skillslate/results/score"
 	"skillslate/results/store"
@@ -20,20 +18,13 @@ import (
 
 // reportSpeed times whole processes, in turns and with the file in the page cache.
 func reportSpeed(scratch string) []row {
-	const rounds = 7
 	dir, repeats := filepath.Join(scratch, "report"), 116
 	if *small {
 		repeats = 2
 	}
 	trials := writeLargeRun(dir, repeats)
-	var ours, peers []float64
-	for range rounds {
-		our := harness("report", dir, "--format", "json")
-		peer := measure(exec.Command(python.path(), "bench/testdata/report.py", filepath.Join(dir, "trials.jsonl")))
-		sameFigures(our.stdout, peer.stdout)
-		ours, peers = append(ours, our.seconds), append(peers, peer.seconds)
-	}
-	return []row{against(fmt.Sprintf("report on %d trials, s; json and NumPy", trials), side.Median(ours), side.Median(peers), 10)}
+	ours, peer := inTurns([]string{"report", dir, "--format", "json"}, []string{"bench/testdata/report.py", filepath.Join(dir, "trials.jsonl")}, sameFigures)
+	return []row{against(fmt.Sprintf("report on %d trials, s; json and NumPy", trials), ours, peer, 10)}
 }
 
 // writeLargeRun repeats the trials of a real run, in the order that eval has them, with the outcomes and counts of a model that varies.

@@ -6,32 +6,25 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
-	"skillslate/bench/side"
 	"skillslate/tasks/builtin/library"
 )
 
 // skillSearch times whole processes, loading included, in turns and with the files in the page cache.
 func skillSearch(scratch string) []row {
-	const rounds = 7
 	dir, count := filepath.Join(scratch, "library"), 20_000
 	if *small {
 		count = 200
 	}
 	wanted, query := writeLibrary(dir, count)
-	var ours, peers []float64
-	for range rounds {
-		our := harness("skills", "search", dir, query, "--format", "csv")
-		peer := measure(exec.Command(python.path(), "bench/testdata/bm25.py", dir, query))
-		if !strings.Contains(our.stdout, wanted) || !strings.Contains(peer.stdout, wanted) {
-			log.Fatalf("%s is not among the best:\n%s\n%s", wanted, our.stdout, peer.stdout)
+	ours, peer := inTurns([]string{"skills", "search", dir, query, "--format", "csv"}, []string{"bench/testdata/bm25.py", dir, query}, func(ours, peers string) {
+		if !strings.Contains(ours, wanted) || !strings.Contains(peers, wanted) {
+			log.Fatalf("%s is not among the best:\n%s\n%s", wanted, ours, peers)
 		}
-		ours, peers = append(ours, our.seconds), append(peers, peer.seconds)
-	}
-	return []row{against(fmt.Sprintf("search of %d skills, s; rank_bm25", count), side.Median(ours), side.Median(peers), 10)}
+	})
+	return []row{against(fmt.Sprintf("search of %d skills, s; rank_bm25", count), ours, peer, 10)}
 }
 
 // writeLibrary makes skills of the mean size of 1,302 from the community, and returns one's name and a query for it.
