@@ -73,7 +73,7 @@ func (a *attention) fits(queries, keys []kernels.Tensor) bool {
 }
 
 func (d *Device) kernelsFor(a *attention) attentionKernels {
-	return d.functions.attention[ceilDiv(a.Size, 64)*64]
+	return d.functions.attention[kernels.CeilDiv(a.Size, 64)*64]
 }
 
 func (d *Device) whole(a *attention) *work {
@@ -94,7 +94,7 @@ func (d *Device) Attend(y, logSums, q, k, v, p kernels.Tensor) {
 		}
 		d.launch(kernel, blocks(w.Items*a.Keys, 2*rows), raw(d.out(y)), d.out(logSums), d.out(parts), d.out(partSums),
 			raw(d.in(q)), raw(d.in(k)), raw(d.in(v)), d.address(w.list), a.geometry())
-		d.launch(d.functions.merge, driver.Grid{X: w.Merges, Y: ceilDiv(eights(q.Cols), 128), Threads: 128},
+		d.launch(d.functions.merge, driver.Grid{X: w.Merges, Y: kernels.CeilDiv(eights(q.Cols), 128), Threads: 128},
 			d.out(y), d.in(parts), d.in(partSums), d.address(w.list), a.geometry())
 		d.Free(parts)
 		d.Free(partSums)

@@ -98,9 +98,9 @@ func (*Device) Traits() kernels.Traits {
 	return kernels.Traits{Operands: kernels.BFloat16, Dedicated: true, MaxWidth: 8 * maxThreads, MaxHead: 128, HeadStep: 8}
 }
 
-// Finish waits for the work that has been queued, and returns any fault. A lack of memory is returned once, and spoils only
+// finish waits for the work that has been queued, and returns any fault. A lack of memory is returned once, and spoils only
 // the results that came after it.
-func (d *Device) Finish() error {
+func (d *Device) finish() error {
 	err := d.Wait()
 	if err != nil {
 		err = fmt.Errorf("%s failed: %w", d, err)
@@ -121,12 +121,10 @@ func (d *Device) launch(k driver.Kernel, grid driver.Grid, arguments ...uint64) 
 func blocks(count, threads int) driver.Grid { return driver.Grid{X: count, Y: 1, Threads: threads} }
 
 // threads is a grid of at least so many.
-func threads(count int) driver.Grid { return blocks(ceilDiv(count, usualThreads), usualThreads) }
+func threads(count int) driver.Grid { return blocks(kernels.CeilDiv(count, usualThreads), usualThreads) }
 
 // eights is how many threads take so many values.
-func eights(count int) int { return ceilDiv(count, 8) }
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
+func eights(count int) int { return kernels.CeilDiv(count, 8) }
 
 func float(value float32) uint64 { return uint64(math.Float32bits(value)) }
 

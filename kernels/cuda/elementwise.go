@@ -36,7 +36,7 @@ func (d *Device) GateBack(gate, up, dy kernels.Tensor) {
 // SumSquares implements [kernels.Device].
 func (d *Device) SumSquares(tensors []kernels.Tensor) (sum float64, _ error) {
 	const mostParts, mostTensors = 512, 4096
-	partsOf := func(t kernels.Tensor) int { return min(ceilDiv(size(t), 32*usualThreads), mostParts) }
+	partsOf := func(t kernels.Tensor) int { return min(kernels.CeilDiv(size(t), 32*usualThreads), mostParts) }
 	for some := range slices.Chunk(tensors, mostTensors) {
 		count := 0
 		for _, t := range some {

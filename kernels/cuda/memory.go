@@ -113,7 +113,7 @@ func upload[T any](d *Device, list []T) heap.Block {
 func download[T any](d *Device, into []T, queue func(address uint64)) error {
 	staged, address := d.Stage(len(bytesOf(into)))
 	queue(address)
-	err := d.Finish()
+	err := d.finish()
 	copy(bytesOf(into), staged)
 	return err
 }

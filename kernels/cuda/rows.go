@@ -93,17 +93,17 @@ func (d *Device) group(x *index) {
 // addRows gives a block fewer columns as its group has more rows, of which there are about width.
 func (d *Device) addRows(table, x kernels.Tensor, groups, order uint64, count, width int) {
 	lanes := max(usualThreads/plan.Steady(width), 2)
-	grid := driver.Grid{X: count, Y: ceilDiv(eights(x.Cols), lanes), Threads: usualThreads}
+	grid := driver.Grid{X: count, Y: kernels.CeilDiv(eights(x.Cols), lanes), Threads: usualThreads}
 	d.launch(d.functions.addRows, grid, d.out(table), d.in(x), groups, order, uint64(x.Rows), uint64(x.Cols), uint64(lanes))
 }
 
 // normGrid gives each row so many lanes.
 func normGrid(x kernels.Tensor) (grid driver.Grid, lanes int) {
 	if lanes = plan.Steady(eights(x.Cols)); lanes > 32 {
-		lanes = ceilDiv(eights(x.Cols), 32) * 32
+		lanes = kernels.CeilDiv(eights(x.Cols), 32) * 32
 	}
 	together := max(usualThreads/lanes, 1)
-	return blocks(ceilDiv(x.Rows, together), together*lanes), lanes
+	return blocks(kernels.CeilDiv(x.Rows, together), together*lanes), lanes
 }
 
 // Norm implements [kernels.Device].

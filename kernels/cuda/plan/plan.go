@@ -21,8 +21,6 @@ type Plan struct {
 	Items, Merges, Slots int
 }
 
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
-
 // Steady rounds a count up to a power of 2, so that it is the same from one step of decoding to the next.
 func Steady(count int) int {
 	if count == 0 {

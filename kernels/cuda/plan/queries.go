@@ -106,7 +106,7 @@ func (s Sweep) Plan(runs []kernels.Run) Plan {
 	l := layout{Sweep: s, piece: s.pieceTiles(spans)}
 	for _, sp := range spans {
 		for _, m := range sp.members {
-			m.pieces += ceilDiv(len(sp.tiles), l.piece)
+			m.pieces += kernels.CeilDiv(len(sp.tiles), l.piece)
 		}
 	}
 	for _, m := range members {
@@ -126,9 +126,9 @@ func (s Sweep) Plan(runs []kernels.Run) Plan {
 func (s Sweep) pieceTiles(spans []span) int {
 	work := 0
 	for _, sp := range spans {
-		work += ceilDiv(sp.queries()*s.group(), s.Rows) * len(sp.tiles) * s.Keys
+		work += kernels.CeilDiv(sp.queries()*s.group(), s.Rows) * len(sp.tiles) * s.Keys
 	}
-	return max(leastPiece, ceilDiv(work, max(s.Blocks, 1)))
+	return max(leastPiece, kernels.CeilDiv(work, max(s.Blocks, 1)))
 }
 
 type layout struct {
@@ -156,12 +156,12 @@ func (l *layout) add(sp span) {
 			}
 			l.queries = words(l.queries, m.queries.First+i, m.position+i, slot, 0)
 		}
-		m.piecesCut += ceilDiv(len(sp.tiles), l.piece)
+		m.piecesCut += kernels.CeilDiv(len(sp.tiles), l.piece)
 	}
 	for _, t := range sp.tiles {
 		l.tiles = append(append(l.tiles, t.rows[:]...), t.position, t.count)
 	}
-	all, pieces := sp.queries()*l.group(), ceilDiv(len(sp.tiles), l.piece)
+	all, pieces := sp.queries()*l.group(), kernels.CeilDiv(len(sp.tiles), l.piece)
 	for row := 0; row < all; row += l.Rows {
 		rows, seen := min(l.Rows, all-row), len(sp.tiles)
 		if m := sp.members[0]; len(sp.members) == 1 && m.pieces == 1 { // with slots, every piece must give a result
