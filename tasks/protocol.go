@@ -13,6 +13,8 @@ type Suite struct {
 	Benchmarks []Benchmark
 
 	Splits bool // its format has other splits than the one for evaluation
+	// Recurring means that its splits are new instances for the same skills, so they share their oracles on purpose.
+	Recurring bool
 	// AsPublished has its trials run and counted as the paper's were.
 	AsPublished bool
 	// Missing names each task that is left out, and what it lacks.
@@ -70,9 +72,9 @@ func (s *Suite) Plan(protocol string, repeats int) ([]Planned, error) {
 	return plan, nil
 }
 
-// DefaultProtocol is 385, unless the suite has neither splits nor a part in it.
+// DefaultProtocol is 385, unless the suite has no part in it and either has no splits or is recurring.
 func (s *Suite) DefaultProtocol() string {
-	if s.Splits || slices.ContainsFunc(s.Benchmarks, func(b Benchmark) bool { return b.In385.Tasks > 0 }) {
+	if s.Splits && !s.Recurring || slices.ContainsFunc(s.Benchmarks, func(b Benchmark) bool { return b.In385.Tasks > 0 }) {
 		return Protocol385
 	}
 	return ProtocolAll

@@ -20,6 +20,11 @@ type Objective interface {
 	Gradient(ctx context.Context, done store.Progress) (record.Step, []record.Trial, error)
 }
 
+// A Reviewer is an objective that adds to a step's curriculum once the update is made.
+type Reviewer interface {
+	Review(ctx context.Context, step *record.Step) error
+}
+
 // A Loop trains a model into a run folder.
 type Loop struct {
 	Objective       Objective
@@ -91,7 +96,12 @@ func (l Loop) step(ctx context.Context, done *store.Progress) (step record.Step,
 			return step, errors.Join(err, l.checkpoint(*done))
 		}
 	}
-	step.Seconds, done.Unlogged = time.Since(start).Seconds(), nil
+	if reviewer, reviews := l.Objective.(Reviewer); reviews {
+		if err := reviewer.Review(ctx, &step); err != nil {
+			return step, errors.Join(err, l.checkpoint(*done))
+		}
+	}
+	step.Seconds, done.Unlogged, done.Curriculum = time.Since(start).Seconds(), nil, step.Curriculum
 	if err = l.Folder.Log(step); err == nil && (done.Step%l.CheckpointEvery == 0 || done.Step == l.Steps) {
 		err = l.checkpoint(*done)
 	}

@@ -75,9 +75,7 @@ func (e Episode) Run(ctx context.Context, start sandbox.Start) (record.Trial, er
 	for _, entry := range e.Task.Slate.Entries {
 		run.trial.Tokens.Preload += entry.Tokens()
 	}
-	if e.Offer.Preload {
-		run.trial.Tokens.Skills = e.Offer.Skills[0].Tokens()
-	}
+	run.trial.Tokens.Skills = e.Offer.preloadedTokens()
 	attempt, err := e.Task.Begin(ctx, start, e.Offer.mounted())
 	if err != nil {
 		return run.trial, err

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -53,6 +54,8 @@ type Offer struct {
 	Skills  []tasks.Entry // in the order shown
 	ReadOne bool          // the prompt asks for one read
 	Preload bool          // the one skill's text is in the prompt
+
+	bodies bool // all are preloaded: see [Bodies]
 }
 
 // Location is where an agent finds a skill.
@@ -73,6 +76,8 @@ func Advertised(s *skill.Skill) string {
 func (o Offer) section() string {
 	if len(o.Skills) == 0 {
 		return ""
+	} else if o.bodies {
+		return o.bodiesSection()
 	}
 	var out strings.Builder
 	element := func(indent, tag, text string) { out.WriteString(indent + "<" + tag + ">" + text + "</" + tag + ">\n") }
@@ -101,10 +106,10 @@ func (o Offer) section() string {
 
 // mounted is the skills that the sandbox has. A preloaded one is there only if its steps need its other files.
 func (o Offer) mounted() []tasks.Entry {
-	if o.Preload {
-		if files, err := o.Skills[0].Files(); err == nil && len(files) == 1 {
-			return nil
-		}
+	if o.bodies {
+		return slices.DeleteFunc(slices.Clone(o.Skills), isOneFile)
+	} else if o.Preload && isOneFile(o.Skills[0]) {
+		return nil
 	}
 	return o.Skills
 }

@@ -30,9 +30,11 @@ func (f *evalFlags) fitCases(suite *tasks.Suite) error {
 		f.conditions = []string{string(eval.Mixed)}
 	}
 	conditions, err := eval.ParseConditions(f.conditions)
-	withholds := func(c eval.Condition) bool { return c == eval.Preload || c == eval.NoSkill || c == eval.NoOracle }
+	withholds := func(c eval.Condition) bool {
+		return slices.Contains([]eval.Condition{eval.Preload, eval.WithSkills, eval.NoSkill, eval.NoOracle}, c)
+	}
 	if slices.ContainsFunc(conditions, withholds) && slices.ContainsFunc(suite.Tasks(), (*tasks.Task).ChoiceOnly) {
-		return errors.New("a case with no check passes by reading its skill, so it cannot run under preload, no-skill or no-oracle")
+		return errors.New("a case with no check passes by reading its skill, so it cannot run under with-skills, preload, no-skill or no-oracle")
 	}
 	return err
 }

@@ -80,7 +80,9 @@ func (f *evalFlags) plan(suite *tasks.Suite) (plan eval.Plan, err error) {
 	if !f.given("protocol") {
 		f.protocol = suite.DefaultProtocol()
 	}
-	if !f.given("condition") && !slices.ContainsFunc(suite.Tasks(), hasChoice) {
+	if !f.given("condition") && suite.Recurring {
+		f.conditions = []string{string(eval.WithSkills), string(eval.NoSkill)}
+	} else if !f.given("condition") && !slices.ContainsFunc(suite.Tasks(), hasChoice) {
 		f.conditions = []string{string(eval.Mixed)}
 	}
 	if plan.Reshuffle = f.episodes.settings.Reshuffle; f.given("repeats") && f.protocol != tasks.ProtocolAll {

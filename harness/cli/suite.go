@@ -143,7 +143,7 @@ func (s *suiteFlags) loadForTraining(modelSuite string) (*tasks.Suite, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := train.Apart(suite.Tasks(), held.Tasks()); err != nil {
+	if err := train.Apart(suite.Tasks(), held.Tasks(), suite.Recurring); err != nil {
 		return nil, fmt.Errorf("%w; use --split %s", err, builtin.Train)
 	}
 	return suite, nil

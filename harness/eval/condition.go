@@ -24,11 +24,13 @@ const (
 	Preload  Condition = "preload"   // the oracle's text, in the prompt
 	NoSkill  Condition = "no-skill"  // none
 	NoOracle Condition = "no-oracle" // all but the oracle
+	// WithSkills puts the body of each of the task's oracles in the prompt, and lists no others.
+	WithSkills Condition = "with-skills"
 )
 
 var (
 	// Conditions lists them all.
-	Conditions = []Condition{Mixed, ReadOne, Router, Oracle, Reranker, Preload, NoSkill, NoOracle}
+	Conditions = []Condition{Mixed, ReadOne, Router, Oracle, Reranker, Preload, NoSkill, NoOracle, WithSkills}
 	// DefaultConditions are the paper's comparison.
 	DefaultConditions = Conditions[:4:4]
 )
@@ -67,12 +69,15 @@ func (c Condition) routed() bool { return c == Router || c == Reranker }
 func (c Condition) offer(slate []tasks.Entry) agent.Offer {
 	isOracle := func(entry tasks.Entry) bool { return entry.Category == record.Oracle }
 	switch c {
-	case Oracle, Preload:
+	case Oracle, Preload, WithSkills:
 		slate = slices.DeleteFunc(slate, func(entry tasks.Entry) bool { return !isOracle(entry) })
 	case NoOracle:
 		slate = slices.DeleteFunc(slate, isOracle)
 	case NoSkill:
 		slate = nil
+	}
+	if c == WithSkills {
+		return agent.Bodies(slate)
 	}
 	return agent.Offer{Skills: slate, ReadOne: c == ReadOne, Preload: c == Preload && len(slate) > 0}
 }

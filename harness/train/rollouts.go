@@ -67,12 +67,12 @@ func Validate(ctx context.Context, runner *eval.Runner, player *eval.Player, con
 	return new(score.Behaviour(trials)), nil
 }
 
-// Apart refuses training tasks that share a name or an oracle with any of the evaluation's.
-func Apart(training, evaluation []*tasks.Task) error {
+// Apart refuses training tasks that share a name with any of the evaluation's, or an oracle unless skills are meant to recur.
+func Apart(training, evaluation []*tasks.Task, recurring bool) error {
 	held := map[string]bool{}
 	marks := func(t *tasks.Task) []string {
 		marks := []string{"the task " + t.Benchmark + "/" + t.ID}
-		if oracle, has := t.Oracle(); has {
+		if oracle, has := t.Oracle(); has && !recurring {
 			marks = append(marks, "the oracle "+oracle.ID)
 		}
 		return marks

@@ -62,6 +62,7 @@ type Step struct {
 	Tokens       int     `json:"tokens"`            // in the loss
 	Skipped      string  `json:"skipped,omitempty"` // why the weights were left as they were
 	*Reinforced
+	*Curriculum
 	Seconds float64 `json:"seconds"`
 }
 

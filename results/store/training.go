@@ -28,6 +28,8 @@ type Progress struct {
 	Updates int `json:"updates"`  // steps that changed the weights
 	Groups  int `json:"groups"`   // prompts drawn
 	MaxRows int `json:"max_rows"` // in one pass, which decides how sums round
+	// Curriculum is that of the latest step that was logged, in a run that has one.
+	Curriculum *record.Curriculum `json:"curriculum,omitempty"`
 	// Unlogged is the latest step, if its update has been made and its validation has not.
 	Unlogged *record.Step `json:"unlogged,omitempty"`
 }

@@ -1,0 +1,89 @@
+// Package skill0 is SKILL0's curriculum: it measures what each skill of a bank is worth to a policy, and withdraws
+// the skills from training under a budget that shrinks.
+//
+// A skill serves the tasks that have it as an oracle. A general one is an oracle of every task.
+package skill0
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"skillslate/results/record"
+	"skillslate/tasks"
+	"skillslate/tasks/skill"
+)
+
+// A File is a skill, and the tasks that it is measured on.
+type File struct {
+	*skill.Skill
+	Tasks []*tasks.Task
+}
+
+// A Bank is files, in the order of their names.
+type Bank []File
+
+// BankOf gathers the tasks' oracles, each with the tasks that it serves. One name must be one skill throughout.
+func BankOf(all []*tasks.Task) (Bank, error) {
+	files := map[string]File{}
+	for _, task := range all {
+		for _, entry := range task.Slate.Entries {
+			if entry.Category != record.Oracle {
+				continue
+			}
+			file, known := files[entry.ID]
+			if !known {
+				file.Skill = entry.Skill
+			} else if err := file.is(entry.Skill, task); err != nil {
+				return nil, err
+			}
+			files[entry.ID] = File{file.Skill, append(file.Tasks, task)}
+		}
+	}
+	var bank Bank
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		bank = append(bank, files[name])
+	}
+	return bank, nil
+}
+
+// is refuses another skill under the file's name, which a task has.
+func (f File) is(other *skill.Skill, task *tasks.Task) error {
+	own, err := f.Digest()
+	if err != nil {
+		return fmt.Errorf("skill %s: %w", f.ID, err)
+	}
+	if theirs, err := other.Digest(); err != nil {
+		return fmt.Errorf("skill %s: %w", f.ID, err)
+	} else if theirs != own {
+		return fmt.Errorf("the skill %s does not recur: the tasks %s and %s have different ones under that name", f.ID, f.Tasks[0].ID, task.ID)
+	}
+	return nil
+}
+
+// Names lists the bank's skills.
+func (b Bank) Names() []string {
+	names := make([]string, len(b))
+	for i, file := range b {
+		names[i] = file.ID
+	}
+	return names
+}
+
+// offering returns a copy of a task that has no skills but these, for the prompt, the catalogue and the sandbox alike.
+func offering(task *tasks.Task, entries ...tasks.Entry) *tasks.Task {
+	narrowed := *task
+	narrowed.Slate = tasks.Slate{Entries: entries, Key: task.Slate.Key}
+	return &narrowed
+}
+
+// Narrow returns the tasks with only those of their oracles that are active.
+func Narrow(all []*tasks.Task, active []string) []*tasks.Task {
+	narrowed := make([]*tasks.Task, len(all))
+	for i, task := range all {
+		narrowed[i] = offering(task, slices.DeleteFunc(slices.Clone(task.Slate.Entries), func(entry tasks.Entry) bool {
+			return entry.Category != record.Oracle || !slices.Contains(active, entry.ID)
+		})...)
+	}
+	return narrowed
+}
