@@ -37,8 +37,8 @@ const maxSlateSize = 1_000_000
 
 func (s *suiteFlags) register(cmd *cobra.Command, split string) {
 	flags := cmd.Flags()
-	flags.StringVar(&s.name, "suite", "", fmt.Sprintf("%s, %s, or the `PATH` of a cases file or of tasks in an outside format "+
-		"(default: the first, or the second for a shipped model or one trained from it)", builtin.Name, builtin.MiniName))
+	flags.StringVar(&s.name, "suite", "", fmt.Sprintf("%s, %s, %s, %s, or the `PATH` of a cases file or of tasks in an outside format "+
+		"(default: the first, or the second for a shipped model or one trained from it)", builtin.Name, builtin.MiniName, builtin.RecurringName, builtin.MiniRecurringName))
 	flags.Uint64Var(&s.seed, "suite-seed", 0, "generates another set of built-in tasks")
 	flags.StringVar(&s.split, "split", split, "eval, validation or train, of a suite that has splits")
 	flags.StringVar(&s.skills, "skills", "", "the library in `DIR`: all the skills of a cases file, or else the relevant and irrelevant ones")
@@ -50,7 +50,10 @@ func (s *suiteFlags) register(cmd *cobra.Command, split string) {
 	s.given = flags.Changed
 }
 
-func (s *suiteFlags) isBuiltin() bool { return s.name == builtin.Name || s.name == builtin.MiniName }
+func (s *suiteFlags) isBuiltin() bool {
+	_, known := builtin.Named(s.name)
+	return known
+}
 
 func (s *suiteFlags) isCases() bool { return !s.isBuiltin() && cases.Holds(s.name) }
 
@@ -98,9 +101,10 @@ func (s *suiteFlags) loadSplit(split string) (*tasks.Suite, error) {
 }
 
 func (s *suiteFlags) loadTasks(split string) (*tasks.Suite, error) {
-	switch {
-	case s.isBuiltin():
-		return builtin.Generate(builtin.Options{Seed: s.seed, Split: split, Terse: s.name == builtin.MiniName, Library: s.library})
+	switch options, isBuiltin := builtin.Named(s.name); {
+	case isBuiltin:
+		options.Seed, options.Split, options.Library = s.seed, split, s.library
+		return builtin.Generate(options)
 	case s.split == wholeSuite && !s.given("split"):
 		return &tasks.Suite{}, nil
 	}

@@ -67,6 +67,8 @@ type Options struct {
 	Split   string
 	Terse   bool
 	Library *skill.Library // for the relevant and irrelevant skills; generated if nil
+
+	Recurring bool // every split has new instances for the same few skills, and no others unless there is a Library
 }
 
 // Generate makes a split of the suite.
@@ -74,6 +76,9 @@ func Generate(options Options) (*tasks.Suite, error) {
 	split := slices.Index(splits[:], options.Split)
 	if split < 0 {
 		return nil, fmt.Errorf("no split %q: use %s, %s or %s", options.Split, Eval, Train, Validation)
+	}
+	if options.Recurring {
+		return generateRecurring(options, split)
 	}
 	if options.Library == nil {
 		options.Library = library.Generate(options.Seed, options.Terse)
@@ -118,11 +123,16 @@ func (d domain) generate(options Options, split int) (benchmark tasks.Benchmark,
 	})
 	for i := 0; err == nil && i < len(benchmark.Tasks); i++ {
 		task := benchmark.Tasks[i]
-		if task.Benchmark, task.Limits = d.name, d.limits; options.Terse {
-			task.Limits.Turns, task.Limits.MaxTokens = terseTurns, terseTokens
-		}
-		task.Slate.Key = tasks.ShuffleKey(options.Split == Train, d.name, task.ID)
+		d.adopt(task, options)
 		err = task.Slate.Fill(options.Library, task.Prompt)
 	}
 	return benchmark, err
+}
+
+// adopt gives a family's task what its domain decides.
+func (d domain) adopt(task *tasks.Task, options Options) {
+	if task.Benchmark, task.Limits = d.name, d.limits; options.Terse {
+		task.Limits.Turns, task.Limits.MaxTokens = terseTurns, terseTokens
+	}
+	task.Slate.Key = tasks.ShuffleKey(options.Split == Train, d.name, task.ID)
 }

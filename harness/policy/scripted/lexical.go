@@ -22,6 +22,9 @@ var Lexical Policy = func(_ policy.Setup, messages []record.Message) []record.Ca
 	}
 	system, task, last := messages[0].Content, messages[1].Content, messages[len(messages)-1]
 	text, _ := between(system, "preloaded_top1_skill")
+	if text == "" {
+		text, _ = between(system, "preloaded_skills")
+	}
 	if last.Role == record.Tool {
 		text = withoutLineNumbers(last.Content)
 	} else if len(messages) == 2 && text == "" {

@@ -42,7 +42,10 @@ func (f *Family) Task(order Order) (*tasks.Task, error) {
 }
 
 func (f *Family) task(order Order, siblings []choice) (*tasks.Task, error) {
-	world := f.Generate(order.stream("world"), f.variant(siblings[0]))
+	return f.taskIn(f.Generate(order.stream("world"), f.variant(siblings[0])), order, siblings)
+}
+
+func (f *Family) taskIn(world Case, order Order, siblings []choice) (*tasks.Task, error) {
 	w := wording{Family: f, order: order, values: world.Values}
 	task := &tasks.Task{
 		ID: order.ID, Family: f.Name, Level: order.Level, Prompt: w.prompt(siblings[0]),

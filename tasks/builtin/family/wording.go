@@ -86,9 +86,8 @@ func (w *wording) assignments(value func(name string) string) string {
 	return strings.Join(lines, "\n")
 }
 
-func (w *wording) entry(name string, c choice) tasks.Entry {
-	v := w.variant(c)
-	var steps []Step
+// steps returns a variant's steps, and all their commands.
+func (w *wording) steps(v Variant) (steps []Step, commands string) {
 	var script strings.Builder
 	for _, step := range w.Steps {
 		// A step whose text comes out empty is not one of this variant's.
@@ -97,9 +96,15 @@ func (w *wording) entry(name string, c choice) tasks.Entry {
 			script.WriteString("\n" + step.Script)
 		}
 	}
-	entry := tasks.Entry{Script: w.assignments(func(name string) string { return sandbox.Quote(w.values[name].Is) }) + script.String()}
+	return steps, script.String()
+}
+
+func (w *wording) entry(name string, c choice) tasks.Entry {
+	v := w.variant(c)
+	steps, script := w.steps(v)
+	entry := tasks.Entry{Script: w.assignments(func(name string) string { return sandbox.Quote(w.values[name].Is) }) + script}
 	if w.order.Terse {
-		entry.Skill = w.terseSkill(name, c, script.String())
+		entry.Skill = w.terseSkill(name, c, script)
 	} else {
 		says, _ := w.phrases(c, func(o Option) string { return o.Says })
 		entry.Skill = skill.New(name, w.render(w.Describe, says), w.body(v, steps), nil)
