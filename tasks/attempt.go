@@ -22,7 +22,14 @@ type Attempt struct {
 	skills  map[string]sandbox.Tree
 	grade   Grade
 	closers []func() error
+	endings []Ending
 }
+
+// An Ending is a task's service that can end the episode, as a game does once it is won or lost.
+type Ending interface{ Over() bool }
+
+// Over reports whether a service has ended the episode.
+func (a *Attempt) Over() bool { return slices.ContainsFunc(a.endings, Ending.Over) }
 
 // ErrCannotRun marks the error of a task with obstacles, which trying again does not mend.
 var ErrCannotRun = errors.New("the task cannot be run")
@@ -60,6 +67,11 @@ func (t *Task) Begin(ctx context.Context, start sandbox.Start, offered []Entry) 
 // Open starts the agent's sandbox, with the skills on offer.
 func (a *Attempt) Open(ctx context.Context, spec sandbox.Spec) error {
 	spec.ReadOnly = a.skills
+	for _, service := range spec.Services {
+		if ending, ends := service.(Ending); ends {
+			a.endings = append(a.endings, ending)
+		}
+	}
 	box, err := a.Start(ctx, spec)
 	if err != nil {
 		return fmt.Errorf("starting the sandbox: %w", err)

@@ -11,6 +11,7 @@ type Scripts struct {
 	// Service, if the task has one, is the files of ServiceDir. ServiceScript runs it there, and Ready succeeds once it answers.
 	Service sandbox.Tree
 	Ready   string
+	Secret  bool // the service knows answers, so it has a container of its own, on the agent's network
 }
 
 // Where a container has the service of its [Scripts].

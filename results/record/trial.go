@@ -29,7 +29,7 @@ type Stop string
 
 // The ends of an episode.
 const (
-	Finished        Stop = "finished" // two replies in a row with no call
+	Finished        Stop = "finished" // two replies in a row with no call, or the end of a game
 	TurnLimit       Stop = "turn_limit"
 	TimeLimit       Stop = "time_limit"
 	Repetition      Stop = "repetition"
