@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"skillslate/harness/policy"
 	"skillslate/harness/policy/wire"
 	"skillslate/results/record"
 )
@@ -43,13 +44,29 @@ func (e *Endpoint) ProbeAsk(ctx context.Context, q Question) error {
 
 // Ask returns the model's reply to the whole of a question.
 func (e *Endpoint) Ask(ctx context.Context, q Question) (record.Message, error) {
+	reply, err := e.Answer(ctx, q)
+	return reply.Message, err
+}
+
+// Answer is [Endpoint.Ask] with the tokens that the reply took.
+func (e *Endpoint) Answer(ctx context.Context, q Question) (policy.Reply, error) {
 	request := e.askRequest(q)
 	answer, _, err := e.client.complete(ctx, request)
 	if err == nil {
 		_, err = e.guard.check(ctx, e.client, request, answer.Usage.PromptTokens, measure{})
 	}
 	if err != nil {
-		return record.Message{}, err
+		return policy.Reply{}, err
 	}
-	return answer.message(), nil
+	return policy.Reply{Message: answer.message(), PromptTokens: answer.Usage.PromptTokens, CompletionTokens: answer.Usage.CompletionTokens}, nil
+}
+
+// AskSettings is [Endpoint.Settings] for questions like this one.
+func (e *Endpoint) AskSettings(q Question) map[string]string {
+	sampling, settings := e.askRequest(q), e.Settings()
+	delete(sampling, "messages")
+	delete(sampling, "response_format")
+	delete(settings, "tools")
+	settings["sampling"] = e.client.redact.Replace(record.JSON(sampling))
+	return settings
 }

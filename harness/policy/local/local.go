@@ -21,6 +21,8 @@ type Policy struct {
 	Format
 	Sampler *sampler.Sampler
 	Draw    kernels.Draw
+	// Opening is written for the model at the start of its reply, and is no part of the message. It suits a chat of one turn.
+	Opening string
 	// Stream, if set, is given a reply's text as it comes, in whole characters, with its reasoning and without its end token.
 	// thinking says that the prompt has opened the reasoning already.
 	Stream func(text string, thinking bool)
@@ -44,6 +46,7 @@ func (c *conversation) Reply(ctx context.Context, messages []record.Message) (re
 	if err != nil {
 		return reply, policy.Refusef("%v", err)
 	}
+	prompt += c.Opening
 	if c.history.rewrite(prompt, c.tokenizer); len(c.history.tokens) == 0 {
 		return reply, policy.Refusef("the chat template gives an empty prompt")
 	}

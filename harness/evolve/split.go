@@ -1,0 +1,70 @@
+package evolve
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
+	"slices"
+)
+
+// A Part is a share of the items with its own use.
+type Part int
+
+// The parts. The optimiser sees the first, the gate the second, and the report the third.
+const (
+	Train Part = iota
+	Validation
+	Test
+)
+
+func (p Part) String() string { return [...]string{"train", "validation", "test"}[p] }
+
+func salted(salt, name string) [sha256.Size]byte { return sha256.Sum256([]byte(salt + ":" + name)) }
+
+func bucket(salt, group string) uint64 {
+	hash := salted(salt, group)
+	return binary.BigEndian.Uint64(hash[:]) % 100
+}
+
+// PartOf puts half of all groups in train, and a quarter in each other part. A group's part does not depend on what others there are.
+func PartOf(salt, group string) Part {
+	switch b := bucket(salt, group); {
+	case b < 50:
+		return Train
+	case b < 75:
+		return Validation
+	}
+	return Test
+}
+
+// Balance keeps of each kind as many values as the rarest has: those whose salted ids hash lowest. They stay in their order.
+func Balance[T any](salt string, values []T, item func(T) Item) []T {
+	type ranked struct {
+		hash [sha256.Size]byte
+		at   int
+	}
+	kinds := map[string][]ranked{}
+	for at, value := range values {
+		it := item(value)
+		kinds[it.Kind] = append(kinds[it.Kind], ranked{salted(salt, it.ID), at})
+	}
+	fewest, keep := len(values), make([]bool, len(values))
+	for _, kind := range kinds {
+		fewest = min(fewest, len(kind))
+	}
+	for _, kind := range kinds {
+		if len(kind) > fewest {
+			slices.SortFunc(kind, func(a, b ranked) int { return bytes.Compare(a.hash[:], b.hash[:]) })
+		}
+		for _, r := range kind[:fewest] {
+			keep[r.at] = true
+		}
+	}
+	kept := make([]T, 0, fewest*len(kinds))
+	for at, value := range values {
+		if keep[at] {
+			kept = append(kept, value)
+		}
+	}
+	return kept
+}
