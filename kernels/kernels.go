@@ -24,6 +24,7 @@ const (
 	Weight            // the matrix of a Linear or an embedding, its gradient and its moments
 	Keys              // a paged cache
 	Values            // likewise
+	States            // of recurrent layers, a row for each sequence
 )
 
 // PageRows is the number of tokens in a page of a cache.
@@ -102,7 +103,7 @@ func (u Update) Corrections() (first, second float32) {
 // Shapes that do not fit are a bug, and panic. A device may work ahead of its caller: the operations
 // that return values wait for it, and return any fault that it has met.
 //
-// On the CPU, a row that Linear, Norm, Rotate, Gate, Attend over a cache or Sample gives does not depend on the other rows
+// On the CPU, a row that Linear, Norm, Rotate, Gate, Damp, Attend over a cache or Sample gives does not depend on the other rows
 // of the call, and no result depends on the number of cores. That is what makes a sampled trial reproducible.
 type Device interface {
 	// String names the device for people.
@@ -116,7 +117,7 @@ type Device interface {
 	Index(rows []int32) Tensor
 	// Plan prepares runs for Attend. Between them they have each row of the queries once.
 	Plan(Heads, []Run) Tensor
-	// Free ends a tensor, an index or a plan. It ignores the zero Tensor.
+	// Free ends a tensor, an index, a plan or a chain. It ignores the zero Tensor.
 	Free(Tensor)
 
 	// Write sets whole rows of a tensor of any shape, from row first on, rounding to its type.
@@ -143,9 +144,9 @@ type Device interface {
 	Norm(y, x, weight Tensor, epsilon float32)
 	// NormBack gives the gradient of x, and adds that of the weight to dweight if it exists.
 	NormBack(dx, dweight, dy, x, weight Tensor, epsilon float32, add bool)
-	// Rotate applies RoPE in place to each head of x, pairing each value of a head's first half with one of its second.
-	// Each row of angles has half a head's cosines and then their sines. Rotating back is also the gradient.
-	Rotate(x, angles Tensor, back bool)
+	// Rotate applies RoPE in place to the first angles.Cols values of each head of x, pairing each of their first half with one of
+	// their second. Each row of angles has the pairs' cosines and then their sines. Rotating back is also the gradient.
+	Rotate(x, angles Tensor, headSize int, back bool)
 	// Gate gives y = silu(gate) * up.
 	Gate(y, gate, up Tensor)
 	// GateBack replaces gate and up with their gradients.
@@ -157,6 +158,8 @@ type Device interface {
 	Attend(y, logSums, q, k, v, plan Tensor)
 	// AttendBack gives the gradients of q, and of Plain k and v, where a row that no run lists gets zeros.
 	AttendBack(dq, dk, dv, dy, y, logSums, q, k, v, plan Tensor)
+
+	Recurrent
 
 	// Sample draws a token from each row of logits, and may spoil them. A row with a NaN or +Inf gives a LogProb that is NaN.
 	Sample(logits Tensor, draws []Draw) ([]Pick, error)

@@ -161,10 +161,10 @@ func (Reference) NormBack(dx, dweight, dy, x, weight Tensor, epsilon float32, ad
 }
 
 // Rotate implements [Device].
-func (Reference) Rotate(x, angles Tensor, back bool) {
+func (Reference) Rotate(x, angles Tensor, headSize int, back bool) {
 	half := angles.Cols / 2
 	for i := range x.Rows {
-		for head := range slices.Chunk(row(x, i), angles.Cols) {
+		for head := range slices.Chunk(row(x, i), headSize) {
 			for j := range half {
 				a, b, cos, sin := float64(head[j]), float64(head[half+j]), float64(row(angles, i)[j]), float64(row(angles, i)[half+j])
 				if back {
@@ -176,19 +176,17 @@ func (Reference) Rotate(x, angles Tensor, back bool) {
 	}
 }
 
-func sigmoid(x float32) float64 { return 1 / (1 + math.Exp(-float64(x))) }
-
 // Gate implements [Device].
 func (Reference) Gate(y, gate, up Tensor) {
 	for i, g := range values(gate) {
-		values(y)[i] = float32(float64(g) * sigmoid(g) * float64(values(up)[i]))
+		values(y)[i] = float32(float64(g) * Sigmoid(g) * float64(values(up)[i]))
 	}
 }
 
 // GateBack implements [Device].
 func (Reference) GateBack(gate, up, dy Tensor) {
 	for i, g := range values(gate) {
-		s, d := sigmoid(g), float64(values(dy)[i])
+		s, d := Sigmoid(g), float64(values(dy)[i])
 		values(gate)[i] = float32(d * float64(values(up)[i]) * s * (1 + float64(g)*(1-s)))
 		values(up)[i] = float32(d * float64(g) * s)
 	}

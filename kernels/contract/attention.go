@@ -30,8 +30,13 @@ var trees = map[Size][]tree{
 	},
 }
 
-func attentionCases(size Size, traits kernels.Traits) (cases []testCase) {
-	for _, tree := range trees[size] {
+var wideTrees = map[Size][]tree{
+	Odd:   {{heads(2, 1, 256), 70, []int{2}}, {heads(2, 2, 136), 18, []int{2, 1}}},
+	Large: {{heads(4, 1, 256), 261, []int{70, 1}}},
+}
+
+func attentionCases(trees []tree, traits kernels.Traits) (cases []testCase) {
+	for _, tree := range trees {
 		if traits.Check(1, tree.heads.Size) != nil {
 			tree.heads.Size = traits.HeadStep
 		}

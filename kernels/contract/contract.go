@@ -40,8 +40,24 @@ func Check(device kernels.Device) error {
 // Compare gives two devices the same inputs, and returns the first difference that is over the tolerance.
 // Products' operands are exact in the type that the device rounds them to, so only a rounded result needs more tolerance.
 func Compare(device, standard kernels.Device, size Size, tolerance float64) error {
+	return cmp.Or(CompareCommon(device, standard, size, tolerance), CompareHybrid(device, standard, size, tolerance))
+}
+
+// CompareCommon is the part of Compare that all models need.
+func CompareCommon(device, standard kernels.Device, size Size, tolerance float64) error {
+	cases := slices.Concat(storageCases(size), productCases(size), rowCases(size), attentionCases(trees[size], device.Traits()), tokenCases(size))
+	return compare(cases, device, standard, size, tolerance)
+}
+
+// CompareHybrid is the rest, which [kernels.Traits.Hybrid] readies.
+func CompareHybrid(device, standard kernels.Device, size Size, tolerance float64) error {
+	cases := slices.Concat(attentionCases(wideTrees[size], device.Traits()), recurrentCases(size, device.Traits()))
+	return compare(cases, device, standard, size, tolerance)
+}
+
+func compare(cases []testCase, device, standard kernels.Device, size Size, tolerance float64) error {
 	traits := device.Traits()
-	for _, c := range slices.Concat(storageCases(size), productCases(size), rowCases(size), attentionCases(size, traits), tokenCases(size)) {
+	for _, c := range cases {
 		got, err := c.on(device, size, traits.Operands)
 		if err != nil {
 			return fmt.Errorf("%s on %s: %w", c.name, device, err)

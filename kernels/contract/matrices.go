@@ -155,9 +155,11 @@ func (t *trial) gate(s kernels.Shape) {
 
 func (t *trial) rotate(s kernels.Shape) {
 	head := s.Cols + s.Cols%2
-	x, angles := t.filled(t.operand(plain(s.Rows, 2*head)), 1), t.filled(plain(s.Rows, head), 1)
-	for _, back := range []bool{false, true} {
-		t.Rotate(x, angles, back)
-		t.record("Rotate", x)
+	x := t.filled(t.operand(plain(s.Rows, 2*head)), 1)
+	for _, turned := range []int{head, max(head/8*2, 2)} {
+		for _, back := range []bool{false, true} {
+			t.Rotate(x, t.filled(plain(s.Rows, turned), 1), head, back)
+			t.record("Rotate", x)
+		}
 	}
 }

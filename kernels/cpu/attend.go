@@ -91,7 +91,7 @@ func (l *look) mix(c, weights, t *matrix, p *piece, ahead []float32) {
 // inPanels returns a Plain tensor's copy with the layout of Keys.
 func (d *Device) inPanels(t kernels.Tensor) kernels.Tensor {
 	out := d.New(kernels.Shape{Rows: t.Rows, Cols: t.Cols, Use: kernels.Weight})
-	d.crew.each(ceilDiv(t.Rows, width), 8*t.Cols, func(_ *scratch, i int) {
+	d.crew.each(kernels.CeilDiv(t.Rows, width), 8*t.Cols, func(_ *scratch, i int) {
 		d.transpose(values(out)[i*width*t.Cols:], values(t)[i*width*t.Cols:], t.Cols, cut(t.Rows, width, i).Count, t.Cols)
 	})
 	return out

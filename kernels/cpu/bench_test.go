@@ -32,7 +32,7 @@ func (d *Device) filled(s kernels.Shape) kernels.Tensor {
 	}
 	if s.Type == kernels.BFloat16 {
 		for i := range s.Rows {
-			setRow(t, i, slices.Repeat(numbers, ceilDiv(s.Cols, len(numbers)))[:s.Cols])
+			setRow(t, i, slices.Repeat(numbers, kernels.CeilDiv(s.Cols, len(numbers)))[:s.Cols])
 		}
 	}
 	return t
@@ -146,7 +146,7 @@ func BenchmarkAttendDecoding(b *testing.B) {
 			rows += prefix.Count
 			for i := range branches {
 				run := kernels.Run{Queries: kernels.Range{First: len(runs), Count: 1}, Keys: []kernels.Range{prefix}}
-				for j := range ceilDiv(c.branch, page) {
+				for j := range kernels.CeilDiv(c.branch, page) {
 					run.Keys = append(run.Keys, kernels.Range{First: rows + (j*branches+i)*page, Count: cut(c.branch, page, j).Count})
 				}
 				runs = append(runs, run)

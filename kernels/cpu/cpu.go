@@ -99,6 +99,4 @@ func require(fits bool, operation string) {
 	}
 }
 
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
-
-func roundUp(a, b int) int { return ceilDiv(a, b) * b }
+func roundUp(a, b int) int { return kernels.CeilDiv(a, b) * b }

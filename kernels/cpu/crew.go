@@ -5,6 +5,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"skillslate/kernels"
 )
 
 const (
@@ -67,7 +69,7 @@ func (c *crew) each(count, cycles int, run func(s *scratch, i int)) {
 
 // split is each for stretches of items. Their ends vary from call to call.
 func (c *crew) split(count, cycles int, run func(s *scratch, from, to int)) {
-	grain := ceilDiv(minShare, max(cycles, 1))
+	grain := kernels.CeilDiv(minShare, max(cycles, 1))
 	if c.helpers == 0 || count < 2*grain {
 		run(&c.own, 0, count)
 		return

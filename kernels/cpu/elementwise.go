@@ -11,7 +11,7 @@ const stretch = 2048
 
 // sweep covers n values in stretches. Sixteen of them take about so many cycles.
 func (d *Device) sweep(n, cycles int, run func(at, count int)) {
-	d.crew.each(ceilDiv(n, stretch), cycles*stretch/width, func(_ *scratch, i int) { run(i*stretch, min(stretch, n-i*stretch)) })
+	d.crew.each(kernels.CeilDiv(n, stretch), cycles*stretch/width, func(_ *scratch, i int) { run(i*stretch, min(stretch, n-i*stretch)) })
 }
 
 // Zero implements [kernels.Device].
@@ -45,6 +45,18 @@ func (d *Device) GateBack(gate, up, dy kernels.Tensor) {
 	d.sweep(len(values(dy)), 24, func(at, n int) { d.set.GateBack(&values(gate)[at], &values(up)[at], &values(dy)[at], n) })
 }
 
+// Damp implements [kernels.Device].
+func (d *Device) Damp(y, gate, x kernels.Tensor) {
+	require(alike(y, gate, x), "Damp")
+	d.sweep(len(values(y)), 20, func(at, n int) { d.set.Damp(&values(y)[at], &values(gate)[at], &values(x)[at], n) })
+}
+
+// DampBack implements [kernels.Device].
+func (d *Device) DampBack(gate, dy, x kernels.Tensor) {
+	require(alike(gate, dy, x), "DampBack")
+	d.sweep(len(values(dy)), 24, func(at, n int) { d.set.DampBack(&values(gate)[at], &values(dy)[at], &values(x)[at], n) })
+}
+
 // AdamW implements [kernels.Device].
 func (d *Device) AdamW(w, gradient, mean, variance kernels.Tensor, u kernels.Update) {
 	require(alike(w, gradient, mean, variance), "AdamW")
@@ -65,7 +77,7 @@ func (d *Device) SumSquares(tensors []kernels.Tensor) (sum float64, _ error) {
 			whole -= t.Rows % width
 		}
 		all := values(t)[:whole*t.Cols]
-		parts := make([]float32, ceilDiv(len(all), stretch))
+		parts := make([]float32, kernels.CeilDiv(len(all), stretch))
 		d.sweep(len(all), 4, func(at, n int) { parts[at/stretch] = d.set.Dot(&all[at], &all[at], n) })
 		for i := whole; i < t.Rows; i++ {
 			rest := d.crew.own.floats(0, t.Cols)
@@ -95,7 +107,7 @@ func (d *Device) Norm(y, x, weight kernels.Tensor, epsilon float32) {
 // NormBack implements [kernels.Device]. The weight's gradient is summed over fixed groups of rows, and then over the groups.
 func (d *Device) NormBack(dx, dweight, dy, x, weight kernels.Tensor, epsilon float32, add bool) {
 	const group = 64
-	n, groups := x.Cols, ceilDiv(x.Rows, group)
+	n, groups := x.Cols, kernels.CeilDiv(x.Rows, group)
 	require(plain(x, dx.Rows, dx.Cols) && alike(x, dx, dy) && plain(weight, 1, n) && (!dweight.Exists() || alike(weight, dweight)), "NormBack")
 	sums := d.New(kernels.Shape{Rows: groups, Cols: n})
 	defer d.Free(sums)
@@ -125,15 +137,15 @@ func (d *Device) NormBack(dx, dweight, dy, x, weight kernels.Tensor, epsilon flo
 }
 
 // Rotate implements [kernels.Device].
-func (d *Device) Rotate(x, angles kernels.Tensor, back bool) {
-	require(plain(x, angles.Rows, x.Cols) && plain(angles, x.Rows, angles.Cols&^1) && x.Cols%angles.Cols == 0, "Rotate")
+func (d *Device) Rotate(x, angles kernels.Tensor, headSize int, back bool) {
+	require(plain(x, angles.Rows, x.Cols) && plain(angles, x.Rows, angles.Cols&^1) && x.Cols%headSize == 0 && angles.Cols <= headSize, "Rotate")
 	half, sign := angles.Cols/2, float32(1)
 	if back {
 		sign = -1
 	}
 	d.crew.each(x.Rows, x.Cols, func(_ *scratch, i int) {
 		heads, turn := row(x, i), row(angles, i)
-		for at := 0; at < len(heads); at += 2 * half {
+		for at := 0; at < len(heads); at += headSize {
 			d.set.Rotate(&heads[at], &heads[at+half], &turn[0], &turn[half], half, sign)
 		}
 	})

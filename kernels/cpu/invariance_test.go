@@ -47,7 +47,7 @@ func TestARowDoesNotDependOnItsBatch(t *testing.T) {
 			d.Linear(y, x, w, false)
 			d.Linear(y, x, w, true)
 			d.Norm(z, y, scales, 1e-5)
-			d.Rotate(y, z, false)
+			d.Rotate(y, z, out, false)
 			d.Gate(y, z, y)
 			result := slices.Clone(values(y))
 			picks, _ := d.Sample(y, slices.Repeat([]kernels.Draw{{Temperature: 9, TopP: 0.9, Luck: 0.4}}, x.Rows))
@@ -80,7 +80,7 @@ func attendInRuns(d *Device, h kernels.Heads, q, k, v []float32, pages []int, ne
 	for from := 0; from < tokens; {
 		to := min(next(from), tokens)
 		run := kernels.Run{Queries: kernels.Range{First: from, Count: to - from}}
-		for i := range ceilDiv(to, page) {
+		for i := range kernels.CeilDiv(to, page) {
 			run.Keys = append(run.Keys, kernels.Range{First: pages[i] * page, Count: cut(to, page, i).Count})
 		}
 		runs, from = append(runs, run), to
@@ -97,7 +97,7 @@ func TestAttentionDoesNotDependOnRunsOrPages(t *testing.T) {
 		h.Queries = h.Keys * (1 + random.IntN(3))
 		tokens := rapid.IntRange(1, pieceKeys+40).Draw(t, "tokens")
 		q, k, v := noise(random, tokens*h.Queries*h.Size), noise(random, tokens*h.Keys*h.Size), noise(random, tokens*h.Keys*h.Size)
-		pages := random.Perm(ceilDiv(tokens, kernels.PageRows) + 1)
+		pages := random.Perm(kernels.CeilDiv(tokens, kernels.PageRows) + 1)
 		ordered := slices.Sorted(slices.Values(pages))
 		whole := attendInRuns(d, h, q, k, v, ordered, func(int) int { return tokens })
 		longest := rapid.IntRange(1, 40).Draw(t, "longest run")

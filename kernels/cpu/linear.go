@@ -47,22 +47,24 @@ func cut(total, size, i int) kernels.Range {
 }
 
 // evenly returns the size, a multiple of unit, that cuts a total into as few ranges as limit does.
-func evenly(total, limit, unit int) int { return roundUp(ceilDiv(total, ceilDiv(total, limit)), unit) }
+func evenly(total, limit, unit int) int {
+	return roundUp(kernels.CeilDiv(total, kernels.CeilDiv(total, limit)), unit)
+}
 
 // blocking returns the size of a block that suits the caches and leaves several for each core.
 func (d *Device) blocking(p *product, limit limits, depth int) (rows, panels int) {
-	allPanels, unit := ceilDiv(p.cols, width), d.widestTile(p.format, d.set.TileRows)
+	allPanels, unit := kernels.CeilDiv(p.cols, width), d.widestTile(p.format, d.set.TileRows)
 	rows = evenly(p.rows, limit.rows, simd.MaxTileRows)
 	panels = evenly(allPanels, max(unit, limit.words/(depth*width)), unit)
 	for d.crew.helpers > 0 && rows*panels*p.depth > 4*minShare {
-		blocks := ceilDiv(p.rows, rows) * ceilDiv(allPanels, panels)
+		blocks := kernels.CeilDiv(p.rows, rows) * kernels.CeilDiv(allPanels, panels)
 		switch {
 		case blocks >= 8*d.crew.size() || blocks >= 2*d.crew.size() && blocks%d.crew.size() == 0:
 			return rows, panels
 		case panels > unit && panels*width > rows:
-			panels = roundUp(ceilDiv(panels, 2), unit)
+			panels = roundUp(kernels.CeilDiv(panels, 2), unit)
 		case rows > 2*simd.MaxTileRows:
-			rows = roundUp(ceilDiv(rows, 2), simd.MaxTileRows)
+			rows = roundUp(kernels.CeilDiv(rows, 2), simd.MaxTileRows)
 		default:
 			return rows, panels
 		}
@@ -81,11 +83,11 @@ func (d *Device) widestTile(format simd.Format, rows int) int {
 func (d *Device) compute(p *product, limit limits) {
 	depthSize := evenly(p.depth, limit.depth, width)
 	rowSize, panelSize := d.blocking(p, limit, depthSize)
-	allPanels := ceilDiv(p.cols, width)
-	across := ceilDiv(allPanels, panelSize)
-	d.crew.each(ceilDiv(p.rows, rowSize)*across, rowSize*panelSize*p.depth, func(s *scratch, i int) {
+	allPanels := kernels.CeilDiv(p.cols, width)
+	across := kernels.CeilDiv(allPanels, panelSize)
+	d.crew.each(kernels.CeilDiv(p.rows, rowSize)*across, rowSize*panelSize*p.depth, func(s *scratch, i int) {
 		rows, panels := cut(p.rows, rowSize, i/across), cut(allPanels, panelSize, i%across)
-		for k := range ceilDiv(p.depth, depthSize) {
+		for k := range kernels.CeilDiv(p.depth, depthSize) {
 			depth := cut(p.depth, depthSize, k)
 			d.multiplyRagged(s, block{
 				c: p.c.from(rows.First, panels.First), a: p.a(s, rows, depth), b: p.b(s, panels, depth),
@@ -98,8 +100,8 @@ func (d *Device) compute(p *product, limit limits) {
 // stream is compute for few rows, where the time goes on reading b. Each block fetches the next one's panels as it works.
 func (d *Device) stream(p *product, b matrix) {
 	unit := d.widestTile(p.format, p.rows)
-	size := roundUp(ceilDiv(streamWords, b.across), unit)
-	d.crew.each(ceilDiv(p.cols, size*width), max(p.rows, 4)*size*p.depth, func(s *scratch, i int) {
+	size := roundUp(kernels.CeilDiv(streamWords, b.across), unit)
+	d.crew.each(kernels.CeilDiv(p.cols, size*width), max(p.rows, 4)*size*p.depth, func(s *scratch, i int) {
 		own := b.from(0, i*size)
 		next := own.words[min(size*b.across, len(own.words)):]
 		d.multiplyRagged(s, block{
@@ -137,7 +139,7 @@ func (d *Device) byWeight(c, a, w kernels.Tensor, add bool) (*product, kernels.T
 			to[a.Cols/2] = math.Float32frombits(math.Float32bits(to[a.Cols/2]) & 0xffff)
 		}
 	})
-	p.a, p.depth, p.format = inPlace(pairs), ceilDiv(a.Cols, 2), simd.Pairs
+	p.a, p.depth, p.format = inPlace(pairs), kernels.CeilDiv(a.Cols, 2), simd.Pairs
 	return p, pairs
 }
 
@@ -160,7 +162,7 @@ func (d *Device) Linear(y, x, w kernels.Tensor, add bool) {
 		}
 		wide := packed(s, panels.Count, depth.Count)
 		for j := range panels.Count {
-			d.set.Widen(&wide.from(0, j).words[0], &stored.from(depth.First/2, panels.First+j).words[0], ceilDiv(depth.Count, 2))
+			d.set.Widen(&wide.from(0, j).words[0], &stored.from(depth.First/2, panels.First+j).words[0], kernels.CeilDiv(depth.Count, 2))
 		}
 		return wide
 	}
@@ -210,7 +212,7 @@ func (d *Device) computeInParts(c kernels.Tensor, whole product) {
 	if !whole.add {
 		d.Zero(c)
 	}
-	for i := range ceilDiv(whole.depth, longestChain) {
+	for i := range kernels.CeilDiv(whole.depth, longestChain) {
 		stretch, p := cut(whole.depth, longestChain, i), whole
 		within := func(depth kernels.Range) kernels.Range {
 			return kernels.Range{First: stretch.First + depth.First, Count: depth.Count}
@@ -230,7 +232,7 @@ func (d *Device) strip(s *scratch, w kernels.Tensor, panel int, cols kernels.Ran
 		return stored.from(cols.First, panel).words
 	}
 	strip := s.floats(widenedBuffer, roundUp(cols.Count, 2)*width)
-	d.set.Widen(&strip[0], &stored.from(cols.First/2, panel).words[0], ceilDiv(cols.Count, 2))
+	d.set.Widen(&strip[0], &stored.from(cols.First/2, panel).words[0], kernels.CeilDiv(cols.Count, 2))
 	if format == simd.Pairs {
 		for at := w.Rows - panel*width; w.Rows-panel*width < width && at < len(strip); at += width {
 			strip[at] = 0 // the partner of an odd last row
@@ -247,7 +249,7 @@ func (d *Device) LinearGradient(dw, dy, x kernels.Tensor) {
 	p.a = func(s *scratch, rows, depth kernels.Range) matrix {
 		length := roundUp(rows.Count, width) | width // an odd number of cache lines
 		a := byRows(s.floats(leftBuffer, depth.Count*length), length)
-		d.pack(a, row(x, depth.First)[rows.First:], x.Cols, depth.Count, ceilDiv(rows.Count, width))
+		d.pack(a, row(x, depth.First)[rows.First:], x.Cols, depth.Count, kernels.CeilDiv(rows.Count, width))
 		return a.transposed(0)
 	}
 	p.b = func(s *scratch, panels, depth kernels.Range) matrix {

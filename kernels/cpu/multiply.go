@@ -1,6 +1,9 @@
 package cpu
 
-import "skillslate/kernels/cpu/simd"
+import (
+	"skillslate/kernels"
+	"skillslate/kernels/cpu/simd"
+)
 
 // A matrix is a strided view. In the left operand of a product, across is the stride between columns. In the right operand
 // and in the result, it is the stride between panels of 16 adjacent columns.
@@ -44,12 +47,12 @@ func (d *Device) multiply(p *block) {
 	if len(upcoming) == 0 {
 		upcoming = p.b.words
 	} else {
-		aheadStep = min(4*width, 4*len(upcoming)/(ceilDiv(p.rows, d.set.TileRows)*p.panels*p.depth))
+		aheadStep = min(4*width, 4*len(upcoming)/(kernels.CeilDiv(p.rows, d.set.TileRows)*p.panels*p.depth))
 	}
 	for i := 0; i < p.rows; {
 		rows := min(p.rows-i, d.set.TileRows)
 		if left := p.rows - i; left > rows && left < 2*rows {
-			rows = ceilDiv(left, 2) // two middling tiles beat a full one and a sliver
+			rows = kernels.CeilDiv(left, 2) // two middling tiles beat a full one and a sliver
 		}
 		tiles := &d.set.Tiles[p.format][rows]
 		for j, panels := 0, simd.MaxTilePanels; j < p.panels; panels /= 2 {

@@ -61,7 +61,7 @@ func (*Device) Plan(heads kernels.Heads, runs []kernels.Run) kernels.Tensor {
 		require(run.Queries.First >= 0 && run.Queries.Count > 0 && total >= run.Queries.Count, "Plan")
 		p.queries = max(p.queries, run.Queries.First+run.Queries.Count)
 		size := max(bandRows/group, 1)
-		for i := range ceilDiv(run.Queries.Count, size) {
+		for i := range kernels.CeilDiv(run.Queries.Count, size) {
 			part := cut(run.Queries.Count, size, i)
 			if len(members) > 0 && ((len(open.queries)+part.Count)*group > mergedRows || members[0].keys[0].First != keys[0].First) {
 				p.close(open, members)
@@ -171,4 +171,4 @@ func (b *band) consume(m *member, p piece) {
 // lead is the number of columns in a piece's first panel that come before its keys.
 func (p *piece) lead() int { return p.keys.First % width }
 
-func (p *piece) panels() int { return ceilDiv(p.lead()+p.keys.Count, width) }
+func (p *piece) panels() int { return kernels.CeilDiv(p.lead()+p.keys.Count, width) }

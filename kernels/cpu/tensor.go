@@ -17,7 +17,7 @@ func inPanels(s kernels.Shape) bool { return s.Use == kernels.Weight || s.Use ==
 // words is the number of 32-bit words in a row.
 func words(s kernels.Shape) int {
 	if s.Type == kernels.BFloat16 {
-		return ceilDiv(s.Cols, 2)
+		return kernels.CeilDiv(s.Cols, 2)
 	}
 	return s.Cols
 }
@@ -52,7 +52,7 @@ func (d *Device) New(s kernels.Shape) kernels.Tensor {
 	if inPanels(s) {
 		n = roundUp(s.Rows, width) * words(s)
 	}
-	if s.Use == kernels.Keys || s.Use == kernels.Values {
+	if s.Use == kernels.Keys || s.Use == kernels.Values || s.Use == kernels.States {
 		return kernels.Tensor{Shape: s, Data: d.memory.allocateSparse(n)}
 	}
 	return kernels.Tensor{Shape: s, Data: d.memory.allocate(n)}
@@ -136,7 +136,7 @@ func (d *Device) Scatter(table, x, index kernels.Tensor, add bool) {
 	const strip = 4 * width
 	rows := index.Data.([]int32)
 	require(plain(x, len(rows), table.Cols) && table.Type == kernels.Float32, "Scatter")
-	d.crew.split(ceilDiv(x.Cols, strip), len(rows)*strip, func(_ *scratch, first, end int) {
+	d.crew.split(kernels.CeilDiv(x.Cols, strip), len(rows)*strip, func(_ *scratch, first, end int) {
 		first, end = first*strip, min(end*strip, x.Cols)
 		for i, target := range rows {
 			to, stride := locate(table, int(target))

@@ -85,12 +85,12 @@ func (p *pass) position(a *arena, norm *Param, x kernels.Tensor, at *view) kerne
 	if norm != nil {
 		x = p.normalise(a, norm, x)
 	}
-	p.Device.Rotate(x, at.angles, false)
+	p.Device.Rotate(x, at.angles, p.HeadSize, false)
 	return x
 }
 
 func (p *pass) positionBack(a *arena, norm *Param, dy, raw kernels.Tensor, at *view) kernels.Tensor {
-	if p.Device.Rotate(dy, at.angles, true); norm == nil {
+	if p.Device.Rotate(dy, at.angles, p.HeadSize, true); norm == nil {
 		return dy
 	}
 	dx := a.like(dy)

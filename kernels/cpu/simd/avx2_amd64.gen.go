@@ -36,6 +36,12 @@ func gateAVX2(y, gate, up *float32, n int)
 func gateBackAVX2(gate, up, dy *float32, n int)
 
 //go:noescape
+func dampAVX2(y, gate, x *float32, n int)
+
+//go:noescape
+func dampBackAVX2(gate, dy, x *float32, n int)
+
+//go:noescape
 func adamWAVX2(w, gradient, mean, variance *float32, n int, scale, beta1, rest1, beta2, rest2, unbias, epsilon, rate, keep float32)
 
 //go:noescape
@@ -122,6 +128,8 @@ func kernelsAVX2() (s Kernels) {
 	s.Rotate = rotateAVX2
 	s.Gate = gateAVX2
 	s.GateBack = gateBackAVX2
+	s.Damp = dampAVX2
+	s.DampBack = dampBackAVX2
 	s.AdamW = adamWAVX2
 	s.Widen = widenAVX2
 	s.Transpose = transposeAVX2

@@ -36,6 +36,12 @@ func gateAVX512(y, gate, up *float32, n int)
 func gateBackAVX512(gate, up, dy *float32, n int)
 
 //go:noescape
+func dampAVX512(y, gate, x *float32, n int)
+
+//go:noescape
+func dampBackAVX512(gate, dy, x *float32, n int)
+
+//go:noescape
 func adamWAVX512(w, gradient, mean, variance *float32, n int, scale, beta1, rest1, beta2, rest2, unbias, epsilon, rate, keep float32)
 
 //go:noescape
@@ -227,6 +233,8 @@ func kernelsAVX512() (s Kernels) {
 	s.Rotate = rotateAVX512
 	s.Gate = gateAVX512
 	s.GateBack = gateBackAVX512
+	s.Damp = dampAVX512
+	s.DampBack = dampBackAVX512
 	s.AdamW = adamWAVX512
 	s.Widen = widenAVX512
 	s.Transpose = transposeAVX512

@@ -36,6 +36,12 @@ func gateNEON(y, gate, up *float32, n int)
 func gateBackNEON(gate, up, dy *float32, n int)
 
 //go:noescape
+func dampNEON(y, gate, x *float32, n int)
+
+//go:noescape
+func dampBackNEON(gate, dy, x *float32, n int)
+
+//go:noescape
 func adamWNEON(w, gradient, mean, variance *float32, n int, scale, beta1, rest1, beta2, rest2, unbias, epsilon, rate, keep float32)
 
 //go:noescape
@@ -122,6 +128,8 @@ func kernelsNEON() (s Kernels) {
 	s.Rotate = rotateNEON
 	s.Gate = gateNEON
 	s.GateBack = gateBackNEON
+	s.Damp = dampNEON
+	s.DampBack = dampBackNEON
 	s.AdamW = adamWNEON
 	s.Widen = widenNEON
 	s.Transpose = transposeNEON

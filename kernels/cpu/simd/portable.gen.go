@@ -772,6 +772,83 @@ func gateBackGo(gate, up, dy *float32, n int) {
 	}
 }
 
+func dampGo(y, gate, x *float32, n int) {
+	var v [4]float32
+	var r [4]int
+	r[0] = n
+	r[1] = 0
+	r[2] = 0
+	r[3] = 0
+	for ; r[0] >= 1; r[0] -= 1 {
+		v[0] = *at(gate, r[2]+0)
+		v[1] = max(math.Float32frombits(0xc2317218), v[0])
+		v[1] = float32(v[1] * math.Float32frombits(0xbf800000))
+		v[2] = max(math.Float32frombits(0xc2317218), v[1])
+		v[3] = math.Float32frombits(0x4b400040)
+		v[3] = FMA(v[2], math.Float32frombits(0x3fb8aa3b), v[3])
+		v[1] = float32(v[3] - math.Float32frombits(0x4b400040))
+		v[2] = FMA(v[1], math.Float32frombits(0xbf318000), v[2])
+		v[2] = FMA(v[1], math.Float32frombits(0x395e8083), v[2])
+		v[1] = math.Float32frombits(0x5b87d413)
+		v[1] = FMA(v[1], v[2], math.Float32frombits(0x5cab9d34))
+		v[1] = FMA(v[1], v[2], math.Float32frombits(0x5daaad36))
+		v[1] = FMA(v[1], v[2], math.Float32frombits(0x5e7ffee3))
+		v[1] = FMA(v[1], v[2], math.Float32frombits(0x5efffffb))
+		v[1] = FMA(v[1], v[2], math.Float32frombits(0x5f000000))
+		v[3] = math.Float32frombits(math.Float32bits(v[3]) << 23)
+		v[1] = float32(v[1] * v[3])
+		v[1] = float32(v[1] + math.Float32frombits(0x3f800000))
+		v[2] = float32(math.Float32frombits(0x3f800000) / v[1])
+		v[3] = *at(x, r[3]+0)
+		v[2] = float32(v[2] * v[3])
+		*at(y, r[1]+0) = v[2]
+		r[1] += 4
+		r[2] += 4
+		r[3] += 4
+	}
+}
+
+func dampBackGo(gate, dy, x *float32, n int) {
+	var v [6]float32
+	var r [4]int
+	r[0] = n
+	r[1] = 0
+	r[2] = 0
+	r[3] = 0
+	for ; r[0] >= 1; r[0] -= 1 {
+		v[0] = *at(gate, r[1]+0)
+		v[1] = max(math.Float32frombits(0xc2317218), v[0])
+		v[1] = float32(v[1] * math.Float32frombits(0xbf800000))
+		v[2] = max(math.Float32frombits(0xc2317218), v[1])
+		v[3] = math.Float32frombits(0x4b400040)
+		v[3] = FMA(v[2], math.Float32frombits(0x3fb8aa3b), v[3])
+		v[1] = float32(v[3] - math.Float32frombits(0x4b400040))
+		v[2] = FMA(v[1], math.Float32frombits(0xbf318000), v[2])
+		v[2] = FMA(v[1], math.Float32frombits(0x395e8083), v[2])
+		v[1] = math.Float32frombits(0x5b87d413)
+		v[1] = FMA(v[1], v[2], math.Float32frombits(0x5cab9d34))
+		v[1] = FMA(v[1], v[2], math.Float32frombits(0x5daaad36))
+		v[1] = FMA(v[1], v[2], math.Float32frombits(0x5e7ffee3))
+		v[1] = FMA(v[1], v[2], math.Float32frombits(0x5efffffb))
+		v[1] = FMA(v[1], v[2], math.Float32frombits(0x5f000000))
+		v[3] = math.Float32frombits(math.Float32bits(v[3]) << 23)
+		v[1] = float32(v[1] * v[3])
+		v[1] = float32(v[1] + math.Float32frombits(0x3f800000))
+		v[2] = float32(math.Float32frombits(0x3f800000) / v[1])
+		v[3] = float32(math.Float32frombits(0x3f800000) - v[2])
+		v[4] = *at(dy, r[2]+0)
+		v[2] = float32(v[2] * v[4])
+		*at(dy, r[2]+0) = v[2]
+		v[3] = float32(v[3] * v[2])
+		v[5] = *at(x, r[3]+0)
+		v[3] = float32(v[3] * v[5])
+		*at(gate, r[1]+0) = v[3]
+		r[1] += 4
+		r[2] += 4
+		r[3] += 4
+	}
+}
+
 func adamWGo(w, gradient, mean, variance *float32, n int, scale, beta1, rest1, beta2, rest2, unbias, epsilon, rate, keep float32) {
 	var v [13]float32
 	var r [5]int
@@ -1521,6 +1598,8 @@ func kernelsGo() (s Kernels) {
 	s.Rotate = rotateGo
 	s.Gate = gateGo
 	s.GateBack = gateBackGo
+	s.Damp = dampGo
+	s.DampBack = dampBackGo
 	s.AdamW = adamWGo
 	s.Widen = widenGo
 	s.Transpose = transposeGo

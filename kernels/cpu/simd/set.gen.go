@@ -26,6 +26,10 @@ type Kernels struct {
 	Gate func(y, gate, up *float32, n int)
 	// GateBack replaces gate and up with their gradients.
 	GateBack func(gate, up, dy *float32, n int)
+	// Damp sets y = sigmoid(gate)*x.
+	Damp func(y, gate, x *float32, n int)
+	// DampBack replaces gate with its gradient, and dy with that of x.
+	DampBack func(gate, dy, x *float32, n int)
 	// AdamW updates the moments, sets w = keep*w + rate*mean/(√(unbias*variance)+epsilon), and zeroes the gradient.
 	AdamW func(w, gradient, mean, variance *float32, n int, scale, beta1, rest1, beta2, rest2, unbias, epsilon, rate, keep float32)
 	// Widen turns each of n rows of a panel of bfloat16 pairs into two rows of floats.

@@ -31,6 +31,8 @@ var kernels = []kernel{
 	},
 	{name: "Gate", doc: "sets y = silu(gate)*up.", signature: signature{"y gate up", "n", "", false}, describe: gate},
 	{name: "GateBack", doc: "replaces gate and up with their gradients.", signature: signature{"gate up dy", "n", "", false}, describe: gateBack},
+	{name: "Damp", doc: "sets y = sigmoid(gate)*x.", signature: signature{"y gate x", "n", "", false}, describe: damp},
+	{name: "DampBack", doc: "replaces gate with its gradient, and dy with that of x.", signature: signature{"gate dy x", "n", "", false}, describe: dampBack},
 	{
 		name: "AdamW", doc: "updates the moments, sets w = keep*w + rate*mean/(√(unbias*variance)+epsilon), and zeroes the gradient.",
 		signature: signature{"w gradient mean variance", "n", "scale beta1 rest1 beta2 rest2 unbias epsilon rate keep", false}, describe: adamW,
@@ -135,6 +137,19 @@ func gateBack(r *routine) {
 		r.update(s, multiply, c.get("dy"))
 		c.put("gate", r.update(r.update(slope, multiply, s), multiply, c.get("up")))
 		c.put("up", r.update(s, multiply, g))
+	})
+}
+
+func damp(r *routine) {
+	r.sweep(func(c cursor) { c.put("y", r.update(r.sigmoid(c.get("gate")), multiply, c.get("x"))) })
+}
+
+func dampBack(r *routine) {
+	r.sweep(func(c cursor) {
+		s := r.sigmoid(c.get("gate"))
+		rest := r.let(subtract, constant(1), s)
+		c.put("dy", r.update(s, multiply, c.get("dy")))
+		c.put("gate", r.update(r.update(rest, multiply, s), multiply, c.get("x")))
 	})
 }
 
