@@ -48,7 +48,7 @@ func Main(args []string) int {
 		evalCommand(), reportCommand(), initCommand(), baselineCommand(), compareCommand(), showCommand(), exportCommand(), replayCommand(),
 		sftCommand(), trainCommand(), serveCommand(), auditCommand(), creditCommand(),
 		group("tasks", "List, check and export a suite's tasks", tasksListCommand(), tasksCheckCommand(), tasksExportCommand()),
-		slateCommand(),
+		slateCommand(), evolveCommand(),
 		group("skills", "Check and search a library of skills", skillsCheckCommand(), skillsSearchCommand()),
 		group("sandbox", "Try a sandbox, or remove what a killed run left", sandboxExecCommand(), sandboxCleanCommand()))
 	root.SilenceErrors, root.SilenceUsage = true, true

@@ -27,6 +27,8 @@ type Run struct {
 	Library *Library `json:"library,omitempty"`
 	// Training marks a training run, whose one policy is the model that it started from.
 	Training *Training `json:"training,omitempty"`
+	// Evolution marks a run that evolves a skill's text, whose one policy is the frozen model.
+	Evolution *Evolution `json:"evolution,omitempty"`
 }
 
 // A Shard is the tasks whose position leaves Index when divided by Count.
@@ -140,10 +142,13 @@ func (r *Run) TaskDifferences(other *Run) (d Differences) {
 func (r *Run) Differences(other *Run) Differences {
 	var d Differences
 	this, that := cmp.Or(r.Training, &Training{}), cmp.Or(other.Training, &Training{})
+	thisText, thatText := cmp.Or(r.Evolution, &Evolution{}), cmp.Or(other.Evolution, &Evolution{})
+	d.note("evolution", thisText.Target, thatText.Target)
 	if d.note("training method", this.Method, that.Method); d != nil {
 		return d
 	}
 	d = r.TaskDifferences(other)
+	d.noteSettings("", thisText.Settings, thatText.Settings)
 	d.noteSettings("", this.Settings, that.Settings)
 	d.note("shard", r.Shard, other.Shard)
 	d.note("conditions", r.Conditions, other.Conditions)

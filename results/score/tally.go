@@ -63,6 +63,9 @@ type Tally struct {
 func Load(folders []*store.Folder) (*Tally, error) {
 	t := &Tally{run: folders[0].Run, present: make([]bool, len(folders[0].Run.Tasks))}
 	for _, folder := range folders {
+		if folder.Run.Evolution != nil {
+			return nil, fmt.Errorf("%s evolved a skill's text, and has no trials to score; report it by itself", folder.Dir)
+		}
 		if folder.Run.Training != nil {
 			return nil, fmt.Errorf("%s is a training run; to score its model, use eval --policy %s", folder.Dir, filepath.Join(folder.Dir, store.ModelDir))
 		}

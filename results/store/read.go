@@ -75,7 +75,7 @@ func Open(dir string) (*Folder, error) {
 		return nil, fmt.Errorf("%s has format %d, and this harness reads up to %d; use a newer one", path, run.Format, record.Format)
 	case err != nil:
 		return nil, fmt.Errorf("%s is damaged: %w", path, err)
-	case run.Training != nil && run.Format >= 1 && len(run.Policies) == 1:
+	case (run.Training != nil || run.Evolution != nil) && run.Format >= 1 && len(run.Policies) == 1:
 	case run.Format < 1, run.Shard.Index < 0, run.Shard.Index >= min(run.Shard.Count, len(run.Tasks)),
 		len(run.Policies) == 0, len(run.Conditions) == 0, slices.ContainsFunc(run.Tasks, badRepeats):
 		return nil, fmt.Errorf("%s is damaged: its format, shard, policies, conditions or tasks are missing or wrong", path)
