@@ -80,6 +80,17 @@ func (s *Suite) DefaultProtocol() string {
 	return ProtocolAll
 }
 
+// Add puts tasks into their benchmarks. One that is new goes after the others.
+func (s *Suite) Add(all ...*Task) {
+	for _, task := range all {
+		at := slices.IndexFunc(s.Benchmarks, func(b Benchmark) bool { return b.Name == task.Benchmark })
+		if at < 0 {
+			at, s.Benchmarks = len(s.Benchmarks), append(s.Benchmarks, Benchmark{Name: task.Benchmark})
+		}
+		s.Benchmarks[at].Tasks = append(s.Benchmarks[at].Tasks, task)
+	}
+}
+
 // Tasks returns all the suite's tasks.
 func (s *Suite) Tasks() []*Task {
 	var all []*Task

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"skillslate/tasks"
@@ -61,12 +60,6 @@ func (s *suiteFlags) suiteOf(all []*tasks.Task, err error) (*tasks.Suite, error)
 	}
 	path, err := filepath.Abs(s.name)
 	suite := &tasks.Suite{Name: filepath.Base(path)}
-	for _, task := range all {
-		at := slices.IndexFunc(suite.Benchmarks, func(b tasks.Benchmark) bool { return b.Name == task.Benchmark })
-		if at < 0 {
-			at, suite.Benchmarks = len(suite.Benchmarks), append(suite.Benchmarks, tasks.Benchmark{Name: task.Benchmark})
-		}
-		suite.Benchmarks[at].Tasks = append(suite.Benchmarks[at].Tasks, task)
-	}
+	suite.Add(all...)
 	return suite, err
 }
