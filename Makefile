@@ -1,4 +1,4 @@
-.PHONY: build test test-real lint guest models table bench fuzz
+.PHONY: build install dist test test-real lint guest models table bench fuzz
 
 # The committed guest is built by this version, and another would give other bytes.
 GUEST_GO := go1.26.8
@@ -6,6 +6,14 @@ FUZZ_TIME ?= 30s
 
 build:
 	go build -o bin/harness ./harness
+
+# Into GOBIN, or else ~/go/bin.
+install:
+	go install ./harness
+
+# PLATFORMS=linux/arm64 builds one alone.
+dist:
+	go run ./deploy/dist $(PLATFORMS)
 
 test:
 	go test -timeout 20m ./...

@@ -44,15 +44,7 @@ func Main(args []string) int {
 		cancel(errInterrupted)
 	}()
 
-	root := group("harness", "Measure whether an agent picks the right skill out of 16 and finishes its task, and train it to",
-		evalCommand(), reportCommand(), initCommand(), baselineCommand(), compareCommand(), showCommand(), exportCommand(), replayCommand(),
-		sftCommand(), trainCommand(), serveCommand(), auditCommand(), creditCommand(),
-		group("tasks", "List, check and export a suite's tasks", tasksListCommand(), tasksCheckCommand(), tasksExportCommand()),
-		slateCommand(), evolveCommand(),
-		group("skills", "Check and search a library of skills", skillsCheckCommand(), skillsSearchCommand()),
-		group("sandbox", "Try a sandbox, or remove what a killed run left", sandboxExecCommand(), sandboxCleanCommand()))
-	root.SilenceErrors, root.SilenceUsage = true, true
-	root.SetFlagErrorFunc(usageError)
+	root := rootCommand()
 	root.SetArgs(args)
 
 	err := root.ExecuteContext(ctx)
@@ -70,6 +62,22 @@ func Main(args []string) int {
 		logf("harness: %v", ending.err)
 	}
 	return ending.status
+}
+
+func rootCommand() *cobra.Command {
+	root := group("harness", "Measure whether an agent picks the right skill out of 16 and finishes its task, and train it to",
+		evalCommand(), reportCommand(), initCommand(), baselineCommand(), compareCommand(), showCommand(), exportCommand(), replayCommand(),
+		sftCommand(), trainCommand(), serveCommand(), auditCommand(), creditCommand(), doctorCommand(),
+		group("tasks", "List, check and export a suite's tasks", tasksListCommand(), tasksCheckCommand(), tasksExportCommand()),
+		slateCommand(), evolveCommand(),
+		group("skills", "Check and search a library of skills", skillsCheckCommand(), skillsSearchCommand()),
+		group("sandbox", "Try a sandbox, or remove what a killed run left", sandboxExecCommand(), sandboxCleanCommand()))
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetFlagErrorFunc(usageError)
+	root.Version = version()
+	root.SetVersionTemplate("harness {{.Version}}\n")
+	addCompletions(root, choices())
+	return root
 }
 
 // logf writes a line to stderr. Messages carry text from servers and files, which must not steer the terminal.

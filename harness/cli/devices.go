@@ -12,6 +12,8 @@ import (
 	"skillslate/trainer/sampler"
 )
 
+var deviceKinds, precisions = []string{"auto", "cpu", "cuda"}, []string{"float32", "bfloat16"}
+
 // deviceFlags choose where local models run.
 type deviceFlags struct {
 	kind, precision string
@@ -28,9 +30,9 @@ func (d *deviceFlags) register(cmd *cobra.Command) {
 
 func (d *deviceFlags) check() error {
 	switch {
-	case !slices.Contains([]string{"auto", "cpu", "cuda"}, d.kind):
+	case !slices.Contains(deviceKinds, d.kind):
 		return fmt.Errorf("no device %q: use auto, cpu or cuda", d.kind)
-	case !slices.Contains([]string{"", "float32", "bfloat16"}, d.precision):
+	case d.precision != "" && !slices.Contains(precisions, d.precision):
 		return fmt.Errorf("--precision is float32 or bfloat16, not %q", d.precision)
 	case d.kind == "cuda" && !hasCUDA:
 		return fmt.Errorf("--device cuda: %w", errNoGPU)

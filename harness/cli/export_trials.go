@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -19,20 +18,21 @@ import (
 
 func exportCommand() *cobra.Command {
 	var withReasoning bool
-	chat := exportFormat("chat", "Write the trials that passed as chat JSONL, for fine-tuning", "a new `FILE`", []string{string(record.Passed)},
+	chat := exportFormat("chat", "Write the trials that passed as chat JSONL, for fine-tuning", "a new `FILE`", "chats.jsonl", []string{string(record.Passed)},
 		intoNewFile(func(w io.Writer, trials export.Trials) error { return writeChat(w, trials, withReasoning) }))
 	chat.Flags().BoolVar(&withReasoning, "reasoning", false, "keep each reply's reasoning, as reasoning_content")
 	return group("export", "Write runs' trials for other programs",
-		exportFormat("atif", "Write each trial as an ATIF trajectory, Harbor's format", "a new or empty `DIR`", nil, writeATIF),
-		exportFormat("parquet", "Write a Parquet table with a row for each trial", "a new `FILE`", nil, intoNewFile(export.Parquet)),
+		exportFormat("atif", "Write each trial as an ATIF trajectory, Harbor's format", "a new or empty `DIR`", "trajectories", nil, writeATIF),
+		exportFormat("parquet", "Write a Parquet table with a row for each trial", "a new `FILE`", "trials.parquet", nil, intoNewFile(export.Parquet)),
 		chat)
 }
 
-func exportFormat(name, about, outIs string, statuses []string, write func(out string, trials export.Trials) error) *cobra.Command {
+func exportFormat(name, about, outIs, outExample string, statuses []string, write func(out string, trials export.Trials) error) *cobra.Command {
 	var filter export.Filter
 	var out string
 	cmd := &cobra.Command{
 		Use: name + " RUN...", Short: about, Args: operands(1, -1),
+		Example: "  harness export " + name + " runs/qwen --out " + outExample,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if out == "" {
 				return usageError(cmd, errors.New("--out is required"))
@@ -79,8 +79,7 @@ func writeATIF(out string, trials export.Trials) error {
 	if err := makeEmptyDir(out); err != nil {
 		return err
 	}
-	build, _ := debug.ReadBuildInfo() // a program built from a module has it
-	return export.ATIF(out, trials, export.Agent{Version: build.Main.Version, Tools: func(run *record.Run) any { return toolsOf(run) }})
+	return export.ATIF(out, trials, export.Agent{Version: release(), Tools: func(run *record.Run) any { return toolsOf(run) }})
 }
 
 func writeChat(w io.Writer, trials export.Trials, withReasoning bool) error {

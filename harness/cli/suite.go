@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -37,8 +38,8 @@ const maxSlateSize = 1_000_000
 
 func (s *suiteFlags) register(cmd *cobra.Command, split string) {
 	flags := cmd.Flags()
-	flags.StringVar(&s.name, "suite", "", fmt.Sprintf("%s, %s, %s, %s, or the `PATH` of a cases file or of tasks in an outside format "+
-		"(default: the first, or the second for a shipped model or one trained from it)", builtin.Name, builtin.MiniName, builtin.RecurringName, builtin.MiniRecurringName))
+	flags.StringVar(&s.name, "suite", "", strings.Join(builtinSuites(), ", ")+", or the `PATH` of a cases file or of tasks in an outside format "+
+		"(default: the first, or the second for a shipped model or one trained from it)")
 	flags.Uint64Var(&s.seed, "suite-seed", 0, "generates another set of built-in tasks")
 	flags.StringVar(&s.split, "split", split, "eval, validation or train, of a suite that has splits")
 	flags.StringVar(&s.skills, "skills", "", "the library in `DIR`: all the skills of a cases file, or else the relevant and irrelevant ones")
@@ -48,6 +49,10 @@ func (s *suiteFlags) register(cmd *cobra.Command, split string) {
 		"run the asset pack as the paper did: its prompts, tools in text, reads found by the authors' pattern, and errors scored 0")
 	s.claw.register(cmd)
 	s.given = flags.Changed
+}
+
+func builtinSuites() []string {
+	return []string{builtin.Name, builtin.MiniName, builtin.RecurringName, builtin.MiniRecurringName}
 }
 
 func (s *suiteFlags) isBuiltin() bool {

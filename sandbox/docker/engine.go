@@ -34,6 +34,7 @@ type Engine struct {
 	options Options
 	api     *client.Client
 	arch    string
+	version string
 	run     string // labels all that it makes
 
 	images  memo[recipe, picture]
@@ -71,11 +72,13 @@ func Open(ctx context.Context, options Options) (*Engine, error) {
 	if version.Os != "linux" || version.Arch != "amd64" && version.Arch != "arm64" {
 		return nil, fmt.Errorf("%w: the Docker engine runs %s/%s, not Linux on amd64 or arm64", sandbox.ErrUnsupported, version.Os, version.Arch)
 	}
-	e := &Engine{options: options, api: api, arch: version.Arch, run: newID(), turns: make(chan struct{}, atOnce)}
+	e := &Engine{options: options, api: api, arch: version.Arch, version: version.Version, run: newID(), turns: make(chan struct{}, atOnce)}
 	e.spares.seen = map[shape]bool{}
 	e.closing, e.stop = context.WithCancel(context.Background())
 	return e, nil
 }
+
+func (e *Engine) String() string { return "Docker " + e.version + " on " + e.arch }
 
 func newClient(host string) (*client.Client, error) {
 	options := []client.Opt{client.WithTLSClientConfigFromEnv(), client.WithVersionFromEnv(), client.WithAPIVersionNegotiation()}

@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+func leaves(cmd *cobra.Command) (all []*cobra.Command) {
+	for _, child := range cmd.Commands() {
+		all = append(all, leaves(child)...)
+	}
+	if all == nil {
+		return []*cobra.Command{cmd}
+	}
+	return all
+}
+
+// calls returns the arguments of each call of the harness in a script.
+func calls(t *testing.T, script string) (all [][]string) {
+	t.Helper()
+	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
+	if err != nil {
+		t.Errorf("%v in\n%s", err, script)
+		return nil
+	}
+	for node := range syntax.Preorder(file) {
+		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 && strings.TrimPrefix(call.Args[0].Lit(), "bin/") == "harness" {
+			args, err := expand.Fields(nil, call.Args[1:]...)
+			if err != nil {
+				t.Errorf("%v in\n%s", err, script)
+			}
+			all = append(all, args)
+		}
+	}
+	return all
+}
+
+// parse returns the command that some arguments name, if it takes the rest of them.
+func parse(args []string) (*cobra.Command, error) {
+	cmd, rest, err := rootCommand().Find(args)
+	if err == nil {
+		err = cmd.ParseFlags(rest)
+	}
+	if err == nil {
+		err = cmd.ValidateArgs(cmd.Flags().Args())
+	}
+	return cmd, err
+}
+
+func TestEachCommandHasAnExampleThatItAccepts(t *testing.T) {
+	for _, cmd := range leaves(rootCommand()) {
+		shown := false
+		for _, args := range calls(t, cmd.Example) {
+			named, err := parse(args)
+			if err != nil {
+				t.Errorf("harness %s: %v", strings.Join(args, " "), err)
+			}
+			shown = shown || named.CommandPath() == cmd.CommandPath()
+		}
+		if !shown {
+			t.Errorf("%s has no example", cmd.CommandPath())
+		}
+	}
+}
