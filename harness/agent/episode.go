@@ -36,6 +36,7 @@ type Episode struct {
 type episode struct {
 	Episode
 	box        sandbox.Sandbox
+	over       func() bool // whether the task's world has ended the episode
 	trial      record.Trial
 	unanswered []record.Call // of the last turn
 	allowed    time.Duration // for the step at hand
@@ -94,7 +95,7 @@ func (e Episode) Run(ctx context.Context, start sandbox.Start) (record.Trial, er
 
 // enter takes up the attempt's sandbox, and the directory that only its image may know.
 func (e *episode) enter(attempt *tasks.Attempt) {
-	e.box, e.trial.Sandbox = attempt, attempt.Info().Backend
+	e.box, e.over, e.trial.Sandbox = attempt, attempt.Over, attempt.Info().Backend
 	if frame := e.Task.Frame; frame != nil && frame.Workdir != "" {
 		e.box = &rehomed{Sandbox: attempt, dir: frame.Workdir}
 	}
@@ -165,6 +166,9 @@ func (e *episode) play(ctx context.Context, chat policy.Chat) (record.Stop, erro
 			if err := e.answer(ctx, call, i); err != nil {
 				return "", err
 			}
+		}
+		if e.over() {
+			return record.Finished, nil
 		}
 		if len(e.trial.Reads) > 0 && e.Task.ChoiceOnly() {
 			return record.Chosen, nil
