@@ -24,6 +24,7 @@ type Message struct {
 	CutOff    bool   `json:"cut_off,omitempty"` // the reply reached its limit of tokens
 	Calls     []Call `json:"calls,omitempty"`   // an assistant's, as far as they were accepted
 	CallID    string `json:"call_id,omitempty"` // the call that a tool result answers
+	Image     *Image `json:"image,omitempty"`   // sent with a user's message; on a reply, the one that its turn was shown
 
 	Sampled *Sampled  `json:"-"`                // a local model's reply, token by token
 	Credit  []Stretch `json:"credit,omitempty"` // in a training run: the same reply, as the loss weighed it

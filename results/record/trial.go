@@ -70,7 +70,8 @@ type Trial struct {
 	CutOff  int    `json:"cut_off,omitempty"` // replies that reached their limit of tokens
 	Retries int    `json:"retries,omitempty"` // requests that had to be sent again
 
-	Rollout *Rollout `json:"rollout,omitempty"` // in a training run
+	Rollout  *Rollout  `json:"rollout,omitempty"`  // in a training run
+	Rendered *Rendered `json:"rendered,omitempty"` // under --context image
 
 	Messages   []Message `json:"-"`                   // stored beside the trials
 	Transcript Extent    `json:"transcript,omitzero"` // where
