@@ -20,7 +20,7 @@ import (
 	"skillslate/trainer/shipped"
 )
 
-var localPolicies = strings.Join(shipped.Names, ", ") + ", " + hub.Prefix + "ORG/NAME or a model's folder"
+var localPolicies = strings.Join(shipped.Names, ", ") + ", " + shipped.Follower + ", " + hub.Prefix + "ORG/NAME or a model's folder"
 
 // A finder finds models' folders, and fetches from the hub only what would load.
 type finder struct {

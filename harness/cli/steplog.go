@@ -25,6 +25,9 @@ func (l *stepLog) add(step record.Step) {
 	} else if time.Since(l.logged) < logInterval/3 && step.Step < l.steps && step.Skipped == "" {
 		return
 	}
+	if step.Curriculum != nil {
+		line = fmt.Sprintf("reward %.3f, %d skills of a budget of %d", step.Reward, len(step.Active), step.Budget)
+	}
 	if step.Skipped != "" {
 		line += ", no update: " + step.Skipped
 	}
@@ -33,6 +36,7 @@ func (l *stepLog) add(step record.Step) {
 	if step.Reinforced != nil && step.Validation != nil {
 		logf("validation after step %d: %s", step.Step, describeBehaviour(*step.Validation))
 	}
+	logChecks(step.Curriculum)
 	l.logged, l.loss, l.stepsSinceLine = time.Now(), 0, 0
 }
 

@@ -31,6 +31,8 @@ type trainFlags struct {
 	suite    suiteFlags
 	episodes episodeFlags
 
+	curriculum curriculumFlags
+
 	prompts, groupSize, validateEvery, validationTasks int
 	oversample, temperature, lambda, beta              float64
 }
@@ -48,7 +50,7 @@ func trainCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&f.method, "method", "skillgate", "one of "+credit.MethodNames())
+	flags.StringVar(&f.method, "method", "skillgate", "one of "+credit.MethodNames()+", "+skill0Method)
 	f.register(cmd, fmt.Sprintf("%d, or %d for a shipped model", paperSteps, shippedSteps))
 	flags.Var(within(&f.prompts, 1, 4096), "prompts", fmt.Sprintf("groups in a step (default: %d, or %d for a shipped model)", paperPrompts, shippedPrompts))
 	flags.Var(within(&f.groupSize, 2, 1024), "group-size", "rollouts of each prompt")
@@ -56,15 +58,16 @@ func trainCommand() *cobra.Command {
 	flags.Var(within(&f.temperature, 0.01, 100), "temperature", "of rollouts")
 	flags.Var(within(&f.lambda, 0, 1000), "lambda", "the weight of the selector channel")
 	flags.Var(within(&f.beta, 0, 1000), "beta", "the weight of the KL penalty; 0 saves a pass and a copy of the weights")
-	flags.Var(within(&f.validateEvery, 0, maxSteps), "validate-every", "`N` steps; 0 never does")
+	flags.Var(within(&f.validateEvery, 0, maxSteps), "validate-every", "`N` steps; 0 never does. For skill0 it must divide a stage, and is about 10 if not given")
 	flags.Var(within(&f.validationTasks, 1, 1<<20), "validation-tasks", "the most tasks of the validation split to play each time")
+	f.curriculum.register(cmd)
 	f.suite.register(cmd, builtin.Train)
 	f.episodes.register(cmd, fmt.Sprintf("all of a step's, up to %d", maxRolloutJobs))
 	return cmd
 }
 
 func (f *trainFlags) run(ctx context.Context) error {
-	method, err := credit.MethodNamed(f.method)
+	method, err := f.creditMethod()
 	if err != nil {
 		return err
 	}
@@ -84,6 +87,18 @@ func (f *trainFlags) run(ctx context.Context) error {
 		Method: method, Loss: trainer.Loss{Lambda: f.lambda, Beta: f.beta, Temperature: float32(f.temperature)},
 		Prompts: f.prompts, MostPrompts: int(f.oversample * float64(f.prompts)),
 	}
+	settings := map[string]any{
+		"prompts": f.prompts, "group-size": f.groupSize, "oversample": f.oversample, "temperature": f.temperature, "lambda": f.lambda, "beta": f.beta,
+	}
+	loop := trainer.Loop{Objective: grpo}
+	if f.method == skill0Method {
+		loop.Objective, err = f.newCurriculum(grpo, start, rollouts, settings)
+	} else {
+		loop.Validate, err = f.validator(start, rollouts)
+	}
+	if err != nil {
+		return err
+	}
 	if grpo.Reference, err = start.load(); err != nil {
 		return err
 	}
@@ -92,21 +107,18 @@ func (f *trainFlags) run(ctx context.Context) error {
 		defer start.policy.Sampler.Reset() // its cache is stale after the update, and the backward pass can use the memory
 		return rollouts.Play(ctx, first, count)
 	}
-	loop := trainer.Loop{Objective: grpo}
-	if loop.Validate, err = f.validator(start, rollouts); err != nil {
-		return err
-	}
 	if rollouts.Runner.Sandbox, err = f.episodes.sandbox.open(ctx); err != nil {
 		return err
 	}
-	f.describe(run, start, map[string]any{
-		"prompts": f.prompts, "group-size": f.groupSize, "oversample": f.oversample, "temperature": f.temperature, "lambda": f.lambda, "beta": f.beta,
-	})
+	f.describe(run, start, settings)
 	return f.train(ctx, run, start, loop)
 }
 
 // settle fills in the defaults that depend on the model.
 func (f *trainFlags) settle(start trainee) {
+	if f.method == skill0Method {
+		f.settleCurriculum(start)
+	}
 	steps, prompts := paperSteps, paperPrompts
 	if start.source.Suite != "" {
 		steps, prompts = shippedSteps, shippedPrompts
@@ -123,6 +135,8 @@ func (f *trainFlags) prepare(ctx context.Context, start trainee, method credit.M
 	rollouts := &train.Rollouts{Tasks: suite.Tasks(), Condition: eval.Mixed, GroupSize: f.groupSize, NoSkill: method.WantsNoSkill()}
 	if rollouts.Order = (trainer.Order{Count: len(rollouts.Tasks), Seed: f.seed}); method.HidesSlate {
 		rollouts.Condition = eval.NoSkill
+	} else if f.method == skill0Method {
+		rollouts.Condition = eval.WithSkills
 	}
 	if rollouts.Runner, err = f.episodes.runner(suite, min(f.prompts*f.groupSize, maxRolloutJobs)); err != nil {
 		return nil, nil, err

@@ -6,6 +6,8 @@
 //	go run ./harness/recipe tune     the grid of rates on the validation split, for docs/shipped.md
 //	go run ./harness/recipe table    every method on both protocols, for docs/shipped.md
 //	go run ./harness/recipe smollm2  LoRA SFT and SkillGate on SmolLM2, for docs/training.md
+//	go run ./harness/recipe follower builtin:follower, from builtin:sft
+//	go run ./harness/recipe skill0   the curriculum and its two baselines, for docs/skill0.md
 package main
 
 import (
@@ -17,12 +19,15 @@ import (
 
 const workDir = "runs/recipe/"
 
-var jobs = map[string]func(){"start": makeStart, "models": makeModels, "tune": tune, "table": makeTable, "smollm2": trainSmolLM2}
+var jobs = map[string]func(){
+	"start": makeStart, "models": makeModels, "tune": tune, "table": makeTable, "smollm2": trainSmolLM2,
+	"follower": makeFollower, "skill0": makeSkill0Table,
+}
 
 func main() {
 	log.SetFlags(0)
 	if len(os.Args) != 2 || jobs[os.Args[1]] == nil {
-		log.Fatal("usage: recipe start|models|tune|table|smollm2")
+		log.Fatal("usage: recipe start|models|tune|table|smollm2|follower|skill0")
 	}
 	jobs[os.Args[1]]()
 }

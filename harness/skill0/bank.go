@@ -5,9 +5,11 @@
 package skill0
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"skillslate/results/record"
 	"skillslate/tasks"
@@ -86,4 +88,63 @@ func Narrow(all []*tasks.Task, active []string) []*tasks.Task {
 		})...)
 	}
 	return narrowed
+}
+
+// TrainingBank returns the skills that serve the training tasks, each with the validation tasks that it serves.
+func TrainingBank(training, validation []*tasks.Task) (Bank, error) {
+	if err := apart(training, validation); err != nil {
+		return nil, err
+	}
+	bank, err := BankOf(training)
+	if err != nil {
+		return nil, err
+	} else if len(bank) == 0 {
+		return nil, errors.New("no training task has a skill of its own, so there is none to withdraw")
+	}
+	held, err := BankOf(validation)
+	if err != nil {
+		return nil, err
+	}
+	for i, file := range bank {
+		at, found := slices.BinarySearchFunc(held, file.ID, func(f File, name string) int { return strings.Compare(f.ID, name) })
+		if !found {
+			return nil, fmt.Errorf("the skill %s has no validation task, so its helpfulness cannot be measured", file.ID)
+		}
+		if err := file.is(held[at].Skill, held[at].Tasks[0]); err != nil {
+			return nil, err
+		}
+		bank[i] = held[at]
+	}
+	return bank, nil
+}
+
+func apart(training, validation []*tasks.Task) error {
+	trained := map[[2]string]bool{}
+	for _, task := range training {
+		trained[[2]string{task.ID, task.Prompt}] = true
+	}
+	for _, task := range validation {
+		if trained[[2]string{task.ID, task.Prompt}] {
+			return fmt.Errorf("the validation task %s is trained on too", task.ID)
+		}
+	}
+	return nil
+}
+
+// Within returns the bank with at most so many tasks in all, but at least one for each file. The files take turns to keep theirs.
+func (b Bank) Within(most int) Bank {
+	kept := map[*tasks.Task]bool{}
+	for round, more := 0, true; more; round++ {
+		more = false
+		for _, file := range b {
+			if round < len(file.Tasks) && (round == 0 || len(kept) < most) {
+				kept[file.Tasks[round]], more = true, true
+			}
+		}
+	}
+	within := make(Bank, len(b))
+	for i, file := range b {
+		within[i] = File{file.Skill, slices.DeleteFunc(slices.Clone(file.Tasks), func(task *tasks.Task) bool { return !kept[task] })}
+	}
+	return within
 }

@@ -40,10 +40,7 @@ func generateRecurring(options Options, split int) (*tasks.Suite, error) {
 	}
 	for _, d := range domains {
 		var houses []*family.House
-		for _, f := range d.families {
-			if !slices.Contains(recurringFamilies, f.Name) {
-				continue
-			}
+		for _, f := range d.recurring() {
 			house, err := f.House(options.Seed, options.Terse)
 			if err != nil {
 				return nil, err
@@ -85,4 +82,16 @@ func (d domain) instancesOf(houses []*family.House, options Options, split int) 
 		}
 		return task, task.Slate.Fill(options.Library, task.Prompt)
 	})
+}
+
+// RecurringFamilies returns the families that the recurring suite has a house of.
+func RecurringFamilies() (all []*family.Family) {
+	for _, d := range domains {
+		all = append(all, d.recurring()...)
+	}
+	return all
+}
+
+func (d domain) recurring() []*family.Family {
+	return slices.DeleteFunc(slices.Clone(d.families), func(f *family.Family) bool { return !slices.Contains(recurringFamilies, f.Name) })
 }

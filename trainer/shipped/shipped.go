@@ -1,4 +1,4 @@
-// Package shipped embeds three very small models: a start that was trained from scratch on builtin:mini, and two that GRPO made of it.
+// Package shipped embeds very small models: a start that was trained from scratch on builtin:mini, and others that were made of it.
 package shipped
 
 import (
@@ -16,7 +16,10 @@ var files embed.FS
 // Start is the model that the others were trained from.
 const Start = "builtin:sft"
 
-// Names lists the models, as --policy takes them.
+// Follower is that start, taught to follow a skill in its prompt. It is where SKILL0 starts, and knows builtin:mini-recurring alone.
+const Follower = "builtin:follower"
+
+// Names lists the models of builtin:mini, as --policy takes them.
 var Names = []string{Start, "builtin:outcome", "builtin:skillgate"}
 
 // About says what the models are, under their table.
@@ -26,5 +29,5 @@ const About = "builtin:sft is a decoder of 1.6 million parameters, trained from 
 // Folder returns a model's files, if there is one of that name.
 func Folder(name string) (_ model.Folder, found bool) {
 	dir, err := fs.Sub(files, "models/"+strings.TrimPrefix(name, "builtin:"))
-	return model.Folder{FS: dir, ID: name}, err == nil && slices.Contains(Names, name)
+	return model.Folder{FS: dir, ID: name}, err == nil && (slices.Contains(Names, name) || name == Follower)
 }

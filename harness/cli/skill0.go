@@ -1,0 +1,186 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"skillslate/harness/eval"
+	"skillslate/harness/skill0"
+	"skillslate/harness/train"
+	"skillslate/results/record"
+	"skillslate/tasks"
+	"skillslate/tasks/builtin"
+	"skillslate/trainer"
+	"skillslate/trainer/credit"
+	"skillslate/trainer/shipped"
+)
+
+const (
+	skill0Method = "skill0"
+
+	skill0Steps, shippedSkill0Steps = 180, 60
+	skill0Stages                    = 3
+	checkTemperature                = 0.4
+)
+
+// curriculumFlags are those of train --method skill0.
+type curriculumFlags struct {
+	stages          int
+	budgets         []int
+	selection       skill0.Selection
+	validationSuite string
+	given           func(flag string) bool
+}
+
+var curriculumFlagNames = []string{"stages", "budgets", "no-filter", "random-choice", "validation-suite"}
+
+func (c *curriculumFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.IntVar(&c.stages, "stages", skill0Stages, "skill0: the budget falls from all the skills to none in this many")
+	flags.IntSliceVar(&c.budgets, "budgets", nil, "skill0: a fixed `LIST` of each stage's budget, such as 6,3,0")
+	flags.BoolVar(&c.selection.NoFilter, "no-filter", false, "skill0: a skill that does not help may stay")
+	flags.BoolVar(&c.selection.Random, "random-choice", false, "skill0: choose skills at random, and not by rank")
+	flags.StringVar(&c.validationSuite, "validation-suite", "", "skill0: measure the skills on the tasks at this `PATH` (default: the suite's validation split)")
+	c.given = flags.Changed
+}
+
+// creditMethod looks up --method. skill0 is plain GRPO in its credit, and has defaults of its own.
+func (f *trainFlags) creditMethod() (credit.Method, error) {
+	given := f.curriculum.given
+	if f.method != skill0Method {
+		if at := slices.IndexFunc(curriculumFlagNames, given); at >= 0 {
+			return credit.Method{}, fmt.Errorf("--%s goes with --method %s", curriculumFlagNames[at], skill0Method)
+		}
+		method, err := credit.MethodNamed(f.method)
+		if err != nil {
+			err = fmt.Errorf("%w, %s", err, skill0Method)
+		}
+		return method, err
+	}
+	if !given("policy") {
+		f.policy = shipped.Follower
+	}
+	if !given("beta") {
+		f.beta = 0
+	}
+	return credit.Method{}, f.curriculum.check(f.validateEvery)
+}
+
+func (c *curriculumFlags) check(validateEvery int) error {
+	switch {
+	case c.given("budgets") && c.given("stages") && c.stages != len(c.budgets):
+		return fmt.Errorf("--stages is %d, but --budgets has %d", c.stages, len(c.budgets))
+	case c.stages > maxSteps:
+		return fmt.Errorf("--stages can be at most %d", maxSteps)
+	case validateEvery == 0:
+		return errors.New("skill0 selects its skills by validation, so --validate-every cannot be 0")
+	}
+	return nil
+}
+
+// settleCurriculum fills in the defaults of skill0 that depend on the model.
+func (f *trainFlags) settleCurriculum(start trainee) {
+	steps, suite := skill0Steps, builtin.RecurringName
+	if start.source.Suite != "" {
+		steps, suite = shippedSkill0Steps, builtin.MiniRecurringName
+	}
+	f.steps, f.suite.name = cmp.Or(f.steps, steps), cmp.Or(f.suite.name, suite)
+}
+
+// newCurriculum puts one around GRPO, and adds what decides it to the settings of run.json.
+func (f *trainFlags) newCurriculum(grpo *trainer.GRPO, start trainee, rollouts *train.Rollouts, settings map[string]any) (*skill0.Curriculum, error) {
+	training := rollouts.Tasks
+	bank, err := f.bank(training)
+	if err != nil {
+		return nil, err
+	}
+	c := &skill0.Curriculum{GRPO: grpo, Bank: bank, Selection: f.curriculum.selection}
+	if c.Schedule, err = f.schedule(len(bank)); err != nil {
+		return nil, err
+	}
+	c.Seed, c.Offer = f.seed, func(active []string) { rollouts.Tasks = skill0.Narrow(training, active) }
+	c.Measure = func(ctx context.Context) ([][]skill0.Pair, int, error) {
+		defer start.policy.Sampler.Reset()
+		measurement := bank.Plan(f.player(start, checkTemperature), 1)
+		pairs, err := measurement.Run(ctx, rollouts.Runner)
+		return pairs, len(measurement.Requests), err
+	}
+	settings["steps"], settings["budgets"], settings["validate-every"] = c.Steps, c.Budgets, c.Interval
+	settings["no-filter"], settings["random-choice"] = c.NoFilter, c.Random
+	settings["validation"], err = digestTasks(bank)
+	return c, err
+}
+
+func (f *trainFlags) bank(training []*tasks.Task) (skill0.Bank, error) {
+	validation, err := f.validationSuite()
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(slices.Concat(training, validation.Tasks()), (*tasks.Task).ChoiceOnly) {
+		return nil, errors.New("a case with no check passes by reading its skill, so that skill cannot be withdrawn")
+	}
+	bank, err := skill0.TrainingBank(training, validation.Tasks())
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w; skill0 needs skills that recur in training and in validation, as in %s or with --validation-suite",
+			f.suite.name, err, builtin.RecurringName)
+	}
+	return bank.Within(f.validationTasks), nil
+}
+
+func (f *trainFlags) validationSuite() (*tasks.Suite, error) {
+	if f.curriculum.validationSuite == "" {
+		return f.suite.loadSplit(builtin.Validation)
+	}
+	other := f.suite
+	other.name, other.split = f.curriculum.validationSuite, builtin.Validation
+	return other.load("")
+}
+
+func (f *trainFlags) schedule(files int) (_ skill0.Schedule, err error) {
+	budgets, interval := f.curriculum.budgets, 0
+	if !f.curriculum.given("budgets") {
+		if budgets, err = skill0.Budgets(files, f.curriculum.stages); err != nil {
+			return skill0.Schedule{}, err
+		}
+	}
+	if f.curriculum.given("validate-every") {
+		interval = f.validateEvery
+	}
+	return skill0.NewSchedule(budgets, f.steps, interval)
+}
+
+// digestTasks is a hash of the tasks that each file is measured on.
+func digestTasks(bank skill0.Bank) (string, error) {
+	hash := sha256.New()
+	for _, file := range bank {
+		var plan eval.Plan
+		for _, task := range file.Tasks {
+			plan.Tasks = append(plan.Tasks, tasks.Planned{Task: task})
+		}
+		infos, err := plan.TaskInfos()
+		if err != nil {
+			return "", err
+		}
+		fmt.Fprintln(hash, file.ID, record.JSON(infos))
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil)[:8]), nil
+}
+
+// logChecks tells of a step's checks, if it has a curriculum.
+func logChecks(line *record.Curriculum) {
+	for i := 0; line != nil && i < len(line.Checks); i++ {
+		check := line.Checks[i]
+		var counts []string
+		for _, h := range check.Skills {
+			counts = append(counts, fmt.Sprintf("%s %d-%d of %d", h.Skill, h.With, h.Without, h.Pairs))
+		}
+		logf("check after step %d, successes with-without: %s; selected: %s", check.AfterStep, strings.Join(counts, ", "), cmp.Or(strings.Join(check.Selected, ", "), "none"))
+	}
+}
