@@ -2,6 +2,7 @@
 package search
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -120,15 +121,24 @@ func (x *Index) Top(query string, n int) []Hit { return Top(x.Scores(query), n) 
 
 // Top returns the n highest of any scores, best first. Ties go to the earlier.
 func Top(scores []float64, n int) []Hit {
+	if n <= 0 {
+		return nil
+	}
 	var top []Hit
+	least := math.Inf(-1) // of the n best so far, as of the last trim
+	trim := func() {
+		slices.SortFunc(top, func(x, y Hit) int { return cmp.Or(cmp.Compare(y.Score, x.Score), x.Text-y.Text) })
+		top = top[:min(len(top), n)]
+	}
 	for text, score := range scores {
-		at := len(top)
-		for at > 0 && top[at-1].Score < score {
-			at--
+		if len(top) >= n && score <= least {
+			continue
 		}
-		if at < n {
-			top = slices.Insert(top[:min(len(top), n-1)], at, Hit{text, score})
+		if top = append(top, Hit{text, score}); len(top)/2 == n {
+			trim()
+			least = top[n-1].Score
 		}
 	}
+	trim()
 	return top
 }

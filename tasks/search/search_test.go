@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -42,6 +43,21 @@ func TestOneSearchScoresAsAnIndexDoes(t *testing.T) {
 		query := text.Draw(t, "query")
 		if once, indexed := ScoresOnce(parts, query), NewIndex(whole).Scores(query); !slices.Equal(once, indexed) {
 			t.Fatalf("%v, and from an index %v", once, indexed)
+		}
+	})
+}
+
+func TestTopIsTheStartOfAStableSort(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		scores := rapid.SliceOf(rapid.SampledFrom([]float64{math.Inf(-1), -1, 0, 1, 2})).Draw(t, "scores")
+		n := rapid.IntRange(0, len(scores)+1).Draw(t, "n")
+		var want []Hit
+		for text, score := range scores {
+			want = append(want, Hit{text, score})
+		}
+		slices.SortStableFunc(want, func(x, y Hit) int { return cmp.Compare(y.Score, x.Score) })
+		if got := Top(scores, n); !slices.Equal(got, want[:min(n, len(want))]) {
+			t.Fatal(got)
 		}
 	})
 }

@@ -7,6 +7,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"strings"
 	"sync"
 )
 
@@ -16,11 +18,10 @@ var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 func (d *directory) readSkill(main dirEntry, folder string, parse parser) (*Skill, error) {
 	path := join(d.path, main.name)
 	if main.kind == fs.ModeSymlink {
-		info, err := os.Stat(path)
-		if err != nil {
+		var err error
+		if main.kind, err = linkedKind(path); err != nil {
 			return nil, err
 		}
-		main.kind = info.Mode().Type()
 	}
 	if !main.kind.IsRegular() {
 		return nil, errors.New("not a regular file")
@@ -36,6 +37,22 @@ func (d *directory) readSkill(main dirEntry, folder string, parse parser) (*Skil
 	}
 	s.Path = path
 	return s, nil
+}
+
+// linkedKind follows a link to Markdown only. Any text loads as a skill, so a link to a file of keys would send them to a model.
+func linkedKind(link string) (fs.FileMode, error) {
+	target, err := filepath.EvalSymlinks(link)
+	if err != nil {
+		return 0, err
+	}
+	if !strings.EqualFold(filepath.Ext(target), ".md") {
+		return 0, errors.New("a link to a file whose name does not end in .md")
+	}
+	info, err := os.Stat(target)
+	if err != nil {
+		return 0, err
+	}
+	return info.Mode().Type(), nil
 }
 
 // parseWhole is [Parse] as a [parser].

@@ -45,3 +45,20 @@ func TestLoad(t *testing.T) {
 		t.Errorf("broken: %v", b)
 	}
 }
+
+func TestALinkedSkillFileMustBeMarkdown(t *testing.T) {
+	dir := t.TempDir()
+	err := sandbox.Tree{
+		"credentials": {Data: "key = 123"}, "notes/pdf.md": {Data: clean}, "notes/alias.md": {Mode: fs.ModeSymlink, Data: "../credentials"},
+		"lib/pdf/SKILL.md":      {Mode: fs.ModeSymlink, Data: "../../notes/pdf.md"},
+		"lib/direct/SKILL.md":   {Mode: fs.ModeSymlink, Data: "../../credentials"},
+		"lib/indirect/SKILL.md": {Mode: fs.ModeSymlink, Data: "../../notes/alias.md"},
+	}.Save(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	library, err := Load(filepath.Join(dir, "lib"))
+	if err != nil || len(library.Skills) != 1 || library.Skills[0].ID != "pdf" || len(library.Broken) != 2 {
+		t.Errorf("%+v, %v", library, err)
+	}
+}

@@ -16,7 +16,7 @@ import (
 )
 
 // The specification's limits, in characters.
-const maxName, maxDescription = 64, 1024
+const maxName, MaxDescription = 64, 1024
 
 var validName = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
 
@@ -29,10 +29,14 @@ func DecodeText(data []byte) (string, error) {
 		return "", err
 	}
 	if !isText(data) {
-		at := bytes.IndexFunc(data, func(r rune) bool { return r == 0 || r == utf8.RuneError })
-		return "", fmt.Errorf("line %d: not UTF-8 text; save it as UTF-8", 1+bytes.Count(data[:at], []byte("\n")))
+		lines := strings.Split(withUnixEnds(string(data)), "\n")
+		return "", fmt.Errorf("line %d: not UTF-8 text; save it as UTF-8", 1+slices.IndexFunc(lines, func(line string) bool { return !isText([]byte(line)) }))
 	}
-	return strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n"), nil
+	return withUnixEnds(string(data)), nil
+}
+
+func withUnixEnds(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
 
 // Parse reads the SKILL.md of a folder. An error starts with its line.
@@ -42,15 +46,15 @@ func Parse(folder string, data []byte) (*Skill, error) {
 		return nil, err
 	}
 	s := &Skill{ID: folder, Text: text}
-	front, body, err := s.split()
+	parts, err := s.split(text)
 	if err != nil {
 		return nil, err
 	}
-	fields := s.fields(front)
-	s.Name, s.Description, s.Body = cmp.Or(fields["name"], folder), fields["description"], body
+	fields := s.fields(parts.front)
+	s.Name, s.Description, s.Body = cmp.Or(fields["name"], folder), fields["description"], parts.body
 	s.Manual = slices.Contains([]string{"true", "yes", "on"}, strings.ToLower(fields["disable-model-invocation"]))
 	if s.Description == "" {
-		if s.Description = firstLineOfProse(body); s.Description == "" {
+		if s.Description = firstLineOfProse(s.Body); s.Description == "" {
 			return nil, errors.New("line 1: no description, and no text to take one from")
 		}
 		s.notef("no description; the first line of text stands in")
@@ -65,29 +69,38 @@ func (s *Skill) notef(format string, args ...any) {
 
 func isFence(line string) bool { return strings.TrimRight(line, " \t\n") == "---" }
 
-// split finds the front matter. It is returned after as many line ends as precede it, so that YAML's line numbers are the file's.
-func (s *Skill) split() (front, body string, err error) {
-	text := strings.TrimLeft(s.Text, " \t\n")
-	skipped := strings.Count(s.Text[:len(s.Text)-len(text)], "\n")
-	first, rest, _ := strings.Cut(text, "\n")
-	ends := isFence
+// A layout is the parts of a SKILL.md, and their offsets.
+type layout struct {
+	front                           string // after as many line ends as precede it, so that YAML's line numbers are the file's
+	body                            string
+	frontStart, frontEnd, bodyStart int
+}
+
+func (l layout) hasFront() bool { return l.frontEnd > 0 }
+
+// split finds the front matter, and notes what is wrong with its fences.
+func (s *Skill) split(whole string) (layout, error) {
+	start := len(whole) - len(strings.TrimLeft(whole, " \t\n"))
+	skipped := strings.Count(whole[:start], "\n")
+	first, _, _ := strings.Cut(whole[start:], "\n")
+	text, ends := whole, isFence
 	if isFence(first) {
-		skipped++
+		skipped, start = skipped+1, min(start+len(first)+1, len(whole))
 	} else if key := keyOf(first); key == "name" || key == "description" {
 		s.notef("line %d: the front matter has no --- lines", skipped+1)
-		rest, ends = text+"\n\n", func(line string) bool { return isFence(line) || line == "\n" }
+		text, ends = whole+"\n\n", func(line string) bool { return isFence(line) || line == "\n" }
 	} else {
 		s.notef("line 1: no front matter")
-		return "", text, nil
+		return layout{body: whole[start:], bodyStart: start}, nil
 	}
-	length := 0
-	for line := range strings.Lines(rest) {
-		if ends(line) {
-			return strings.Repeat("\n", skipped) + rest[:length], rest[length+len(line):], nil
+	end := start
+	for line := range strings.Lines(text[start:]) {
+		if after := end + len(line); ends(line) {
+			return layout{strings.Repeat("\n", skipped) + text[start:end], text[after:], start, min(end, len(whole)), min(after, len(whole))}, nil
 		}
-		length += len(line)
+		end += len(line)
 	}
-	return "", "", fmt.Errorf("line %d: the front matter is never closed with ---", skipped)
+	return layout{}, fmt.Errorf("line %d: the front matter is never closed with ---", skipped)
 }
 
 // keyOf returns the key that a line starts with, in lower case: a letter, then letters, digits, _ and -, before a colon.
@@ -173,7 +186,7 @@ func (s *Skill) checkRules(name string) {
 	case name != s.ID:
 		s.notef("the name %q differs from the folder's", name)
 	}
-	if length := utf8.RuneCountInString(s.Description); length > maxDescription {
-		s.notef("the description has %d characters, over %d", length, maxDescription)
+	if length := utf8.RuneCountInString(s.Description); length > MaxDescription {
+		s.notef("the description has %d characters, over %d", length, MaxDescription)
 	}
 }

@@ -38,6 +38,7 @@ var parseCases = []struct{ text, description, problem, err string }{
 	{text: "---\nname: other\ndescription: Forms\n---\n", description: "Forms", problem: "differs from the folder"},
 	{text: "\n---\nname: pdf\ndescription: Forms\n", err: "line 2: the front matter is never closed"},
 	{text: "---\nname: pdf\ndescription: caf\xe9\n---\n", err: "line 3: not UTF-8"},
+	{text: "\ufffd\rtwo\rcaf\xe9", err: "line 3: not UTF-8"},
 	{text: "---\nname: pdf\n---\n# Only a title\n", err: "no description"},
 	{text: "", err: "no description"},
 }

@@ -35,3 +35,27 @@ func TestRealSkillsAgreeWithYAML(t *testing.T) {
 		t.Errorf("%d distinct skills, %d compared; broken: %v", len(ids), compared, library.Broken)
 	}
 }
+
+func TestRealSkillsCanBeEdited(t *testing.T) {
+	library, err := Load("../../../shared/data/skills")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, s := range library.Skills {
+		file, err := os.ReadFile(s.Path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		described, err := s.WithDescription("Use when: it is #1")
+		if err != nil || strings.TrimSpace(described.Body) != strings.TrimSpace(s.Body) {
+			t.Errorf("%s: %v", s.Path, err)
+		}
+		longer, err := s.WithBody(s.WrittenBody() + "More.")
+		if err != nil {
+			t.Fatalf("%s: %v", s.Path, err)
+		}
+		if data, err := EncodeLike(file, longer.Text); err != nil || !strings.HasPrefix(string(data), string(file)) {
+			t.Errorf("%s was not kept: %v", s.Path, err)
+		}
+	}
+}

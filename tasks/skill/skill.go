@@ -3,6 +3,7 @@ package skill
 
 import (
 	"encoding/json"
+	"maps"
 	"sync"
 
 	"skillslate/sandbox"
@@ -42,10 +43,9 @@ func New(name, description, body string, others sandbox.Tree) *Skill {
 
 func (s *Skill) setFiles(others func() (sandbox.Tree, error)) {
 	s.Files = sync.OnceValues(func() (sandbox.Tree, error) {
-		files, err := others()
-		if files == nil {
-			files = sandbox.Tree{}
-		}
+		shared, err := others()
+		files := make(sandbox.Tree, len(shared)+1)
+		maps.Copy(files, shared)
 		files[FileName] = sandbox.File{Data: s.Text}
 		return files, err
 	})
