@@ -20,7 +20,7 @@ import (
 const askedModels = endpointModel + ", hf:ORG/NAME or a model's folder"
 
 func evolveCommand() *cobra.Command {
-	return group("evolve", "Improve a skill's text behind a validation gate")
+	return group("evolve", "Improve a skill's text behind a validation gate", evolveDescriptionCommand(), evolveBodyCommand())
 }
 
 // evolveFlags are those that the evolve commands share.

@@ -30,6 +30,7 @@ type Source struct {
 	Evals []*store.Folder
 
 	Training    []*store.Folder
+	Evolved     []*store.Folder
 	Transcripts bool
 }
 
@@ -47,6 +48,7 @@ type section struct {
 	Sheets          []sheet
 	Plots           []*Plot
 	Notes           []string
+	Changes         []change
 }
 
 // A Plot is an SVG document, with a name that suits a file.
@@ -98,7 +100,14 @@ func New(from Source) (*Page, error) {
 	if err != nil {
 		return nil, err
 	}
+	evolved, err := evolutions(from.Evolved)
+	if err != nil {
+		return nil, err
+	}
 	title := strings.TrimSuffix(from.Board.Title, ", fingerprint "+from.Board.Fingerprint)
+	if title == "" && from.Training == nil {
+		title = "Evolved skills"
+	}
 	p := &Page{Title: cmp.Or(title, "Training runs"), Fingerprint: from.Board.Fingerprint, Runs: provenances(from)}
 	for _, s := range []section{
 		leaderboard(from.Board, entries), differences(from.Tally, played), spending(played), selection(entries), confused, trained, audited,
@@ -107,6 +116,7 @@ func New(from Source) (*Page, error) {
 			p.Sections = append(p.Sections, s)
 		}
 	}
+	p.Sections = append(p.Sections, evolved...)
 	p.Viewer, err = viewer.encode(played)
 	return p, err
 }

@@ -17,7 +17,7 @@ type provenance struct {
 }
 
 func provenances(from Source) (all []provenance) {
-	for _, folder := range slices.Concat(from.Evals, from.Training) {
+	for _, folder := range slices.Concat(from.Evals, from.Training, from.Evolved) {
 		all = append(all, provenanceOf(folder))
 	}
 	return all
@@ -30,7 +30,7 @@ func provenanceOf(folder *store.Folder) provenance {
 			p.Settings = append(p.Settings, [2]string{name, fmt.Sprint(value)})
 		}
 	}
-	note("suite", fmt.Sprintf("%s, %s split, seed %d, %d tasks", run.Suite, run.Split, run.SuiteSeed, len(run.Tasks)), !run.IsSFT())
+	note("suite", fmt.Sprintf("%s, %s split, seed %d, %d tasks", run.Suite, run.Split, run.SuiteSeed, len(run.Tasks)), !run.IsSFT() && len(run.Tasks) > 0)
 	note("shard", run.Shard, run.Shard.Count > 1)
 	note("seed", run.Settings.Seed, true)
 	note("sandbox", run.Settings.Sandbox, run.Settings.Sandbox != "")
@@ -42,6 +42,9 @@ func provenanceOf(folder *store.Folder) provenance {
 	}
 	if run.Training != nil {
 		note(run.Training.Method, listed(run.Training.Settings), true)
+	}
+	if run.Evolution != nil {
+		note("evolve "+run.Evolution.Target, listed(run.Evolution.Settings), true)
 	}
 	return p
 }

@@ -50,14 +50,18 @@ type Grid struct {
 	Widths  []int // where a terminal wraps the first columns
 }
 
+// A Listing is text whose lines are shown as they are, such as a diff.
+type Listing struct{ Caption, Text string }
+
 // A Document is one result, in the shapes that the formats need.
 type Document struct {
-	Title string
-	Grids []Grid
-	List  []string // short entries, one to a line
-	Notes []string
-	Flat  *Grid // for CSV; the first of Grids if nil
-	Value any   // for JSON
+	Title    string
+	Grids    []Grid
+	List     []string // short entries, one to a line
+	Listings []Listing
+	Notes    []string
+	Flat     *Grid // for CSV; the first of Grids if nil
+	Value    any   // for JSON
 }
 
 // Write prints the document.
@@ -97,6 +101,13 @@ func (d Document) Write(w io.Writer, format Format) error {
 		}
 		blocks = append(blocks, list.String())
 	}
+	for _, listing := range d.Listings {
+		var lines strings.Builder
+		for line := range strings.Lines(Printable(listing.Text)) {
+			lines.WriteString(style.verbatim + strings.TrimSuffix(line, "\n") + "\n")
+		}
+		blocks = append(blocks, style.prose(listing.Caption)+style.afterCaption+lines.String())
+	}
 	for _, note := range d.Notes {
 		blocks = append(blocks, style.prose(note))
 	}
@@ -128,13 +139,15 @@ type style struct {
 	prose        func(string) string // ends its line
 	afterCaption string
 	bullet       string
+	verbatim     string // starts each line of a listing
 	draw         func(Grid) (string, error)
 }
 
 var styles = map[Format]style{
 	Terminal: {
-		cell:  Printable,
-		prose: func(text string) string { return wrap(Printable(text), terminalWidth) + "\n" },
+		cell:     Printable,
+		verbatim: "  ",
+		prose:    func(text string) string { return wrap(Printable(text), terminalWidth) + "\n" },
 		draw: func(g Grid) (string, error) {
 			for _, row := range g.Rows {
 				for i, width := range g.Widths {
@@ -150,15 +163,17 @@ var styles = map[Format]style{
 		prose:        func(text string) string { return escapeMarkdown(text) + "\n" },
 		afterCaption: "\n",
 		bullet:       "- ",
+		verbatim:     "    ",
 		draw: func(g Grid) (string, error) {
 			return g.draw(tablewriter.WithEastAsian(tw.Off), tablewriter.WithRenderer(renderer.NewMarkdown()))
 		},
 	},
 	LaTeX: {
-		cell:   escapeLaTeX,
-		prose:  func(text string) string { return "% " + oneLine(text) + "\n" },
-		bullet: "% ",
-		draw:   Grid.drawLaTeX,
+		cell:     escapeLaTeX,
+		prose:    func(text string) string { return "% " + oneLine(text) + "\n" },
+		bullet:   "% ",
+		verbatim: "% ",
+		draw:     Grid.drawLaTeX,
 	},
 }
 

@@ -2,7 +2,10 @@ package table
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 
 	"skillslate/results/score"
 )
@@ -81,7 +84,29 @@ func skillText(test score.SkillTest) string {
 	if suspects != nil {
 		text += " Likely cause: " + strings.Join(suspects, "; ") + "."
 	}
+	if command := repairCommand(test); command != "" {
+		text += " To repair it, add this run's --suite, --skills and --policy to: " + command
+	}
 	return text
+}
+
+// repairCommand evolves the first suspect that is still there or, where no edit explains a confusion, the description that lost.
+func repairCommand(test score.SkillTest) string {
+	part, skill := score.DescriptionEdited, ""
+	if at := slices.IndexFunc(test.Suspects, func(c score.SkillChange) bool { return c.Edit != score.SkillRemoved }); at >= 0 {
+		if skill = test.Suspects[at].Skill; test.Suspects[at].Edit == score.BodyEdited {
+			part = score.BodyEdited
+		}
+	} else if test.Instead != nil && test.Skill == score.NoSkill {
+		skill = test.Instead[0].Chosen
+	} else if test.Instead != nil {
+		skill, _, _ = strings.Cut(test.Skill, " or ")
+	}
+	quoted, err := syntax.Quote(skill, syntax.LangPOSIX)
+	if skill == "" || err != nil {
+		return ""
+	}
+	return fmt.Sprintf("harness evolve %s --skill %s", part, quoted)
 }
 
 // changeLines say what was done between the runs.
