@@ -21,10 +21,11 @@ type pageFlags struct {
 	prices          score.Prices
 	noTranscripts   bool
 	evals, training []*store.Folder
+	evolved         []*store.Folder
 }
 
 func (p *pageFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&p.html, "html", "", "also write a self-contained page to this `FILE`; training runs add their curves and audit")
+	cmd.Flags().StringVar(&p.html, "html", "", "also write a self-contained page to this `FILE`; training runs add their curves and audit, and runs of evolve their steps")
 	cmd.Flags().StringVar(&p.svg, "svg", "", "also write the page's plots into this `DIR`")
 	cmd.Flags().Var(&p.prices, "price", "`[POLICY=]IN,OUT` dollars for a million tokens, to show cost; may be repeated")
 	cmd.Flags().BoolVar(&p.noTranscripts, "no-transcripts", false, "leave the transcripts out of the page")
@@ -32,7 +33,7 @@ func (p *pageFlags) register(cmd *cobra.Command) {
 
 func (p *pageFlags) wanted() bool { return p.html != "" || p.svg != "" }
 
-// split returns the runs to be ranked. If there is to be a page, it keeps the training runs back for that.
+// split returns the runs to be ranked. If there is to be a page, it keeps the runs of training and of evolve back for that.
 func (p *pageFlags) split(folders []*store.Folder) ([]*store.Folder, error) {
 	// The page replaces its file, so a run's name in its place must not pass.
 	if p.html != "" && !slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(p.html))) {
@@ -44,6 +45,8 @@ func (p *pageFlags) split(folders []*store.Folder) ([]*store.Folder, error) {
 	for _, folder := range folders {
 		if p.wanted() && folder.Run.Training != nil {
 			p.training = append(p.training, folder)
+		} else if p.wanted() && folder.Run.Evolution != nil {
+			p.evolved = append(p.evolved, folder)
 		} else {
 			p.evals = append(p.evals, folder)
 		}
@@ -57,7 +60,7 @@ func (p *pageFlags) write(tally *score.Tally, board score.Board) error {
 		return nil
 	}
 	report, err := page.New(page.Source{
-		Board: board, Tally: tally, Evals: p.evals, Training: p.training, Transcripts: p.html != "" && !p.noTranscripts,
+		Board: board, Tally: tally, Evals: p.evals, Training: p.training, Evolved: p.evolved, Transcripts: p.html != "" && !p.noTranscripts,
 	})
 	if err != nil {
 		return err

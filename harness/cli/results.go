@@ -49,7 +49,7 @@ func reportCommand() *cobra.Command {
 	var page pageFlags
 	cmd := &cobra.Command{
 		Use:     "report RUN...",
-		Short:   "Print one leaderboard from run folders or shards",
+		Short:   "Print one leaderboard from run folders or shards, or the steps of a run of evolve",
 		Example: "  harness report runs/qwen runs/llama --wide\n  harness report runs/shards --format markdown\n  harness report runs/qwen --html report.html\n  harness report --paper",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if paper {
@@ -61,6 +61,9 @@ func reportCommand() *cobra.Command {
 			folders, err := store.OpenAll(args...)
 			if err != nil {
 				return err
+			}
+			if len(folders) == 1 && folders[0].Run.Evolution != nil && !paper {
+				return reportEvolution(folders[0], v, &page)
 			}
 			if folders, err = page.split(folders); err != nil {
 				return err
