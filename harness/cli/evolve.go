@@ -20,7 +20,8 @@ import (
 const askedModels = endpointModel + ", hf:ORG/NAME or a model's folder"
 
 func evolveCommand() *cobra.Command {
-	return group("evolve", "Improve a skill's text behind a validation gate", evolveDescriptionCommand(), evolveBodyCommand())
+	return group("evolve", "Improve a skill's text behind a validation gate",
+		evolveFeedbackCommand(), evolveAnswerCommand(), evolveDescriptionCommand(), evolveBodyCommand())
 }
 
 // evolveFlags are those that the evolve commands share.
@@ -74,6 +75,12 @@ type modelSource struct {
 	baseURL string
 	device  *deviceFlags
 	loaded  map[string]*localModel // by the name that a flag gives
+}
+
+func (s *modelSource) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&s.baseURL, "base-url", "", baseURLUsage)
+	s.device = &deviceFlags{}
+	s.device.register(cmd)
 }
 
 func (s *modelSource) open(ctx context.Context, flag, spec, extraBody string) (*asked, error) {

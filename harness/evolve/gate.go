@@ -28,6 +28,11 @@ func Measure(items []Item, outcomes []Outcome) record.Fitness {
 	return f
 }
 
+// Compare measures two texts' outcomes on the same items.
+func Compare(items []Item, before, after []Outcome) *record.Contest {
+	return &record.Contest{Before: Measure(items, before), After: Measure(items, after)}
+}
+
 // gate judges a contest on the validation part.
 func gate(c record.Contest, ties bool, veto func(record.Contest) string) (passed bool, reason string) {
 	gain := c.After.Score - c.Before.Score

@@ -49,10 +49,6 @@ func (c *climb) score(ctx context.Context, text string, items []Item, round int)
 	return c.Evaluate(ctx, c.Evaluator, Job{text, items, round})
 }
 
-func contest(items []Item, before, after []Outcome) *record.Contest {
-	return &record.Contest{Before: Measure(items, before), After: Measure(items, after)}
-}
-
 // takeSteps returns why it stopped.
 func (c *climb) takeSteps(ctx context.Context, plan Plan) (string, error) {
 	inARow := 0
@@ -145,7 +141,7 @@ func (c *climb) judge(ctx context.Context, step *record.EvolutionStep, candidate
 	if err != nil {
 		return err
 	}
-	c.scored[candidate], step.Validation = true, contest(items, c.result.Improved.Validation, outcomes)
+	c.scored[candidate], step.Validation = true, Compare(items, c.result.Improved.Validation, outcomes)
 	var passed bool
 	if passed, step.Reason = gate(*step.Validation, c.Ties, c.Veto); passed && c.Sampled {
 		before, after, err := c.scoreBoth(ctx, c.result.Improved.Text, candidate, items, step.Step)
@@ -153,7 +149,7 @@ func (c *climb) judge(ctx context.Context, step *record.EvolutionStep, candidate
 			return err
 		}
 		var again string
-		step.Rerun = contest(items, before, after)
+		step.Rerun = Compare(items, before, after)
 		passed, again = gate(*step.Rerun, c.Ties, c.Veto)
 		step.Reason += "; in a rerun, " + again
 	}
@@ -175,7 +171,7 @@ func (c *climb) test(ctx context.Context) (_ *Result, err error) {
 	if r.Initial.Test, r.Improved.Test, err = c.scoreBoth(ctx, r.Initial.Text, r.Improved.Text, p.Test, 0); err != nil {
 		return nil, err
 	}
-	r.Validation, r.Test = contest(p.Validation, r.Initial.Validation, r.Improved.Validation), contest(p.Test, r.Initial.Test, r.Improved.Test)
+	r.Validation, r.Test = Compare(p.Validation, r.Initial.Validation, r.Improved.Validation), Compare(p.Test, r.Initial.Test, r.Improved.Test)
 	r.SetFile(p.File(p.Initial), p.File(r.Improved.Text))
 	return r, nil
 }

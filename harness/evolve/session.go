@@ -49,8 +49,15 @@ func (s *Session) Close() error {
 
 // Finish stores the evolved file and the result, with the count of all the calls.
 func (s *Session) Finish(file string, result record.Evolved) error {
-	result.Calls, result.Tokens = s.calls, s.tokens
+	result.Calls, result.Tokens = s.Spent()
 	return s.Folder.Finish(file, result)
+}
+
+// Spent returns the run's calls so far, and their tokens.
+func (s *Session) Spent() (calls, tokens int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.calls, s.tokens
 }
 
 // count adds a call the first time that the run needs it, stored or not, so that a resumed run spends its budget as one in one go does.
