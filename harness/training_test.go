@@ -44,7 +44,12 @@ func TestAResumedRunIsTheSameBitForBit(t *testing.T) {
 		}
 	}
 	harness(t, in(parts, "10")...)
-	for _, name := range []string{"steps.jsonl", "trials.jsonl", "transcripts.jsonl", "model/model.safetensors", "checkpoints/step-00000010/optimiser.safetensors"} {
+	sameTraining(t, whole, parts, "step-00000010")
+}
+
+func sameTraining(t *testing.T, whole, parts, checkpoint string) {
+	t.Helper()
+	for _, name := range []string{"steps.jsonl", "trials.jsonl", "transcripts.jsonl", "model/model.safetensors", "checkpoints/" + checkpoint + "/optimiser.safetensors"} {
 		want, err := os.ReadFile(filepath.Join(whole, name))
 		got, _ := os.ReadFile(filepath.Join(parts, name))
 		if err != nil || !bytes.Equal(timing.ReplaceAll(want, nil), timing.ReplaceAll(got, nil)) {

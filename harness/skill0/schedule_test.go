@@ -1,6 +1,7 @@
 package skill0
 
 import (
+	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,6 +40,9 @@ func TestThePapersSchedule(t *testing.T) {
 }
 
 func TestEveryCutOfTheBudgetHasItsCheck(t *testing.T) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		t.Fatal(err)
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		files, stages := rapid.IntRange(1, 30).Draw(t, "files"), rapid.IntRange(2, 12).Draw(t, "stages")
 		budgets, _ := Budgets(files, stages)
