@@ -2,6 +2,7 @@
 package dataset
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -26,16 +27,23 @@ func Named(path string) bool {
 }
 
 // Each calls use with each record of a file. An error, use's too, comes back with the file and the line or row.
-func Each[T any](path string, use func(T) error) error {
+func Each[T any](path string, use func(T) error) error { return EachWithin(path, maxBytes, use) }
+
+// EachWithin is Each with another limit on the records' size, which is a whole number of GiB.
+func EachWithin[T any](path string, limit int64, use func(T) error) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
+	tooLarge := fmt.Errorf("the records are over the limit of %d GiB", limit>>30)
+	if info, err := file.Stat(); err != nil || info.Size() > limit {
+		return fmt.Errorf("%s: %w", path, cmp.Or(err, tooLarge))
+	}
 	var size int64
 	decode := func(text []byte) error {
-		if size += int64(len(text)); size > maxBytes {
-			return fmt.Errorf("the records are over the limit of %d GiB", maxBytes>>30)
+		if size += int64(len(text)); size > limit {
+			return tooLarge
 		}
 		var record T
 		if err := json.Unmarshal(text, &record); err != nil {

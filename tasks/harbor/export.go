@@ -17,17 +17,26 @@ import (
 	"skillslate/tasks"
 )
 
-// exportedDockerfile installs nothing where the base has it all, so that it also builds with no network.
-const exportedDockerfile = `FROM debian:bookworm-slim
+// exportedBase installs nothing where the base has it all, so that it also builds with no network.
+const exportedBase = `FROM debian:bookworm-slim
 RUN packages="bc bsdextrautils bzip2 curl file gawk gettext-base jq patch sqlite3 tree tzdata unzip xxd zip"; \
     dpkg -s $packages >/dev/null 2>&1 || { apt-get update && apt-get install -y --no-install-recommends $packages && rm -rf /var/lib/apt/lists/*; }
 ENV LANG=C.UTF-8 TZ=UTC
-WORKDIR %s
+`
+
+const exportedDockerfile = exportedBase + `WORKDIR %s
 ADD files.tar /
 COPY skills ` + tasks.SkillsRoot + "\n"
 
 // offline is for Compose to apply: Harbor's own no-network mode needs a sidecar, and a kernel that can filter.
 const offline = "services:\n  main:\n    network_mode: none\n"
+
+// A secret service is built from a folder of its own, which the agent's image has nothing of.
+const (
+	secretDir        = "service"
+	secretCompose    = "  service:\n    build: ./" + secretDir + "\n    network_mode: service:main\n    init: true\n"
+	secretDockerfile = exportedBase + "WORKDIR " + tasks.ServiceDir + "\nCOPY . .\nCMD [\"sh\", \"" + tasks.ServiceScript + "\"]\n"
+)
 
 const exportedTest = `#!/bin/bash
 /bin/bash /tests/check.sh && reward=1 || reward=0
@@ -82,7 +91,10 @@ func exportedEnvironment(task *tasks.Task, scripts tasks.Scripts) (sandbox.Tree,
 		packed["tmp/"+setupScript] = sandbox.File{Data: task.Setup}
 		steps += fmt.Sprintf("RUN bash /tmp/%s && rm /tmp/%[1]s\n", setupScript)
 	}
-	if scripts.Service != nil {
+	if scripts.Secret {
+		graft(environment, secretDir, scripts.Service)
+		environment[secretDir+"/"+dockerfile], environment[composeFile] = sandbox.File{Data: secretDockerfile}, sandbox.File{Data: offline + secretCompose}
+	} else if scripts.Service != nil {
 		graft(packed, tasks.ServiceDir[1:], scripts.Service)
 		steps += fmt.Sprintf(`ENTRYPOINT ["sh", "-c", "(cd %s && exec ./%s) & exec \"$@\"", "sh"]`+"\n", tasks.ServiceDir, tasks.ServiceScript)
 	}

@@ -3,13 +3,13 @@ package scripted
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"skillslate/harness/agent"
 	"skillslate/harness/policy"
 	"skillslate/results/record"
 	"skillslate/tasks"
+	"skillslate/tasks/world"
 )
 
 // A Policy answers each turn from the messages so far. It makes at most one call, and none once it is done.
@@ -37,16 +37,27 @@ func call(tool, argument, value string) []record.Call {
 	return []record.Call{{Name: tool, Arguments: record.JSON(map[string]string{argument: value})}}
 }
 
-func hasCalled(messages []record.Message, tool string) bool {
-	return slices.ContainsFunc(messages, func(m record.Message) bool { return len(m.Calls) > 0 && m.Calls[0].Name == tool })
+func countCalls(messages []record.Message, tool string) (count int) {
+	for _, m := range messages {
+		if len(m.Calls) > 0 && m.Calls[0].Name == tool {
+			count++
+		}
+	}
+	return count
 }
+
+func hasCalled(messages []record.Message, tool string) bool { return countCalls(messages, tool) > 0 }
 
 // Nop does nothing.
 var Nop Policy = func(policy.Setup, []record.Message) []record.Call { return nil }
 
-// Solution reads the oracle if it is on offer, and runs the task's own solution.
+// Solution reads the oracle if it is on offer, and runs the task's own solution. In a world it makes one move a turn,
+// so that a model which imitates it learns to act on what it has observed.
 var Solution = reference{func(setup policy.Setup, messages []record.Message) []record.Call {
 	oracle, _ := setup.Task.Oracle()
+	if moves := world.Moves(setup.Task); moves != nil {
+		return follow(oracle, moves, messages)
+	}
 	return Follow(oracle, setup.Task.Solution)(setup, messages)
 }}
 
@@ -58,16 +69,22 @@ func (reference) PlaysSolution() {}
 // Follow reads a skill if it is on offer, and runs a script. Either may be empty.
 func Follow(entry tasks.Entry, script string) Policy {
 	return func(_ policy.Setup, messages []record.Message) []record.Call {
-		listing, _ := between(messages[0].Content, "available_skills")
-		switch {
-		case hasCalled(messages, "exec"):
-			return nil
-		case entry.Skill != nil && !hasCalled(messages, "read") && strings.Contains(listing, agent.Location(entry.Skill)):
-			return call("read", "path", agent.Location(entry.Skill))
-		case script == "":
-			return nil
-		}
-		return call("exec", "command", script)
+		return follow(entry, []string{script}, messages)
+	}
+}
+
+// follow runs one script a turn.
+func follow(entry tasks.Entry, scripts []string, messages []record.Message) []record.Call {
+	listing, _ := between(messages[0].Content, "available_skills")
+	switch run := countCalls(messages, "exec"); {
+	case run == len(scripts):
+		return nil
+	case entry.Skill != nil && !hasCalled(messages, "read") && strings.Contains(listing, agent.Location(entry.Skill)):
+		return call("read", "path", agent.Location(entry.Skill))
+	case scripts[run] == "":
+		return nil
+	default:
+		return call("exec", "command", scripts[run])
 	}
 }
 

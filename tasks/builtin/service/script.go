@@ -31,12 +31,18 @@ func (s *State) Server() sandbox.Tree {
 	for i := range state.Tables {
 		state.Tables[i].Records = append([]Record{}, state.Tables[i].Records...) // never null
 	}
+	return Serve(apiFilter, map[string]any{"Tables": state.Tables, "Index": (&api{state: s}).describe()})
+}
+
+// Serve returns the files of a [tasks.Scripts] service that is a jq filter. That takes the state, with $method, $path,
+// $query and $body. It gives a status, with a content type unless that is JSON; the new state or null; and the answer.
+func Serve(filter string, state any) sandbox.Tree {
 	return sandbox.Tree{
 		tasks.ServiceScript: {Data: "#!/bin/sh\nexec perl listen " + Port + "\n", Mode: 0o755},
 		"listen":            {Data: listener},
 		"answer":            {Data: answerer},
-		"api.jq":            {Data: apiFilter},
-		"state.json":        {Data: record.JSON(map[string]any{"Tables": state.Tables, "Index": (&api{state: s}).describe()})},
+		"api.jq":            {Data: filter},
+		"state.json":        {Data: record.JSON(state)},
 	}
 }
 

@@ -1,7 +1,7 @@
-# Takes the office's state. Gives a status, an answer, and the new state or null.
+# Takes the office's state. Gives a status, the new state or null, and an answer.
 
 def sorted: walk(if type == "object" then to_entries | sort_by(.key) | from_entries else . end);
-def answer($status; $value): $status, ($value | sorted), null;
+def answer($status; $value): $status, null, ($value | sorted);
 def refuse($status; $reason): answer($status; {error: $reason});
 def no_field($field): "\(.Path) has no field \($field | tojson); it has \(.Blank | keys | join(", "))";
 
@@ -40,14 +40,14 @@ def on_record($t; $id):
 	. as $state | .Tables[$t] as $table | ($table.Records | map(.id == $id) | index(true)) as $i
 	| if $i == null then refuse(404; "no record \($id) in \($table.Path)")
 	elif $method == "GET" then answer(200; $table.Records[$i])
-	elif $method == "PATCH" then with_fields($table; ($table.Records[$i] + . | sorted) as $record | 200, $record, ($state | .Tables[$t].Records[$i] = $record))
-	elif $method == "DELETE" then 200, {deleted: $id}, del(.Tables[$t].Records[$i])
+	elif $method == "PATCH" then with_fields($table; ($table.Records[$i] + . | sorted) as $record | 200, ($state | .Tables[$t].Records[$i] = $record), $record)
+	elif $method == "DELETE" then 200, del(.Tables[$t].Records[$i]), {deleted: $id}
 	else refuse(405; "a record of \($table.Path) takes GET, PATCH and DELETE") end;
 
 def create($t):
 	. as $state | .Tables[$t] as $table
 	| with_fields($table; ($table.Blank + . + {id: "\($table.Prefix)-\($table.LastID + 1)"} | sorted) as $record
-		| 201, $record, ($state | .Tables[$t] |= (.LastID += 1 | .Records += [$record])));
+		| 201, ($state | .Tables[$t] |= (.LastID += 1 | .Records += [$record])), $record);
 
 ($path | rtrimstr("/")) as $path
 | (.Tables | map(.Path as $own | $path + "/" | startswith($own + "/")) | index(true)) as $t

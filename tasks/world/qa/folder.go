@@ -1,0 +1,122 @@
+package qa
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"skillslate/tasks"
+	"skillslate/tasks/builtin"
+	"skillslate/tasks/dataset"
+	"skillslate/tasks/world"
+)
+
+// The names of a folder's files, without .jsonl or .parquet.
+const corpusFile, trainFile, devFile, testFile = "corpus", "train", "dev", "test"
+
+// A set with no questions to spare for validation gives it one in so many of its training questions, up to a limit.
+const heldOneIn, mostHeld = 10, 1000
+
+// A Folder is a user's corpus and questions.
+type Folder struct {
+	name     string
+	corpus   *corpus
+	splits   map[string][]question
+	repeated map[string]int // by split: questions left out, since a split before it in [world.Splits] has them
+}
+
+// Holds reports whether a path is a folder with a corpus.
+func Holds(path string) bool { return len(filesNamed(path, corpusFile)) > 0 }
+
+// filesNamed returns a folder's files of records that have a name, in any case. What is not a folder has none.
+func filesNamed(dir, name string) (paths []string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if file := entry.Name(); dataset.Named(file) && strings.EqualFold(strings.TrimSuffix(file, filepath.Ext(file)), name) {
+			paths = append(paths, filepath.Join(dir, file))
+		}
+	}
+	return paths
+}
+
+// Open reads a folder that [Holds] a corpus. The questions lie beside it, or in a subfolder for each set.
+func Open(dir string) (*Folder, error) {
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	f := &Folder{name: filepath.Base(absolute), splits: map[string][]question{}, repeated: map[string]int{}}
+	sets, err := readSets(dir)
+	if err != nil {
+		return nil, err
+	}
+	if len(sets) == 0 {
+		return nil, fmt.Errorf("%s has a corpus but no questions: put train.jsonl, dev.jsonl or test.jsonl in it, or in a subfolder for each set", dir)
+	}
+	for _, s := range sets {
+		f.divide(s)
+	}
+	f.dropRepeated()
+	corpora := filesNamed(dir, corpusFile)
+	if len(corpora) != 1 {
+		return nil, errors.New("there must be one corpus, and not " + cmp.Or(strings.Join(corpora, " and "), "none"))
+	}
+	f.corpus, err = readCorpus(corpora[0])
+	return f, err
+}
+
+// divide gives a set's questions to the splits. As in Search-R1, a set with no test file is scored on its dev file.
+func (f *Folder) divide(s *set) {
+	train, validation, eval := s.files[trainFile], s.files[devFile], s.files[testFile]
+	if eval == nil {
+		eval, validation = validation, nil
+	}
+	if validation == nil {
+		all := train
+		train = nil
+		for i, q := range all {
+			if i%max(heldOneIn, len(all)/mostHeld) == heldOneIn-1 && len(validation) < mostHeld {
+				validation = append(validation, q)
+			} else {
+				train = append(train, q)
+			}
+		}
+	}
+	for split, questions := range map[string][]question{builtin.Eval: eval, builtin.Validation: validation, builtin.Train: train} {
+		f.splits[split] = append(f.splits[split], questions...)
+	}
+}
+
+func (f *Folder) dropRepeated() {
+	owners := map[string]string{}
+	for _, split := range world.Splits {
+		f.splits[split] = slices.DeleteFunc(f.splits[split], func(q question) bool {
+			key := normalise(q.text)
+			if owners[key] = cmp.Or(owners[key], split); owners[key] == split {
+				return false
+			}
+			f.repeated[split]++
+			return true
+		})
+	}
+}
+
+// Suite returns a split. All share one index.
+func (f *Folder) Suite(split string) (*tasks.Suite, error) {
+	if _, err := world.SplitIndex(split); err != nil {
+		return nil, err
+	}
+	all := make([]*tasks.Task, len(f.splits[split]))
+	for i, q := range f.splits[split] {
+		all[i] = q.task(f.corpus)
+	}
+	note := fmt.Sprintf("Exact match, with BM25 over %d passages.", len(f.corpus.passages))
+	if n := f.repeated[split]; n > 0 {
+		note += fmt.Sprintf(" Questions left out, since another split has them: %d.", n)
+	}
+	return world.Suite(f.name, note, all), nil
+}
