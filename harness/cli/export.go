@@ -29,8 +29,8 @@ func tasksExportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if !from.isBuiltin() {
-				return fmt.Errorf("only %s and %s can be exported", builtin.Name, builtin.MiniName)
+			if !from.isGenerated() {
+				return errors.New("only built-in suites can be exported")
 			}
 			return exportTasks(suite.Tasks(), out)
 		},

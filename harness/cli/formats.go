@@ -13,6 +13,7 @@ import (
 	"skillslate/tasks/harbor"
 	"skillslate/tasks/pack"
 	"skillslate/tasks/swe"
+	"skillslate/tasks/world/qa"
 )
 
 // A format is one kind of suite that --suite PATH takes.
@@ -26,6 +27,7 @@ type format struct {
 var formats = []format{
 	{"a team's own cases (.yaml)", cases.Holds, loadCases},
 	{"the SkillGate asset pack (skill_libraries/, datasets/)", pack.Holds, loadPack},
+	{"questions over a corpus (corpus.jsonl)", qa.Holds, loadQuestions},
 	{"Claw-Eval tasks (task.yaml)", claw.Holds, func(s *suiteFlags, _ string) (*tasks.Suite, error) {
 		options, err := s.claw.options()
 		if err != nil {

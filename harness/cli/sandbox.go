@@ -76,7 +76,7 @@ func sandboxCleanCommand() *cobra.Command {
 	var all bool
 	cmd := &cobra.Command{
 		Use: "clean", Short: "Remove the containers, volumes and networks that killed runs left in Docker", Args: operands(0, 0),
-		Long: "Clean removes the containers, volumes and networks that killed runs left in Docker. It spares runs under way, images, and all that is not ours.",
+		Long:    "Clean removes the containers, volumes and networks that killed runs left in Docker. It spares runs under way, images, and all that is not ours.",
 		Example: "  harness sandbox clean",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			engine, err := new(sandboxFlag).openDocker(cmd.Context())

@@ -17,6 +17,8 @@ import (
 	"skillslate/tasks/cases"
 	"skillslate/tasks/pack"
 	"skillslate/tasks/skill"
+	"skillslate/tasks/world/household"
+	"skillslate/tasks/world/qa"
 )
 
 // suiteFlags choose the tasks and their slates.
@@ -28,7 +30,8 @@ type suiteFlags struct {
 	claw                        clawFlags
 	given                       func(flag string) bool
 
-	library *skill.Library
+	library   *skill.Library
+	questions map[string]*qa.Folder // by path
 }
 
 // wholeSuite is the split of a suite whose format has none.
@@ -52,7 +55,7 @@ func (s *suiteFlags) register(cmd *cobra.Command, split string) {
 }
 
 func builtinSuites() []string {
-	return []string{builtin.Name, builtin.MiniName, builtin.RecurringName, builtin.MiniRecurringName}
+	return []string{builtin.Name, builtin.MiniName, builtin.RecurringName, builtin.MiniRecurringName, household.Name, qa.Name}
 }
 
 func (s *suiteFlags) isBuiltin() bool {
@@ -67,7 +70,7 @@ func (s *suiteFlags) load(modelSuite string) (_ *tasks.Suite, err error) {
 	switch s.name = cmp.Or(s.name, modelSuite, builtin.Name); {
 	case s.skills != "" && s.slates != "":
 		return nil, errors.New("--slates brings its own skills, so it does not go with --skills")
-	case s.seed != 0 && !s.isBuiltin():
+	case s.seed != 0 && !s.isGenerated():
 		return nil, errors.New("--suite-seed goes with a built-in suite")
 	case s.slateSize != 0 && !s.isCases():
 		return nil, errors.New("--slate-size goes with a cases file")
@@ -110,6 +113,8 @@ func (s *suiteFlags) loadTasks(split string) (*tasks.Suite, error) {
 	case isBuiltin:
 		options.Seed, options.Split, options.Library = s.seed, split, s.library
 		return builtin.Generate(options)
+	case worlds[s.name] != nil:
+		return worlds[s.name](s.seed, split)
 	case s.split == wholeSuite && !s.given("split"):
 		return &tasks.Suite{}, nil
 	}

@@ -1,0 +1,28 @@
+package cli
+
+import (
+	"skillslate/tasks"
+	"skillslate/tasks/world/household"
+	"skillslate/tasks/world/qa"
+)
+
+// worlds generate the built-in suites that are played one command at a time.
+var worlds = map[string]func(seed uint64, split string) (*tasks.Suite, error){household.Name: household.Generate, qa.Name: qa.Generate}
+
+// isGenerated reports whether the suite comes from --suite-seed.
+func (s *suiteFlags) isGenerated() bool { return s.isBuiltin() || worlds[s.name] != nil }
+
+// loadQuestions reads the folder once, however many of its splits a command wants.
+func loadQuestions(s *suiteFlags, split string) (*tasks.Suite, error) {
+	if s.questions == nil {
+		s.questions = map[string]*qa.Folder{}
+	}
+	if s.questions[s.name] == nil {
+		folder, err := qa.Open(s.name)
+		if err != nil {
+			return nil, err
+		}
+		s.questions[s.name] = folder
+	}
+	return s.questions[s.name].Suite(split)
+}
