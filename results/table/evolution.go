@@ -47,7 +47,9 @@ func EvolutionSummary(e score.Evolution) Document {
 		d.Notes = []string{"This run is not finished."}
 		return d
 	}
-	if r.Test != nil && r.Validation != nil {
+	if r.Feedback != nil {
+		d.Grids = feedbackGrids(r.Feedback)
+	} else if r.Test != nil && r.Validation != nil {
 		d.Grids = []Grid{fitnessGrid(r)}
 	}
 	d.Notes = slices.Concat([]string{outcomeNote(r)}, r.Notes, []string{effortNote(r)})

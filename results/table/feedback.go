@@ -27,8 +27,8 @@ func CensusGrids(c record.Census) []Grid {
 	return []Grid{parts, dropped}
 }
 
-// FeedbackGrids show the predictors of users' feedback, and then the records.
-func FeedbackGrids(f *record.Feedback) []Grid {
+// feedbackGrids show the predictors of users' feedback, and then the records.
+func feedbackGrids(f *record.Feedback) []Grid {
 	grid := Grid{
 		Caption: "Predictions, with resolved as positive. Accuracy is in %, with Wilson's 95% interval",
 		Head:    []string{"part", "predictor", "n", "convs", "TP", "FN", "FP", "TN", "unparsable", "accuracy", "interval", "balanced"}, Labels: 2,

@@ -11,7 +11,10 @@ import (
 	"skillslate/results/record"
 )
 
-const leastConfidence = 0.8
+const (
+	leastConfidence = 0.8
+	awaitsLabel     = "no label from the labeller"
+)
 
 func blank(text string) bool { return strings.TrimSpace(text) == "" }
 
@@ -25,7 +28,7 @@ var flaws = []struct {
 	{"proactive", func(r *Record) bool { return r.Proactive }},
 	{"empty request or answer", func(r *Record) bool { return blank(r.Request) || blank(r.Answer) }},
 	{"no label and no next message", func(r *Record) bool { return r.Label == "" && blank(r.Next) }},
-	{"no label from the labeller", func(r *Record) bool { return r.Label == "" }},
+	{awaitsLabel, func(r *Record) bool { return r.Label == "" }},
 }
 
 // flaw returns a place in flaws, or -1.

@@ -28,7 +28,7 @@ type Labeller struct {
 // Unlabelled returns the records that need a label, and that cleaning would keep if they had one.
 func (l *Log) Unlabelled() (records []*Record) {
 	for _, r := range l.Records {
-		if r.flaw() == len(flaws)-1 {
+		if at := r.flaw(); at >= 0 && flaws[at].reason == awaitsLabel {
 			records = append(records, r)
 		}
 	}
@@ -49,7 +49,9 @@ func (l Labeller) Label(ctx context.Context, s *evolve.Session, log *Log) error 
 	if err != nil {
 		return err
 	}
-	return store.WriteWhole(filepath.Join(s.Folder.Dir, store.LabelledFile), func(w io.Writer) error {
+	path := filepath.Join(s.Folder.Dir, store.LabelledFile)
+	s.Logf("the model-labelled log is %s, which --data takes", path)
+	return store.WriteWhole(path, func(w io.Writer) error {
 		return writeRecords(w, slices.DeleteFunc(slices.Clone(log.Records), func(r *Record) bool { return r.Label == "" }))
 	})
 }

@@ -50,6 +50,9 @@ func (s *Split) report(result *evolve.Result, seed uint64) {
 			result.Feedback.Rows = append(result.Feedback.Rows, row)
 		}
 	}
+	if slices.ContainsFunc(result.Feedback.Rows, func(p record.Predictions) bool { return p.Unparsable > 0 }) {
+		result.Notes = append(result.Notes, "An unparsable reply counts as wrong. A model that thinks first may need a higher --max-tokens.")
+	}
 	result.Test = evolve.Compare(items(test), fixed.all(test), evolved.all(test))
 	gain := [2]float64(stats.Bootstrap(changes(test, fixed, evolved), seed))
 	result.Gain = &gain

@@ -1,0 +1,77 @@
+package feedback
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"skillslate/harness/evolve"
+)
+
+func TestEachDropIsCountedByItsFirstReason(t *testing.T) {
+	var text strings.Builder
+	for _, fields := range []string{
+		`"id":"ambiguous","label":"ambiguous","confidence":0.1`,
+		`"id":"weak","confidence":0.79,"proactive":true`,
+		`"id":"outreach","proactive":true,"request":""`,
+		`"id":"empty","answer":" \n"`,
+		`"id":"silent","label":""`,
+		`"id":"awaiting","label":"","next":"Well?"`,
+		`"id":"9","request":"Same  thing"`,
+		`"id":"10","request":" same THING\n","confidence":0.8`,
+		`"id":"other history","request":"same thing","history":[{"role":"user","content":"Hi"}]`,
+		`"id":"other field","request":"same","answer":"thing A"`,
+		`"id":"for","request":"disputed"`, `"id":"for too","request":"disputed"`, `"id":"against","request":"disputed","label":"unresolved"`,
+	} {
+		fmt.Fprintf(&text, `{"conversation":"c","request":"Q","answer":"A","label":"resolved",%s}`+"\n", fields)
+	}
+	log, err := read(strings.NewReader(text.String()), true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	kept, dropped := clean(log.Records)
+	const want = "[{10 resolved} {other history resolved} {other field resolved}] [{ambiguous 1} {low confidence 1} {proactive 1} {empty request or answer 1} " +
+		"{no label and no next message 1} {no label from the labeller 1} {duplicate 1} {duplicates whose labels disagree 3}] [{awaiting }]"
+	if got := fmt.Sprint(items(kept), dropped, items(log.Unlabelled())); got != want {
+		t.Error(got)
+	}
+	if _, err := log.Split("0"); err == nil || !strings.Contains(err.Error(), "has 3 resolved and 0 unresolved") {
+		t.Error(err)
+	}
+}
+
+func TestASplitKeepsGroupsWholeAndLosesNoRecord(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		log := &Log{}
+		for i, draw := range rapid.SliceOfN(rapid.IntRange(0, 999), 200, 200).Draw(t, "draws") {
+			log.Records = append(log.Records, &Record{
+				ID: fmt.Sprint(i), Conversation: fmt.Sprint(i % 80), Group: fmt.Sprint(i % 40), Confidence: 1,
+				Turn: Turn{Request: fmt.Sprint(i + draw), Answer: "A"}, Label: []Label{Resolved, Unresolved, Ambiguous}[(i+draw/7)%3],
+			})
+		}
+		s, err := log.Split(rapid.String().Draw(t, "salt"))
+		if err != nil {
+			t.Skip(err)
+		}
+		total, partOf := 0, map[string]int{}
+		for _, d := range s.Dropped {
+			total += d.Records
+		}
+		for part, records := range s.All {
+			for _, r := range records {
+				if earlier, seen := partOf[r.Group]; seen && earlier != part {
+					t.Fatalf("group %s is in two parts", r.Group)
+				}
+				partOf[r.Group], total = part, total+1
+			}
+			if each := min(s.Parts[part].Resolved, s.Parts[part].Unresolved); count(s.Balanced[part], Resolved) != each || count(s.Balanced[part], Unresolved) != each {
+				t.Fatalf("%s is not balanced", evolve.Part(part))
+			}
+		}
+		if total != len(log.Records) {
+			t.Fatalf("%d records are accounted for", total)
+		}
+	})
+}
