@@ -15,13 +15,29 @@ import (
 // The rows of a block, which has two threads for each.
 const wideRows, narrowRows = 128, 64
 
-type attentionKernels struct{ attend, decode, queriesBack, keysBack driver.Kernel }
+const maxHead, summariesBytes = 256, narrowRows * 8
+
+// tileBytes is the shared memory of 64 rows of so many values.
+func tileBytes(size int) int { return narrowRows * size * 2 }
+
+type attentionKernels struct {
+	attend, decode, queriesBack, keysBack driver.Kernel
+
+	rows      int // of a block of attend and of queriesBack
+	keyBlocks int // that share the work of an item of keysBack
+}
 
 func (d *Device) findAttention(size int) attentionKernels {
 	find := func(name string, tiles, more int) driver.Kernel {
-		return d.Kernel(fmt.Sprint(name, "_", size), tiles*64*size*2+more)
+		return d.Kernel(fmt.Sprint(name, "_", size), tiles*tileBytes(size)+more)
 	}
-	return attentionKernels{find("attend", 5, 0), find("decode", 5, 0), find("queries_back", 5, 0), find("keys_back", 6, 2*64*8)}
+	return attentionKernels{find("attend", 5, 0), find("decode", 5, 0), find("queries_back", 5, 0), find("keys_back", 6, 2*summariesBytes), wideRows, 1}
+}
+
+func (d *Device) findWideAttention() attentionKernels {
+	tiles := 3 * tileBytes(maxHead)
+	attend := d.Kernel("attend_256", tiles)
+	return attentionKernels{attend, attend, d.Kernel("queries_back_256", tiles), d.Kernel("keys_back_256", tiles+summariesBytes), narrowRows, 2}
 }
 
 // An attention is runs, and the plans that are made of them when they are first needed.
@@ -73,11 +89,14 @@ func (a *attention) fits(queries, keys []kernels.Tensor) bool {
 }
 
 func (d *Device) kernelsFor(a *attention) attentionKernels {
+	if a.Size > kernels.NarrowHead {
+		return d.hybrid().attention
+	}
 	return d.functions.attention[kernels.CeilDiv(a.Size, 64)*64]
 }
 
 func (d *Device) whole(a *attention) *work {
-	return d.prepare(&a.whole, func() plan.Plan { return plan.Sweep{Heads: a.Heads, Rows: wideRows}.Plan(a.runs) })
+	return d.prepare(&a.whole, func() plan.Plan { return plan.Sweep{Heads: a.Heads, Rows: d.kernelsFor(a).rows}.Plan(a.runs) })
 }
 
 // Attend implements [kernels.Device].
@@ -99,14 +118,15 @@ func (d *Device) Attend(y, logSums, q, k, v, p kernels.Tensor) {
 		d.Free(parts)
 		d.Free(partSums)
 	}
+	f := d.kernelsFor(a)
 	if logSums.Exists() {
-		sweep(d.kernelsFor(a).attend, wideRows, d.whole(a))
+		sweep(f.attend, f.rows, d.whole(a))
 		return
 	}
-	sweep(d.kernelsFor(a).attend, wideRows, d.prepare(&a.long, func() plan.Plan {
-		return plan.Sweep{Heads: a.Heads, Rows: wideRows, Blocks: d.Processors}.Plan(slices.DeleteFunc(slices.Clone(a.runs), a.isShort))
+	sweep(f.attend, f.rows, d.prepare(&a.long, func() plan.Plan {
+		return plan.Sweep{Heads: a.Heads, Rows: f.rows, Blocks: d.Processors * wideRows / f.rows}.Plan(slices.DeleteFunc(slices.Clone(a.runs), a.isShort))
 	}))
-	sweep(d.kernelsFor(a).decode, narrowRows, d.prepare(&a.short, func() plan.Plan {
+	sweep(f.decode, narrowRows, d.prepare(&a.short, func() plan.Plan {
 		return plan.Sweep{Heads: a.Heads, Rows: narrowRows, Blocks: 3 * d.Processors, Share: true}.Plan(slices.DeleteFunc(slices.Clone(a.runs), a.isLong))
 	}))
 }
@@ -117,10 +137,10 @@ func (d *Device) AttendBack(dq, dk, dv, dy, y, logSums, q, k, v, p kernels.Tenso
 	require(a.fits([]kernels.Tensor{q, dq, y, dy}, []kernels.Tensor{k, dk, v, dv}), "AttendBack")
 	summaries := d.New(kernels.Shape{Rows: a.Queries, Cols: 2 * q.Rows})
 	defer d.Free(summaries)
-	w := d.whole(a)
-	d.launch(d.kernelsFor(a).queriesBack, blocks(w.Items*a.Keys, 2*wideRows), raw(d.out(dq)), d.out(summaries), raw(d.in(dy)), raw(d.in(y)), d.in(logSums),
+	f, w := d.kernelsFor(a), d.whole(a)
+	d.launch(f.queriesBack, blocks(w.Items*a.Keys, 2*f.rows), raw(d.out(dq)), d.out(summaries), raw(d.in(dy)), raw(d.in(y)), d.in(logSums),
 		raw(d.in(q)), raw(d.in(k)), raw(d.in(v)), d.address(w.list), a.geometry(), uint64(q.Rows))
 	w = d.prepare(&a.keys, func() plan.Plan { return plan.Keys(a.runs, k.Rows) })
-	d.launch(d.kernelsFor(a).keysBack, blocks(w.Items*a.Keys, 2*narrowRows), raw(d.out(dk)), raw(d.out(dv)), d.in(summaries), raw(d.in(dy)),
+	d.launch(f.keysBack, driver.Grid{X: w.Items * a.Keys, Y: f.keyBlocks, Threads: 2 * narrowRows}, raw(d.out(dk)), raw(d.out(dv)), d.in(summaries), raw(d.in(dy)),
 		raw(d.in(q)), raw(d.in(k)), raw(d.in(v)), d.address(w.list), a.geometry(), uint64(q.Rows))
 }

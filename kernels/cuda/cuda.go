@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 	"time"
 
 	"skillslate/kernels"
 	"skillslate/kernels/contract"
 	"skillslate/kernels/cuda/driver"
+	"skillslate/kernels/cuda/plan"
 	"skillslate/kernels/cuda/ptx"
 )
 
@@ -30,11 +32,13 @@ type Options struct {
 // A Device is a stream of work on the first visible GPU. Several can be open at once.
 type Device struct {
 	*driver.Stream
-	// SelfCheck is how long that took.
+	// SelfCheck is how long that has taken.
 	SelfCheck time.Duration
 
-	functions functions
-	shortage  error // until it is reported
+	functions     functions
+	hybrid        func() *hybridFunctions // loads them, once
+	checkedHybrid func() error
+	shortage      error // until it is reported
 }
 
 var _ kernels.Device = (*Device)(nil)
@@ -45,40 +49,42 @@ type functions struct {
 	attention map[int]attentionKernels // by the size that heads are padded to
 }
 
-// New returns a device, once each of its kernels has agreed with the reference on small inputs.
+// New returns a device, once each kernel that all models need has agreed with the reference on small inputs.
+// [kernels.Traits.Hybrid] does the same for the rest.
 func New(options Options) (*Device, error) {
 	stream, err := driver.Open()
 	if err != nil {
 		return nil, err
 	}
 	d := &Device{Stream: stream}
-	d.Exact = options.Exact
-	target := ptx.Portable
+	d.Exact, d.hybrid, d.checkedHybrid = options.Exact, sync.OnceValue(d.loadHybrid), sync.OnceValue(d.checkHybrid)
+	module := ptx.Portable
 	if d.Major == 9 && d.Minor == 0 && !options.Portable {
-		target = ptx.Hopper
+		module = ptx.Hopper
 	}
-	if err := d.load(target); err != nil {
+	if err := d.load(module); err != nil {
 		return nil, fmt.Errorf("the kernels do not load on %s: %w", d.Name, err)
 	}
 	if d.Release(d.allocate(1)); d.shortage != nil {
 		return nil, d.shortage
 	}
-	start := time.Now()
-	if err := contract.Compare(d, kernels.Reference{}, contract.Odd, contract.Tolerance); err != nil {
-		return nil, fmt.Errorf("the GPU's kernels fail their self-check; use --device cpu, and report this: %w", err)
+	if err := d.selfCheck(contract.CompareCommon); err != nil {
+		return nil, err
 	}
-	d.SelfCheck = time.Since(start)
 	return d, nil
 }
 
-func (d *Device) load(target ptx.Target) error {
-	text, err := target.Text()
-	if err != nil {
-		return err
+func (d *Device) selfCheck(compare func(device, standard kernels.Device, size contract.Size, tolerance float64) error) error {
+	start := time.Now()
+	if err := compare(d, kernels.Reference{}, contract.Odd, contract.Tolerance); err != nil {
+		return fmt.Errorf("the GPU's kernels fail their self-check; use --device cpu, and report this: %w", err)
 	}
-	if err := d.Load(text); err != nil {
-		return err
-	}
+	d.SelfCheck += time.Since(start)
+	return nil
+}
+
+func (d *Device) load(module ptx.Module) error {
+	d.Load(module)
 	find := func(name string) driver.Kernel { return d.Kernel(name, 0) }
 	d.functions = functions{
 		copy: find("copy"), add: find("add"), gate: find("gate"), gateBack: find("gate_back"), sumSquares: find("sum_squares"), adamW: find("adamw"),
@@ -94,8 +100,11 @@ func (d *Device) String() string {
 }
 
 // Traits implements [kernels.Device].
-func (*Device) Traits() kernels.Traits {
-	return kernels.Traits{Operands: kernels.BFloat16, Dedicated: true, MaxWidth: 8 * maxThreads, MaxHead: 128, HeadStep: 8}
+func (d *Device) Traits() kernels.Traits {
+	return kernels.Traits{
+		Operands: kernels.BFloat16, Dedicated: true, MaxWidth: 8 * maxThreads, MaxHead: maxHead, HeadStep: 8,
+		MaxDeltaHead: maxDeltaHead, MaxTaps: plan.MaxTaps, Hybrid: d.checkedHybrid,
+	}
 }
 
 // finish waits for the work that has been queued, and returns any fault. A lack of memory is returned once, and spoils only
@@ -121,7 +130,9 @@ func (d *Device) launch(k driver.Kernel, grid driver.Grid, arguments ...uint64) 
 func blocks(count, threads int) driver.Grid { return driver.Grid{X: count, Y: 1, Threads: threads} }
 
 // threads is a grid of at least so many.
-func threads(count int) driver.Grid { return blocks(kernels.CeilDiv(count, usualThreads), usualThreads) }
+func threads(count int) driver.Grid {
+	return blocks(kernels.CeilDiv(count, usualThreads), usualThreads)
+}
 
 // eights is how many threads take so many values.
 func eights(count int) int { return kernels.CeilDiv(count, 8) }

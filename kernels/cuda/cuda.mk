@@ -30,14 +30,18 @@ KERNEL_SOURCE := kernels/cuda/src
 
 PTX := bin/ptx
 
-ptx: kernels/cuda/ptx/compute_80.ptx.gz kernels/cuda/ptx/compute_90a.ptx.gz
+ptx: kernels/cuda/ptx/compute_80.ptx.gz kernels/cuda/ptx/compute_90a.ptx.gz kernels/cuda/ptx/hybrid.ptx.gz
 
 kernels/cuda/ptx/%.ptx.gz: $(PTX)/%.ptx
 	gzip -9n <$< >$@
 
-$(PTX)/%.ptx: $(wildcard $(KERNEL_SOURCE)/*) | $(CUDA12)
-	@mkdir -p $(@D)
-	$(CUDA12)/bin/nvcc -std=c++17 -Werror all-warnings -ptx -arch=$* $(KERNEL_SOURCE)/kernels.cu -o $@
+COMPILE_PTX = mkdir -p $(@D) && $(CUDA12)/bin/nvcc -std=c++17 -Werror all-warnings -ptx -o $@
+
+$(PTX)/compute_%.ptx: $(wildcard $(KERNEL_SOURCE)/*) | $(CUDA12)
+	$(COMPILE_PTX) -arch=compute_$* $(KERNEL_SOURCE)/kernels.cu
+
+$(PTX)/hybrid.ptx: $(wildcard $(KERNEL_SOURCE)/*) | $(CUDA12)
+	$(COMPILE_PTX) -arch=compute_80 $(KERNEL_SOURCE)/hybrid.cu
 
 # The stand-in is both libraries in one file.
 STAND_IN ?= $(CURDIR)/bin/stand-in
@@ -47,7 +51,7 @@ STAND_IN_OBJECTS := $(patsubst $(STAND_IN_SOURCE)/%.cpp,$(STAND_IN)/%.o,$(wildca
 
 stand-in: $(STAND_IN)/libcuda.so.1
 
-$(STAND_IN)/kernels.o: $(wildcard $(KERNEL_SOURCE)/*)
+$(STAND_IN)/kernels.o $(STAND_IN)/hybrid.o: $(wildcard $(KERNEL_SOURCE)/*)
 $(STAND_IN)/%.o: $(STAND_IN_SOURCE)/%.cpp $(wildcard $(STAND_IN_SOURCE)/*.h) | $(CUDA12)
 	@mkdir -p $(@D)
 	$(CXX) -std=c++20 $(STAND_IN_SPEED) -fPIC -fno-semantic-interposition -fno-strict-aliasing -fcf-protection=none -U_FORTIFY_SOURCE \

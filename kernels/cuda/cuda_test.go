@@ -36,7 +36,7 @@ func open(t *testing.T, options cuda.Options) *cuda.Device {
 
 func TestKernelsAgreeWithTheReference(t *testing.T) {
 	d := open(t, cuda.Options{Exact: true})
-	for _, size := range []contract.Size{contract.Tiny, contract.Large} { // opening has tried the odd ones
+	for _, size := range []contract.Size{contract.Tiny, contract.Large} { // the self-checks try the odd ones
 		check(t, contract.Compare(d, kernels.Reference{}, size, contract.Tolerance))
 	}
 }
@@ -44,9 +44,14 @@ func TestKernelsAgreeWithTheReference(t *testing.T) {
 func TestTheSelfCheckRunsEveryKernel(t *testing.T) {
 	t.Setenv("STAND_IN_PROCESSORS", "132")
 	d := open(t, cuda.Options{})
-	timings, err := d.Profile(func() { check(t, contract.Compare(d, kernels.Reference{}, contract.Odd, contract.Tolerance)) })
+	runsAll(t, d, ptx.Hopper, func() error { return contract.CompareCommon(d, kernels.Reference{}, contract.Odd, contract.Tolerance) })
+	runsAll(t, d, ptx.Hybrid, d.Traits().Hybrid)
+}
+
+func runsAll(t *testing.T, d *cuda.Device, module ptx.Module, selfCheck func() error) {
+	timings, err := d.Profile(func() { check(t, selfCheck()) })
 	check(t, err)
-	text, err := ptx.Hopper.Text()
+	text, err := module.Text()
 	check(t, err)
 	for _, entry := range strings.Split(text, ".entry ")[1:] {
 		name, _, _ := strings.Cut(entry, "(")

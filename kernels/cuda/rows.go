@@ -117,21 +117,37 @@ func (d *Device) Norm(y, x, weight kernels.Tensor, epsilon float32) {
 func (d *Device) NormBack(dx, dweight, dy, x, weight kernels.Tensor, epsilon float32, add bool) {
 	require(alike(dx, dy, x) && weight.Cols == x.Cols, "NormBack")
 	grid, lanes := normGrid(x)
-	var parts kernels.Tensor
 	if dweight.Exists() {
 		grid.X = min(grid.X, d.Processors*(maxThreads/grid.Threads))
-		parts = d.New(kernels.Shape{Rows: grid.X, Cols: x.Cols})
 	}
+	parts := d.partsOf(dweight, grid.X)
 	d.launch(d.functions.normBack, grid, d.out(dx), d.out(parts), d.in(dy), d.in(x), d.in(weight), uint64(x.Rows), uint64(x.Cols), uint64(lanes), float(epsilon), flag(add))
-	if dweight.Exists() {
-		d.addRows(dweight, parts, 0, 0, 1, parts.Rows)
+	d.addParts(dweight, parts)
+}
+
+// partsOf makes room for so many blocks to each write their part of a gradient, if that exists.
+func (d *Device) partsOf(gradient kernels.Tensor, count int) kernels.Tensor {
+	if !gradient.Exists() {
+		return kernels.Tensor{}
+	}
+	return d.New(kernels.Shape{Rows: count, Cols: size(gradient)})
+}
+
+// addParts adds them to it, and frees them.
+func (d *Device) addParts(gradient, parts kernels.Tensor) {
+	if gradient.Exists() {
+		d.addRows(gradient, parts, 0, 0, 1, parts.Rows)
 		d.Free(parts)
 	}
 }
 
 // Rotate implements [kernels.Device].
-func (d *Device) Rotate(x, angles kernels.Tensor, back bool) {
-	require(x.Rows == angles.Rows && x.Cols%angles.Cols == 0, "Rotate")
-	heads, half := x.Cols/angles.Cols, angles.Cols/2
-	d.launch(d.functions.rotate, threads(x.Rows*heads*eights(half)), d.out(x), d.in(angles), uint64(x.Rows), uint64(heads), uint64(half), float(1-2*float32(flag(back))))
+func (d *Device) Rotate(x, angles kernels.Tensor, headSize int, back bool) {
+	require(x.Rows == angles.Rows && x.Cols%headSize == 0 && angles.Cols <= headSize, "Rotate")
+	heads, half := x.Cols/headSize, angles.Cols/2
+	kernel, arguments := d.functions.rotate, []uint64{d.out(x), d.in(angles), uint64(x.Rows), uint64(heads), uint64(half), float(1 - 2*float32(flag(back)))}
+	if angles.Cols < headSize {
+		kernel, arguments = d.hybrid().rotatePart, append(arguments, uint64(headSize))
+	}
+	d.launch(kernel, threads(x.Rows*heads*eights(half)), arguments...)
 }

@@ -7,9 +7,11 @@ import (
 	"unsafe"
 
 	"gorgonia.org/cu"
+
+	"skillslate/kernels/cuda/ptx"
 )
 
-// A Kernel is a function of the stream's module.
+// A Kernel is a function of one of the stream's modules.
 type Kernel int32
 
 type kernel struct {
@@ -18,19 +20,26 @@ type kernel struct {
 	sharedBytes int
 }
 
-// Load has the driver compile the stream's one module. The driver keeps the result, so only a machine's first time is slow.
-func (s *Stream) Load(ptx string) error {
-	return s.call(func() (err error) {
-		s.module, err = cu.LoadData(ptx)
-		return err
+// Load has the driver compile a module. The driver keeps the result, so only a machine's first time is slow.
+func (s *Stream) Load(m ptx.Module) {
+	_ = s.call(func() error {
+		text, err := m.Text()
+		if err != nil {
+			return err
+		}
+		module, err := cu.LoadData(text)
+		if err == nil {
+			s.modules = append(s.modules, module)
+		}
+		return named("loading "+string(m), err)
 	})
 }
 
-// Kernel finds a function that takes so much dynamic shared memory.
+// Kernel finds a function of the latest module, which takes so much dynamic shared memory.
 func (s *Stream) Kernel(name string, sharedBytes int) Kernel {
 	k := kernel{name: name, sharedBytes: sharedBytes}
 	_ = s.call(func() (err error) {
-		if k.Function, err = s.module.Function(name); err == nil {
+		if k.Function, err = s.modules[len(s.modules)-1].Function(name); err == nil {
 			err = api.SetAttribute(handle(k.Function), maxDynamicShared, int32(sharedBytes)).err()
 		}
 		return named(name, err)

@@ -31,7 +31,7 @@ type Stream struct {
 	device    cu.Device
 	context   cu.CUContext
 	stream    cu.Stream
-	module    cu.Module
+	modules   []cu.Module
 	blas      uintptr
 	workspace cu.DevicePtr
 	memory    memory
@@ -118,11 +118,18 @@ func (s *Stream) Wait() error {
 	return s.onThread(s.stream.Synchronize)
 }
 
+func (s *Stream) unload() (err error) {
+	for _, module := range s.modules {
+		err = cmp.Or(err, module.Unload())
+	}
+	return err
+}
+
 // Close frees all that the stream has.
 func (s *Stream) Close() error {
 	_ = s.Wait()
 	return s.call(func() error {
 		return cmp.Or(s.queue.forget(), blas.Destroy(s.blas).err(), cu.MemFree(s.workspace), s.memory.close(),
-			s.module.Unload(), s.stream.Destroy(), s.device.ReleasePrimaryCtx())
+			s.unload(), s.stream.Destroy(), s.device.ReleasePrimaryCtx())
 	})
 }

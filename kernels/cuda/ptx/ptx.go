@@ -7,21 +7,22 @@ import (
 	"io"
 )
 
-// A Target is a kind of card, by the name that nvcc gives it.
-type Target string
+// A Module is kernels that are loaded together. Those of src/kernels.cu are named as nvcc names the cards that they are for.
+type Module string
 
-// The targets.
+// The modules.
 const (
-	Portable Target = "compute_80"  // Ampere and all later cards
-	Hopper   Target = "compute_90a" // the H100 and H200 alone
+	Portable Module = "compute_80"  // for Ampere and all later cards
+	Hopper   Module = "compute_90a" // the same, for the H100 and H200 alone
+	Hybrid   Module = "hybrid"      // src/hybrid.cu, for all cards
 )
 
 //go:embed *.ptx.gz
 var files embed.FS
 
-// Text returns the target's PTX.
-func (t Target) Text() (string, error) {
-	file, err := files.Open(string(t) + ".ptx.gz")
+// Text returns the module's PTX.
+func (m Module) Text() (string, error) {
+	file, err := files.Open(string(m) + ".ptx.gz")
 	if err != nil {
 		return "", err
 	}

@@ -1,19 +1,9 @@
 // Attention's gradients. One kernel owns each row of queries and another each row of keys, so both compute the scores again,
 // and neither needs atomic adds, whose order would change the result from run to run.
 #pragma once
-#include "sweep.cuh"
+#include "softmax_back.cuh"
 
-// What the keys' kernel needs of one head of a query: log2 of its softmax's denominator, and dy·y.
-struct alignas(8) Summary {
-  float log_sum, mean;
-};
-
-// The gradient of a pair of scores.
-INLINE uint32_t softmax_back(uint32_t weights, const float* dweights, float low_mean, float high_mean) {
-  return pack(low_half(weights) * (dweights[0] - low_mean), high_half(weights) * (dweights[1] - high_mean));
-}
-
-// It also writes the summaries, head by head, for so many rows.
+// It also writes the summaries.
 template <int SIZE>
 INLINE void queries_back(uint16_t* dq, Summary* summaries, const uint16_t* dy, const uint16_t* y, const float* log_sums,
                          const uint16_t* q, const uint16_t* k, const uint16_t* v, const int* plan, Geometry heads, int rows) {
@@ -28,13 +18,7 @@ INLINE void queries_back(uint16_t* dq, Summary* summaries, const uint16_t* dy, c
   load_pairs<SIZE>(douts, dy, index, heads.size);
   load_pairs<SIZE>(outs, y, index, heads.size);
   Summary own[2] = {};
-  EACH(i, SIZE / 4) own[i % 2].mean += low_half(douts[i]) * low_half(outs[i]) + high_half(douts[i]) * high_half(outs[i]);
-  EACH(half, 2) {
-    own[half] = {head[half] >= 0 ? at(log_sums + head[half]) * LOG2_E : 0, reduce<Sum>(own[half].mean, 4)};
-    if (head[half] >= 0 && own_lane() % 4 == 0) {
-      at(summaries + int64_t(head[half] % heads.queries) * rows + head[half] / heads.queries) = own[half];
-    }
-  }
+  summarise<SIZE>(own, summaries, douts, outs, log_sums, head, heads, rows);
 
   const float scale = heads.scale() * LOG2_E;
   float sums[SIZE / 2] = {};
@@ -57,15 +41,6 @@ INLINE void queries_back(uint16_t* dq, Summary* summaries, const uint16_t* dy, c
   finish<0>(sums);
   EACH(half, 2) if (head[half] >= 0) store_pairs<SIZE>(dq + int64_t(head[half]) * heads.size, sums, half, heads.size, heads.scale());
 }
-
-struct alignas(16) KeyItem {
-  int row, count, tile, tiles;
-};
-
-// Query c of the tile sees the item's keys up to c + diagonal.
-struct alignas(16) QueryTile {
-  int row, count, diagonal, unused;
-};
 
 // A block holds a tile of keys and of values, and goes through each head of each tile of queries that sees them.
 // Its scores are transposed. A query that does not exist is zeros, and so adds nothing.
@@ -101,27 +76,19 @@ INLINE void keys_back(uint16_t* dk, uint16_t* dv, const Summary* summaries, cons
   const float scale = heads.scale() * LOG2_E;
   float key_sums[SIZE / 2] = {}, value_sums[SIZE / 2] = {};
   for (int step = 0; step < steps; step++) {
-    finish_copies();
-    __syncthreads();
+    await_tiles();
     int earliest = own_row(0) - diagonal;  // of the queries that see this lane's first key
     float weights[32], dweights[32];
     uint32_t rounded[16], dscores[16];
     start_scores<SIZE>(weights, keys, queries(step));
     fetch(step + 1);
     finish<0>(weights);
-    if (earliest + 8 > 0) EACH(i, 32) if (i / 4 * 8 + i % 2 - i / 2 % 2 * 8 < earliest - column_of(0)) weights[i] = -INFINITY;
-    EACH(j, 8) {
-      float4 two = load_shared(summary(step, column_of(2 * j)));
-      EACH(i, 4) weights[4 * j + i] = power_of_2(weights[4 * j + i] * scale - (i % 2 ? two.z : two.x));
-    }
+    weigh_transposed(weights, earliest, scale, summary, step);
     round_pairs(rounded, weights);
     start_scores<SIZE>(dweights, values, douts(step));
     start_weigh<SIZE>(value_sums, rounded, douts(step));
     finish<1>(dweights);
-    EACH(j, 8) {
-      float4 two = load_shared(summary(step, column_of(2 * j)));
-      EACH(i, 2) dscores[2 * j + i] = softmax_back(rounded[2 * j + i], dweights + 4 * j + 2 * i, two.y, two.w);
-    }
+    transposed_back(dscores, rounded, dweights, summary, step);
     start_weigh<SIZE>(key_sums, dscores, queries(step));
     finish<0>(value_sums);
     finish<0>(key_sums);

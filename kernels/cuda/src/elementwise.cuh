@@ -16,8 +16,6 @@ KERNEL(add, (256, 6), Values y, Values x, int64_t count, float keep, float scale
   y.store(first, left, out);
 }
 
-INLINE float sigmoid(float x) { return __fdividef(1, 1 + exponential(-x)); }
-
 KERNEL(gate, (256, 6), Values y, Values gates, Values ups, int64_t count) {
   int64_t first = thread_number() * 8, left = count - first;
   Fetched g = gates.load(first, left), up = ups.load(first, left);

@@ -25,6 +25,13 @@ INLINE float4 load_shared(uint32_t address) {
   return v;
 }
 
+// The same, where keeping an earlier load's result would take more registers than there are.
+INLINE float4 reload_shared(uint32_t address) {
+  float4 v;
+  asm volatile("ld.volatile.shared.v4.f32 {%0, %1, %2, %3}, [%4];" : "=f"(v.x), "=f"(v.y), "=f"(v.z), "=f"(v.w) : "r"(address));
+  return v;
+}
+
 // Rounds two values to bfloat16.
 INLINE uint32_t pack(float low, float high) {
   uint32_t pair;

@@ -1,6 +1,7 @@
 // Kernels that work row by row: lookups, norms and rotations.
 #pragma once
 #include "reduce.cuh"
+#include "rotate.cuh"
 
 // out[to[i]] = in[from[i]], where a missing list stands for i itself, and a negative to[i] for no row.
 KERNEL(move_rows, (256, 6), Values out, const int* to, Values in, const int* from, int rows, int cols) {
@@ -79,18 +80,6 @@ KERNEL(rms_norm_back, (1024, 1), Values dx, Values parts, Values dy, Values x, V
   if (threadIdx.x < lanes) parts.store(int64_t(blockIdx.x) * cols + col, cols - col, dweight);
 }
 
-// A thread takes eight pairs of a head. sign is -1 to rotate back.
 KERNEL(rotate, (256, 4), Values x, Values angles, int rows, int heads, int half, float sign) {
-  uint32_t lanes = (half + 7) / 8, thread = thread_number(), head = thread / lanes, row = head / heads;
-  int col = thread % lanes * 8, left = row < rows ? half - col : 0;
-  int64_t index = int64_t(head) * 2 * half + col, angle = int64_t(row) * 2 * half + col;
-  Fetched a = x.load(index, left), b = x.load(index + half, left);
-  Fetched cosine = angles.load(angle, left), sine = angles.load(angle + half, left);
-  Eight new_a, new_b;
-  EACH(i, 8) {
-    new_a[i] = a[i] * cosine[i] - b[i] * sign * sine[i];
-    new_b[i] = b[i] * cosine[i] + a[i] * sign * sine[i];
-  }
-  x.store(index, left, new_a);
-  x.store(index + half, left, new_b);
+  turn(x, angles, rows, heads, half, sign, [&](int64_t head) { return head * 2 * half; });
 }

@@ -65,10 +65,14 @@ struct Sweep {
     next_position = at(&tile->position), next_count = at(&tile->count);
   }
 
-  INLINE void fetch(int step) {
-    if (step < item.tiles) twins.start(first(step), second(step), next_row + twins.warp_row() % 16, next_count);
+  INLINE void advance(int step) {
     position = next_position, count = next_count;
     describe(step + 1);
+  }
+
+  INLINE void fetch(int step) {
+    if (step < item.tiles) twins.start(first(step), second(step), next_row + twins.warp_row() % 16, next_count);
+    advance(step);
   }
 
   INLINE void begin() { describe(0), fetch(0); }
@@ -76,8 +80,7 @@ struct Sweep {
   // Waits for a step's tiles, and says how many of their keys each of two queries sees.
   INLINE void arrive(const int (&positions)[2], int (&seen)[2]) const {
     EACH(half, 2) seen[half] = min(count, positions[half] - position + 1);
-    finish_copies();
-    __syncthreads();
+    await_tiles();
   }
 };
 

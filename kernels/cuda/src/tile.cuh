@@ -36,16 +36,26 @@ struct Twins {
   }
 
   // The warp's rows start at one of the tensors', and some columns along. The tiles have count rows, and then zeros.
+  template <bool FIRST = true, bool SECOND = true>
   INLINE void start(uint32_t first_tile, uint32_t second_tile, uint32_t row, int count, uint32_t along = 0) const {
     row += own_lane() / 8, count -= place % PANEL_BYTES / 128;
     EACH(i, ROWS / 4) EACH(panel, SIZE / 64) {
       uint64_t index = uint64_t(row + 4 * i) * stride + along + 64 * panel;
       uint32_t offset = (place ^ i % 2 * 64) + 4 * i * 128 + panel * PANEL_BYTES;
-      start_copy<16>(first_tile + offset, first + index, 4 * i < count && 64 * panel < size);
-      start_copy<16>(second_tile + offset, second + index, 4 * i < count && 64 * panel < size);
+      if (FIRST) start_copy<16>(first_tile + offset, first + index, 4 * i < count && 64 * panel < size);
+      if (SECOND) start_copy<16>(second_tile + offset, second + index, 4 * i < count && 64 * panel < size);
     }
   }
+
+  INLINE void start_first(uint32_t tile, uint32_t row, int count, uint32_t along = 0) const { start<true, false>(tile, 0, row, count, along); }
+  INLINE void start_second(uint32_t tile, uint32_t row, int count, uint32_t along = 0) const { start<false, true>(0, tile, row, count, along); }
 };
+
+// Waits for the whole block's copies.
+INLINE void await_tiles() {
+  finish_copies();
+  __syncthreads();
+}
 
 // Reads this lane's pairs of two rows of a head. A row whose index is negative is zeros.
 template <int SIZE>

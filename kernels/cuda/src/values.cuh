@@ -9,6 +9,7 @@ constexpr float LOG2_E = 1.44269504f, LN_2 = 0.693147181f;
 INLINE float low_half(uint32_t pair) { return __uint_as_float(pair << 16); }
 INLINE float high_half(uint32_t pair) { return __uint_as_float(pair & 0xffff0000); }
 INLINE float exponential(float x) { return power_of_2(x * LOG2_E); }
+INLINE float sigmoid(float x) { return __fdividef(1, 1 + exponential(-x)); }
 
 INLINE int64_t thread_number() { return int64_t(blockIdx.x) * blockDim.x + threadIdx.x; }
 

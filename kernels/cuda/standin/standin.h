@@ -52,6 +52,7 @@ struct Kernel {
   void (*call)(const uint64_t* arguments);
 };
 
+bool add_kernel(const Kernel& kernel);
 const Kernel* find_kernel(const char* name);
 
 void run_grid(const Kernel& kernel, unsigned x, unsigned y, unsigned threads, unsigned shared_bytes, const uint64_t* arguments);

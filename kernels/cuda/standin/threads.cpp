@@ -3,6 +3,8 @@
 #include <ucontext.h>
 
 #include <cstring>
+#include <map>
+#include <string>
 
 namespace standin {
 
@@ -87,16 +89,29 @@ bool run_warp(unsigned first, unsigned count) {
   }
 }
 
+// Every other block runs its warps from the last to the first, since either order hides half of all races.
 void run_block() {
+  const unsigned warps = (block_size.x + 31) / 32;
   memset(shared, 0xff, shared_size);
   for (unsigned n = 0; n < block_size.x; n++) threads[n].state = READY;
   for (bool waiting = true; waiting;) {
     waiting = false;
-    for (unsigned first = 0; first < block_size.x; first += 32) waiting |= run_warp(first, std::min(32u, block_size.x - first));
+    for (unsigned i = 0; i < warps; i++) {
+      unsigned first = 32 * (block_index.x % 2 ? warps - 1 - i : i);
+      waiting |= run_warp(first, std::min(32u, block_size.x - first));
+    }
   }
 }
 
+std::map<std::string, Kernel>& all_kernels() {
+  static std::map<std::string, Kernel> all;
+  return all;
+}
+
 }  // namespace
+
+bool add_kernel(const Kernel& k) { return all_kernels().emplace(k.name, k).second; }
+const Kernel* find_kernel(const char* name) { return all_kernels().count(name) ? &all_kernels().at(name) : nullptr; }
 
 std::vector<Copy>& copies() { return threads[thread_index.x].copies; }
 

@@ -1,0 +1,6 @@
+// A shipped module, on the host.
+#include "language.h"
+
+namespace {
+#include "hybrid.cu"
+}
