@@ -30,6 +30,7 @@ var groups = []group{
 	{"scale", scaling, nil},
 	{"grpo", grpoStep, []peerFile{python}},
 	{"sft", sftStep, []peerFile{python}},
+	{"curriculum", curriculumCost, nil},
 	{"product", matrixProduct, []peerFile{python}},
 	{"sampling", batchedSampling, []peerFile{llamaBench, llamaModel}},
 	{"trials", trialCost, nil},

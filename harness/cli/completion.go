@@ -26,7 +26,7 @@ func choices() map[string][]string {
 		"precision": precisions,
 		"tools":     {"api", "text"},
 		"condition": eval.Names(eval.Conditions),
-		"policy":    append(slices.Sorted(maps.Keys(scriptedPolicies)), shipped.Names...),
+		"policy":    slices.Concat(slices.Sorted(maps.Keys(scriptedPolicies)), shipped.Names, []string{shipped.Follower}),
 		"suite":     builtinSuites(),
 	}
 }

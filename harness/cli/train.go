@@ -42,22 +42,23 @@ func trainCommand() *cobra.Command {
 	f.optimisation.Decay = 0.1
 	cmd := &cobra.Command{
 		Use:   "train",
-		Short: "Train a model by GRPO on a suite's tasks, with the SkillGate masks or without",
+		Short: "Train a model by GRPO on a suite's tasks, with the SkillGate masks, SKILL0's curriculum, or neither",
 		Example: `  harness train --method skillgate --policy builtin:sft --out runs/skillgate
-  harness train --method outcome --policy hf:Qwen/Qwen3-0.6B --lora 32 --out runs/qwen`,
+  harness train --method outcome --policy hf:Qwen/Qwen3-0.6B --lora 32 --out runs/qwen
+  harness train --method skill0 --out runs/skill0`,
 		Args: operands(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd.Context()) },
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&f.method, "method", "skillgate", "one of "+credit.MethodNames()+", "+skill0Method)
-	f.register(cmd, fmt.Sprintf("%d, or %d for a shipped model", paperSteps, shippedSteps))
+	f.register(cmd, fmt.Sprintf("%d, or %d for a shipped model; for skill0, %d or %d", paperSteps, shippedSteps, skill0Steps, shippedSkill0Steps))
 	flags.Var(within(&f.prompts, 1, 4096), "prompts", fmt.Sprintf("groups in a step (default: %d, or %d for a shipped model)", paperPrompts, shippedPrompts))
 	flags.Var(within(&f.groupSize, 2, 1024), "group-size", "rollouts of each prompt")
 	flags.Var(within(&f.oversample, 1, 100), "oversample", "play up to this many times --prompts, to replace groups that teach nothing")
 	flags.Var(within(&f.temperature, 0.01, 100), "temperature", "of rollouts")
 	flags.Var(within(&f.lambda, 0, 1000), "lambda", "the weight of the selector channel")
-	flags.Var(within(&f.beta, 0, 1000), "beta", "the weight of the KL penalty; 0 saves a pass and a copy of the weights")
+	flags.Var(within(&f.beta, 0, 1000), "beta", "the weight of the KL penalty; 0 saves a pass and a copy of the weights, and is skill0's default")
 	flags.Var(within(&f.validateEvery, 0, maxSteps), "validate-every", "`N` steps; 0 never does. For skill0 it must divide a stage, and is about 10 if not given")
 	flags.Var(within(&f.validationTasks, 1, 1<<20), "validation-tasks", "the most tasks of the validation split to play each time")
 	f.curriculum.register(cmd)
