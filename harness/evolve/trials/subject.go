@@ -129,7 +129,7 @@ func (s Subject) request(c Case, version *skill.Skill) eval.Request {
 	}
 	at := slices.IndexFunc(shown, func(e tasks.Entry) bool { return e.ID == s.Skill.ID })
 	if at >= 0 {
-		own.Category, shown = shown[at].Category, slices.Delete(shown, at, at+1)
+		shown = slices.Delete(shown, at, at+1)
 	} else { // a slate that lacks the skill could not show that it attracts the prompt
 		place := fnv.New32a()
 		place.Write([]byte(c.Name()))
