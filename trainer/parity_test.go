@@ -129,7 +129,8 @@ func (s subject) compareLogits(t *testing.T, m *model.Model, dir string) {
 		rows[i] = int32(i)
 	}
 	batch := model.Batch{Tokens: tokens, Positions: rows, Wanted: rows, Runs: []kernels.Run{{Queries: all, Keys: []kernels.Range{all}}}}
-	logits := m.Extend(m.NewCache(len(tokens)/kernels.PageRows+1), batch, rows)
+	batch.Segments = []kernels.Segment{{Rows: all, From: kernels.Fresh}}
+	logits := m.Extend(m.NewCache(len(tokens)/kernels.PageRows+1, 1), batch, rows)
 	compareTensors(t, m.Device, map[string]kernels.Tensor{"logits": logits}, s.write(t, nil, "logits", dir, tokens), logitTolerance)
 }
 

@@ -28,11 +28,12 @@ type adapter struct {
 // MaxRank is the highest rank of LoRA.
 const MaxRank = 4096
 
-func newAdapter(base Folder, rank int, alpha float64) *adapter {
-	a := &adapter{
-		Kind: "LORA", Task: "CAUSAL_LM", Base: base.ID, Rank: rank, Alpha: alpha,
-		Targets: []string{"q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj"},
+func newAdapter(s *Source, rank int, alpha float64) *adapter {
+	base, targets := s.base, []string{"q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj"}
+	if s.isHybrid() {
+		targets = append(targets, "in_proj_qkv", "in_proj_z", "in_proj_b", "in_proj_a", "out_proj")
 	}
+	a := &adapter{Kind: "LORA", Task: "CAUSAL_LM", Base: base.ID, Rank: rank, Alpha: alpha, Targets: targets}
 	if base.Revision != "" {
 		a.Revision = &base.Revision
 	}
@@ -69,8 +70,12 @@ func adapterName(module, matrix string) string {
 	return "base_model.model." + module + ".lora_" + matrix + ".weight"
 }
 
-func (a *adapter) adapts(module string) bool {
-	return a != nil && (a.has == nil || a.has(adapterName(module, "A")))
+// find reports whether a module is adapted, and returns the name that the adapter knows it by.
+func (a *adapter) find(module string) (name string, adapted bool) {
+	if a == nil || a.has == nil || a.has(adapterName(module, "A")) {
+		return module, a != nil
+	}
+	return nested(module), a.has(adapterName(nested(module), "A"))
 }
 
 func (a *adapter) scale() float32 {

@@ -2,25 +2,40 @@ package model
 
 import "skillslate/kernels"
 
-// A Cache holds each layer's keys and values, in pages that its user hands out.
+// A Cache holds what each layer needs of earlier tokens, in pages and states that its user hands out.
 type Cache struct {
-	held         *arena
-	keys, values []kernels.Tensor
+	held   *arena
+	layers []layerCache
 }
 
-// PageBytes is the size of a page of a cache, over all layers.
+// A layerCache has keys and values for attention, and otherwise the states of the convolution and of the delta rule.
+type layerCache struct{ keys, values, windows, states kernels.Tensor }
+
+// PageBytes is the size of a page of a cache, over all layers. It is at least 1.
 func (m *Model) PageBytes() int64 {
-	return m.traits.Operands.Bytes() * int64(2*m.Layers*m.keyWidth()*kernels.PageRows)
+	return max(m.traits.Operands.Bytes()*int64(2*(m.Layers-m.recurrentLayers())*m.keyWidth()*kernels.PageRows), 1)
 }
 
-// NewCache returns a cache of so many pages.
-func (m *Model) NewCache(pages int) *Cache {
-	c := &Cache{held: m.arena()}
+// StateBytes is the size of a sequence's state, over all layers. It is 0 if none is recurrent.
+func (m *Model) StateBytes() int64 {
+	return 4 * int64(m.recurrentLayers()) * int64(m.deltaHeads().StateSize()+m.windowSize())
+}
+
+// NewCache returns a cache of so many pages and, if the model has a use for them, states.
+func (m *Model) NewCache(pages, states int) *Cache {
+	c := &Cache{held: m.arena(), layers: make([]layerCache, m.Layers)}
 	pool := func(use kernels.Use) kernels.Tensor {
 		return c.held.own(m.Device.New(kernels.Shape{Rows: pages * kernels.PageRows, Cols: m.keyWidth(), Type: m.traits.Operands, Use: use}))
 	}
-	for range m.Layers {
-		c.keys, c.values = append(c.keys, pool(kernels.Keys)), append(c.values, pool(kernels.Values))
+	table := func(size int) kernels.Tensor {
+		return c.held.own(m.Device.New(kernels.Shape{Rows: states, Cols: size, Use: kernels.States}))
+	}
+	for i := range c.layers {
+		if m.IsRecurrent(i) {
+			c.layers[i] = layerCache{windows: table(m.windowSize()), states: table(m.deltaHeads().StateSize())}
+		} else {
+			c.layers[i] = layerCache{keys: pool(kernels.Keys), values: pool(kernels.Values)}
+		}
 	}
 	return c
 }
@@ -29,7 +44,8 @@ func (m *Model) NewCache(pages int) *Cache {
 func (c *Cache) Free() { c.held.free() }
 
 // Extend puts each token of the batch into its slot, a row of the cache, and returns the logits of the wanted rows, if any.
-// The batch's runs name rows of the cache, which may be those that it fills itself. The caller frees the logits.
+// The batch's runs name rows of the cache, which may be those that it fills itself, and its segments name states.
+// The caller frees the logits.
 func (m *Model) Extend(cache *Cache, b Batch, slots []int32) (logits kernels.Tensor) {
 	p := m.begin(b)
 	defer p.end()

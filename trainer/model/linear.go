@@ -1,6 +1,10 @@
 package model
 
-import "skillslate/kernels"
+import (
+	"slices"
+
+	"skillslate/kernels"
+)
 
 // A linear is a projection, with perhaps a bias, and perhaps the two matrices of LoRA.
 type linear struct{ weight, bias, down, up *Param }
@@ -57,11 +61,27 @@ func (m *Model) weightBack(dx kernels.Tensor, w *Param, dy, x kernels.Tensor, ad
 // normalise is RMSNorm over each stretch of x that is as long as the weight: a whole row, or one head.
 func (m *Model) normalise(a *arena, weight *Param, x kernels.Tensor) kernels.Tensor {
 	y, size := a.operand(x.Rows, x.Cols), weight.Value.Cols
-	m.Device.Norm(y.WithCols(size), x.WithCols(size), weight.Value, m.Epsilon)
+	m.Device.Norm(y.WithCols(size), x.WithCols(size), m.scaleOf(a, weight), m.Epsilon)
 	return y
 }
 
 func (m *Model) normaliseBack(dx kernels.Tensor, weight *Param, dy, x kernels.Tensor, add bool) {
+	size, scratch := weight.Value.Cols, m.arena()
+	defer scratch.free()
+	m.Device.NormBack(dx.WithCols(size), weight.Grad, dy.WithCols(size), x.WithCols(size), m.scaleOf(scratch, weight), m.Epsilon, add)
+}
+
+// scaleOf returns what a norm multiplies by. Adding the 1 at loading instead would round small weights and their updates away.
+func (m *Model) scaleOf(a *arena, weight *Param) kernels.Tensor {
+	if !weight.centred {
+		return weight.Value
+	}
 	size := weight.Value.Cols
-	m.Device.NormBack(dx.WithCols(size), weight.Grad, dy.WithCols(size), x.WithCols(size), weight.Value, m.Epsilon, add)
+	if !m.ones[size].Exists() {
+		m.ones[size] = m.Device.New(weight.Value.Shape)
+		m.Device.Write(m.ones[size], 0, slices.Repeat([]float32{1}, size))
+	}
+	scale := a.clone(weight.Value)
+	m.Device.Add(scale, m.ones[size], 1, 1)
+	return scale
 }

@@ -42,6 +42,11 @@ func (s *Source) Load(device kernels.Device, o Options) (*Model, error) {
 	if err := m.budget(o); err != nil {
 		return nil, err
 	}
+	if ready := m.traits.Hybrid; ready != nil && (m.isHybrid() || m.HeadSize > kernels.NarrowHead) {
+		if err := ready(); err != nil {
+			return nil, err
+		}
+	}
 	for _, p := range m.params {
 		if err := l.fill(m, p); err != nil {
 			return nil, err
@@ -69,7 +74,7 @@ func (m *Model) settle() (err error) {
 func (s *Source) layout(device kernels.Device, o Options) *Model {
 	adapter := s.adapter
 	if adapter == nil && o.Rank > 0 {
-		adapter = newAdapter(s.base, o.Rank, o.Alpha)
+		adapter = newAdapter(s, o.Rank, o.Alpha)
 	}
 	return assemble(s, adapter, device, func(p *Param) *Param { return p })
 }
@@ -133,7 +138,7 @@ func (l *loader) find(m *Model) (err error) {
 		delete(unused, p.Name)
 	}
 	if len(unused) > 0 {
-		return l.adapter.folder.fault(adapterWeightsFile, fmt.Errorf("%s is not part of LoRA on a projection of attention or the MLP, and only that is supported",
+		return l.adapter.folder.fault(adapterWeightsFile, fmt.Errorf("%s is not part of LoRA on a projection of the text decoder's layers, and only that is supported",
 			slices.Min(slices.Collect(maps.Keys(unused)))))
 	}
 	return nil
@@ -174,13 +179,15 @@ func (l *loader) fill(m *Model, p *Param) error {
 func (l *loader) start(m *Model, p *Param) func() float64 {
 	scale := 1 / math.Sqrt(float64(p.Value.Cols))
 	switch {
-	case strings.HasSuffix(p.Name, ".bias"), strings.Contains(p.Name, ".lora_B."):
+	case strings.HasSuffix(p.Name, ".bias"), strings.Contains(p.Name, ".lora_B."), p.centred:
 		return func() float64 { return 0 }
-	case !p.IsMatrix():
+	case strings.HasSuffix(p.Name, ".A_log"): // from heads that keep hundreds of tokens to those that keep one
+		return func() float64 { return -6 * l.random.Float64() }
+	case len(p.dimensions()) == 1:
 		return func() float64 { return 1 }
 	case p.adapter:
 		return func() float64 { return (2*l.random.Float64() - 1) * scale }
-	case strings.Contains(p.Name, ".o_proj."), strings.Contains(p.Name, ".down_proj."):
+	case strings.Contains(p.Name, ".o_proj."), strings.Contains(p.Name, ".out_proj."), strings.Contains(p.Name, ".down_proj."):
 		scale /= 4 * math.Sqrt(float64(2*m.Layers))
 	}
 	return func() float64 { return l.random.NormFloat64() * scale }

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 
 	"skillslate/kernels"
@@ -9,6 +10,8 @@ import (
 const (
 	// leastRows is the length of a trajectory that there must be room for.
 	leastRows = 2048
+	// leastStates is how many recurrent states there must be room for: a group's, and that of its prompt.
+	leastStates = 9
 	// leastTape is a budget for tapes that any machine which trains can spare.
 	leastTape = 768 << 20
 )
@@ -37,12 +40,27 @@ func (m *Model) logitRows() int {
 	return rows
 }
 
+// tapeBytes is the size of the largest layer's tape, for each token.
+func (m *Model) tapeBytes() int64 {
+	operands := max(m.attentionValues(), m.deltaValues()) + 2*m.InnerWidth
+	return m.traits.Operands.Bytes()*int64(operands) + 4*int64(m.QueryHeads+m.Width)
+}
+
+// chunkBytes is what the delta rule works in, for each chunk and each segment of a tree.
+func (m *Model) chunkBytes() int64 { return 2 * 4 * int64(m.deltaHeads().StateSize()) }
+
 // rowBytes is what a pass needs for each token, when it keeps no tape.
 func (m *Model) rowBytes(backward bool) int64 {
+	bytes := 2*m.tapeBytes() + m.chunkBytes()/kernels.ChunkRows
 	if backward {
-		return 2*m.tapeBytes() + 4*int64((m.Layers+2)*m.Width)
+		bytes += 4 * int64((m.Layers+2)*m.Width)
 	}
-	return 2 * m.tapeBytes()
+	return bytes
+}
+
+// branchRows is how many tokens take the memory of a branch's states. It adds up to two segments to a tree.
+func (m *Model) branchRows() int {
+	return kernels.CeilDiv(int(2*m.chunkBytes()), int(m.rowBytes(true)))
 }
 
 // WorkingBytes is what a pass of so many rows needs, when it keeps no tape.
@@ -81,12 +99,12 @@ func (m *Model) paramBytes(o Options) (weights, training float64) {
 
 // budget refuses a model that the device cannot run or hold, and shares out the memory that one leaves.
 func (m *Model) budget(o Options) error {
-	if err := m.traits.Check(m.Width, m.HeadSize); err != nil {
+	if err := cmp.Or(m.traits.Check(m.Width, m.HeadSize), m.traits.CheckDelta(m.deltaHeads(), m.Taps)); err != nil {
 		return fmt.Errorf("%s cannot run on %s: %w; use --device cpu", m.source.ID(), m.Device, err)
 	}
 	weights, training := m.paramBytes(o)
 	rows := min(leastRows, m.Context)
-	working, free := float64(m.WorkingBytes(rows, o.Train)), float64(m.Device.Available())
+	working, free := float64(m.WorkingBytes(rows, o.Train)+leastStates*m.StateBytes()), float64(m.Device.Available())
 	spare := free - weights - training - working
 	if spare < 0 {
 		advice := "; use a smaller model, or a device with more"

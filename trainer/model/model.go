@@ -1,8 +1,7 @@
-// Package model is the Llama, Qwen2 and Qwen3 decoder: its files, and its forward and backward pass on any device.
+// Package model is the Llama, Qwen2, Qwen3 and Qwen3.5 decoder: its files, and its forward and backward pass on any device.
 package model
 
 import (
-	"fmt"
 	"strings"
 
 	"skillslate/kernels"
@@ -17,9 +16,10 @@ type Param struct {
 
 	stored  safetensors.Type // in the file that it came from
 	adapter bool
+	centred bool // a norm's weight, which is stored less 1
 }
 
-// IsMatrix is false for biases and the weights of norms.
+// IsMatrix is false for biases, and the weights of norms and convolutions.
 func (p *Param) IsMatrix() bool { return p.Value.Use == kernels.Weight }
 
 // IsProjection is true for the matrices of the layers, as against the embedding and the head.
@@ -28,6 +28,8 @@ func (p *Param) IsProjection() bool { return p.IsMatrix() && strings.Contains(p.
 func (p *Param) dimensions() []int {
 	if p.IsMatrix() {
 		return []int{p.Value.Rows, p.Value.Cols}
+	} else if p.Value.Rows > 1 {
+		return []int{p.Value.Rows, 1, p.Value.Cols} // a convolution's
 	}
 	return []int{p.Value.Cols}
 }
@@ -53,53 +55,7 @@ type Model struct {
 	embedding, head, norm *Param
 	layers                []layer
 	angles                kernels.Tensor
-}
-
-// assemble lays a model out. Each parameter comes from supply, which is given one that has only its name and shape.
-func assemble(source *Source, adapter *adapter, device kernels.Device, supply func(*Param) *Param) *Model {
-	m := &Model{Config: source.Config, Device: device, traits: device.Traits(), source: source, adapter: adapter}
-	add := func(name string, shape kernels.Shape, ofAdapter bool) *Param {
-		p := supply(&Param{Name: name, Value: kernels.Tensor{Shape: shape}, adapter: ofAdapter})
-		m.params = append(m.params, p)
-		return p
-	}
-	weight := func(rows, cols int) kernels.Shape { return kernels.Shape{Rows: rows, Cols: cols, Use: kernels.Weight} }
-	vector := func(name string, size int) *Param { return add(name, kernels.Shape{Rows: 1, Cols: size}, false) }
-	project := func(module string, out, in int, biased bool) (l linear) {
-		if l.weight = add(module+".weight", weight(out, in), false); biased {
-			l.bias = vector(module+".bias", out)
-		}
-		if adapter.adapts(module) {
-			l.down = add(adapterName(module, "A"), weight(adapter.Rank, in), true)
-			l.up = add(adapterName(module, "B"), weight(out, adapter.Rank), true)
-		}
-		return l
-	}
-	m.embedding = add("model.embed_tokens.weight", weight(m.Vocabulary, m.Width), false)
-	isQwen2 := m.Architecture == "qwen2"
-	inBias, outBias, mlpBias := isQwen2 || m.AttentionBias, !isQwen2 && m.AttentionBias, m.Architecture == "llama" && m.MLPBias
-	for i := range m.Layers {
-		at := fmt.Sprintf("model.layers.%d.", i)
-		l := layer{
-			attentionNorm: vector(at+"input_layernorm.weight", m.Width),
-			query:         project(at+"self_attn.q_proj", m.queryWidth(), m.Width, inBias),
-			key:           project(at+"self_attn.k_proj", m.keyWidth(), m.Width, inBias),
-			value:         project(at+"self_attn.v_proj", m.keyWidth(), m.Width, inBias),
-			output:        project(at+"self_attn.o_proj", m.Width, m.queryWidth(), outBias),
-			mlpNorm:       vector(at+"post_attention_layernorm.weight", m.Width),
-			gate:          project(at+"mlp.gate_proj", m.InnerWidth, m.Width, mlpBias),
-			up:            project(at+"mlp.up_proj", m.InnerWidth, m.Width, mlpBias),
-			down:          project(at+"mlp.down_proj", m.Width, m.InnerWidth, mlpBias),
-		}
-		if m.Architecture == "qwen3" {
-			l.queryNorm, l.keyNorm = vector(at+"self_attn.q_norm.weight", m.HeadSize), vector(at+"self_attn.k_norm.weight", m.HeadSize)
-		}
-		m.layers = append(m.layers, l)
-	}
-	if m.norm, m.head = vector("model.norm.weight", m.Width), m.embedding; !m.Tied {
-		m.head = add("lm_head.weight", weight(m.Vocabulary, m.Width), false)
-	}
-	return m
+	ones                  map[int]kernels.Tensor // rows of them, by length
 }
 
 // trains reports whether training changes a parameter: the adapter's if there is one, and otherwise all.

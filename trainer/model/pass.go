@@ -5,8 +5,9 @@ import "skillslate/kernels"
 // A Batch is the tokens of one pass, a row each.
 type Batch struct {
 	Tokens, Positions []int32
-	Runs              []kernels.Run // in the order of their rows
-	Wanted            []int32       // the rows whose next token is asked about, ascending
+	Runs              []kernels.Run     // in the order of their rows
+	Segments          []kernels.Segment // for recurrent layers
+	Wanted            []int32           // the rows whose next token is asked about, ascending
 }
 
 // wantedRuns narrows the runs to the wanted rows, which they number from 0.
@@ -43,6 +44,20 @@ func withoutLast(ranges []kernels.Range, n int) []kernels.Range {
 type view struct {
 	angles, plan kernels.Tensor
 	rows         kernels.Tensor // an index; none for all
+	// These index the heads that Qwen3.5's projection of queries gives in turn.
+	queryHeads, gateHeads kernels.Tensor
+}
+
+func (p *pass) newView(rows int, runs []kernels.Run) *view {
+	v := &view{plan: p.held.own(p.Device.Plan(p.heads(), runs))}
+	if p.isHybrid() {
+		queries, gates := make([]int32, rows*p.QueryHeads), make([]int32, rows*p.QueryHeads)
+		for i := range int32(len(queries)) {
+			queries[i], gates[i] = 2*i, 2*i+1
+		}
+		v.queryHeads, v.gateHeads = p.held.index(queries), p.held.index(gates)
+	}
+	return v
 }
 
 // of returns the view's rows of x.
@@ -66,26 +81,31 @@ func (v *view) spread(a *arena, x kernels.Tensor, rows int) kernels.Tensor {
 // A pass is a batch on its way through the model, and perhaps back.
 type pass struct {
 	*Model
-	held        *arena
-	tokens      kernels.Tensor
-	all, wanted *view // wanted is nil if no row is
+	held          *arena
+	tokens, chain kernels.Tensor
+	all, wanted   *view // wanted is nil if no row is
 
 	cache *Cache
 	slots kernels.Tensor // where the cache takes each row
 
-	goesBack bool
-	inputs   []kernels.Tensor // of each layer and of the last norm
-	tapes    []*tape          // nil for a layer that is to be computed again
+	goesBack  bool
+	spareRows int              // that the states of its branches take the room of
+	inputs    []kernels.Tensor // of each layer and of the last norm
+	tapes     []*tape          // nil for a layer that is to be computed again
 }
 
 func (m *Model) begin(b Batch) *pass {
 	p := &pass{Model: m, held: m.arena()}
 	p.tokens = p.held.index(b.Tokens)
-	p.all = &view{angles: m.anglesAt(p.held, b.Positions), plan: p.held.own(m.Device.Plan(m.heads(), b.Runs))}
+	p.all = p.newView(len(b.Tokens), b.Runs)
+	if p.all.angles = m.anglesAt(p.held, b.Positions); m.StateBytes() > 0 {
+		p.chain = p.held.own(m.Device.Chain(m.deltaHeads(), b.Segments))
+	}
 	if len(b.Wanted) == len(b.Tokens) {
 		p.wanted = p.all
 	} else if len(b.Wanted) > 0 {
-		p.wanted = &view{rows: p.held.index(b.Wanted), plan: p.held.own(m.Device.Plan(m.heads(), b.wantedRuns()))}
+		p.wanted = p.newView(len(b.Wanted), b.wantedRuns())
+		p.wanted.rows = p.held.index(b.Wanted)
 		p.wanted.angles = p.wanted.of(p.held, p.all.angles)
 	}
 	return p
@@ -112,7 +132,7 @@ func (p *pass) queriesOf(layer int) *view {
 func (p *pass) forward() kernels.Tensor {
 	x, tapes := p.embed(), 0
 	if p.goesBack {
-		tapes = p.tapesFor(x.Rows)
+		tapes = p.tapesFor(x.Rows + p.spareRows)
 	}
 	for i := range p.layers {
 		t := p.record(i, x)
@@ -150,7 +170,7 @@ func (p *pass) backward(dhidden kernels.Tensor) {
 			t = p.record(i, p.inputs[i])
 		}
 		p.mlpBack(&p.layers[i], t, dx)
-		dx = p.attentionBack(&p.layers[i], t, dx, p.inputs[i], p.queriesOf(i))
+		dx = p.mixerBack(i, t, dx)
 		t.free()
 	}
 	if p.embedding.Grad.Exists() {

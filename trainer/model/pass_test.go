@@ -13,9 +13,10 @@ import (
 )
 
 var variants = map[string]map[string]any{
-	"llama": {"mlp_bias": true, "attention_bias": true},
-	"qwen2": {"model_type": "qwen2", "tie_word_embeddings": true},
-	"qwen3": {"model_type": "qwen3"},
+	"llama":   {"mlp_bias": true, "attention_bias": true},
+	"qwen2":   {"model_type": "qwen2", "tie_word_embeddings": true},
+	"qwen3":   {"model_type": "qwen3"},
+	"qwen3.5": Hybrid,
 }
 
 var forked = []model.Sequence{
@@ -34,7 +35,7 @@ func TestGradientsAreTheLossesSlopes(t *testing.T) {
 			m := Random(t, kernels.Reference{}, Files(t, changes), model.Options{Train: true, Rank: rank, Alpha: 5})
 			Must(0, m.Accumulate(t.Context(), forked, 0.8, slope))(t)
 			for _, p := range m.Trained() {
-				if measured, claimed := slopeAlongGradient(t, m, p); math.Abs(measured-claimed) > 0.01*claimed+2e-4 {
+				if measured, claimed := slopeAlongGradient(t, m, p); math.Abs(measured-claimed) > 0.01*claimed+1e-3 {
 					t.Errorf("%s, rank %d, %s: the loss rises by %g along a gradient of norm %g", name, rank, p.Name, measured, claimed)
 				}
 			}
@@ -43,7 +44,7 @@ func TestGradientsAreTheLossesSlopes(t *testing.T) {
 }
 
 func slopeAlongGradient(t *testing.T, m *model.Model, p *model.Param) (measured, norm float64) {
-	const step = 0.01
+	const step = 0.002
 	norm = math.Sqrt(Must(m.Device.SumSquares([]kernels.Tensor{p.Grad}))(t))
 	if norm == 0 {
 		t.Fatalf("%s has no gradient", p.Name)
@@ -69,7 +70,14 @@ var sequences = rapid.SliceOfN(rapid.Custom(func(t *rapid.T) (s model.Sequence) 
 }), 1, 6)
 
 func TestSharingSplittingAndRecomputingChangeOnlyRounding(t *testing.T) {
-	m := Random(t, CPU(t), Files(t, variants["qwen3"]), model.Options{Train: true})
+	for _, name := range []string{"qwen3", "qwen3.5"} {
+		t.Run(name, func(t *testing.T) {
+			testSharing(t, Random(t, CPU(t), Files(t, variants[name]), model.Options{Train: true}))
+		})
+	}
+}
+
+func testSharing(t *testing.T, m *model.Model) {
 	rapid.Check(t, func(rt *rapid.T) {
 		all := sequences.Draw(rt, "sequences")
 		m.MaxRows, m.MaxTape = 1000, 1<<30

@@ -28,12 +28,22 @@ func (r Rope) check() error {
 	switch kind := r.kind(); {
 	case !slices.Contains([]string{"default", "linear", "llama3"}, kind):
 		return fmt.Errorf("RoPE of type %q is not supported; default, linear and llama3 are", kind)
-	case cmp.Or(r.Share, 1) != 1:
-		return errors.New("a partial_rotary_factor is not supported")
 	case r.Theta <= 0, kind != "default" && r.Factor <= 0, kind == "llama3" && (r.HighFactor <= r.LowFactor || r.OriginalContext <= 0):
 		return errors.New("a setting of RoPE is missing or out of range")
 	}
 	return nil
+}
+
+// rotated is how many of a head's values turn.
+func (c Config) rotated() int { return int(float64(c.HeadSize) * cmp.Or(c.Rope.Share, 1)) }
+
+func (c Config) checkRope() error {
+	if !c.isHybrid() && cmp.Or(c.Rope.Share, 1) != 1 {
+		return errors.New("a partial_rotary_factor is not supported")
+	} else if n := c.rotated(); n < 2 || n > c.HeadSize || n%2 != 0 {
+		return errors.New("partial_rotary_factor must give an even part of head_dim")
+	}
+	return c.Rope.check()
 }
 
 // Frequency is the angle per position of a head's i'th pair of values. It rounds where transformers does.
@@ -50,26 +60,30 @@ func (r Rope) Frequency(i, headSize int) float32 {
 	return float32(plain)
 }
 
-// Recover drops the table of rotations, which a pass that failed may have left unwritten.
+// Recover drops the tables of constants, which a pass that failed may have left unwritten.
 func (m *Model) Recover() {
 	m.Device.Free(m.angles)
 	m.angles = kernels.Tensor{}
+	for _, ones := range m.ones {
+		m.Device.Free(ones)
+	}
+	clear(m.ones)
 }
 
 // anglesAt returns the rotations of these positions, from a table that grows as far as it is needed.
 func (m *Model) anglesAt(a *arena, positions []int32) kernels.Tensor {
 	if needed := int(slices.Max(positions)) + 1; needed > m.angles.Rows {
-		rows, half := max(2*needed, 512), m.HeadSize/2
-		table := make([]float32, rows*m.HeadSize)
+		rows, size, half := max(2*needed, 512), m.rotated(), m.rotated()/2
+		table := make([]float32, rows*size)
 		for i := range half {
-			frequency := m.Rope.Frequency(i, m.HeadSize)
+			frequency := m.Rope.Frequency(i, size)
 			for position := range rows {
 				sin, cos := math.Sincos(float64(float32(position) * frequency))
-				table[position*m.HeadSize+i], table[position*m.HeadSize+half+i] = float32(cos), float32(sin)
+				table[position*size+i], table[position*size+half+i] = float32(cos), float32(sin)
 			}
 		}
 		m.Device.Free(m.angles)
-		m.angles = m.Device.New(kernels.Shape{Rows: rows, Cols: m.HeadSize})
+		m.angles = m.Device.New(kernels.Shape{Rows: rows, Cols: size})
 		m.Device.Write(m.angles, 0, table)
 	}
 	return a.gather(m.angles, a.index(positions))

@@ -59,6 +59,9 @@ func (m *Model) savedConfig(as safetensors.Type) (name string, config any, err e
 	var fields map[string]json.RawMessage
 	data, err := readText(m.source.base.FS, ConfigFile)
 	if err == nil {
+		data, err = decoderConfig(data)
+	}
+	if err == nil {
 		err = json.Unmarshal(data, &fields)
 	}
 	if err != nil {

@@ -36,7 +36,7 @@ func (m *Model) score(ctx context.Context, sequences []Sequence, temperature flo
 			maxRows = max(maxRows, min(len(b.inputs)*3/2, m.longest))
 		}
 	}
-	for _, tree := range split(all, m.sizes().roomyRows, maxRows) {
+	for _, tree := range split(all, m.branchRows(), m.sizes().roomyRows, maxRows) {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
@@ -55,7 +55,7 @@ func (m *Model) score(ctx context.Context, sequences []Sequence, temperature flo
 func (m *Model) scoreTree(batch Batch, edges []edge, temperature float32, backward bool, slope Slope) error {
 	p := m.begin(batch)
 	defer p.end()
-	p.goesBack = backward
+	p.goesBack, p.spareRows = backward, (len(batch.Runs)-1)*m.branchRows()
 	h := head{Model: m, hidden: p.forward(), temperature: temperature, slope: slope}
 	if backward {
 		h.dhidden = p.held.zeros(h.hidden.Rows, h.hidden.Cols, kernels.Float32)

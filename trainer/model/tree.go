@@ -44,14 +44,15 @@ func branches(sequences []Sequence) (all []branch) {
 const cheapSplit = 16
 
 // split divides branches among passes. One of more than roomyRows is split if that repeats under one row in cheapSplit.
-func split(all []branch, roomyRows, maxRows int) [][]branch {
+// Each branch counts for branchRows more than it has.
+func split(all []branch, branchRows, roomyRows, maxRows int) [][]branch {
 	if len(all) == 0 {
 		return nil
 	}
 	all[0].shared = 0
 	rowsBefore := make([]int, len(all)+1)
 	for i, b := range all {
-		rowsBefore[i+1] = rowsBefore[i] + len(b.inputs) - b.shared
+		rowsBefore[i+1] = rowsBefore[i] + len(b.inputs) - b.shared + branchRows
 	}
 	rows, cut := rowsBefore[len(all)], len(all)-1
 	cost := func(at int) int { return all[at].shared + max(rowsBefore[at], rows-rowsBefore[at])/cheapSplit }
@@ -63,7 +64,7 @@ func split(all []branch, roomyRows, maxRows int) [][]branch {
 	if cut == 0 || rows <= maxRows && (rows <= roomyRows || all[cut].shared*cheapSplit > rows) {
 		return [][]branch{all}
 	}
-	return append(split(all[:cut], roomyRows, maxRows), split(all[cut:], roomyRows, maxRows)...)
+	return append(split(all[:cut], branchRows, roomyRows, maxRows), split(all[cut:], branchRows, roomyRows, maxRows)...)
 }
 
 // A use is a target of a sequence, and the row of a tree that predicts it.
@@ -96,6 +97,7 @@ func plant(sequences []Sequence, branches []branch) (b Batch, edges []edge) {
 			uses = append(uses, use{br.sequence, i, rows[target-1], s.Tokens[target]})
 		}
 	}
+	b.Segments = segmentsOf(b.Runs)
 	slices.SortStableFunc(uses, func(a, b use) int { return cmp.Or(cmp.Compare(a.row, b.row), cmp.Compare(a.token, b.token)) })
 	for i, u := range uses {
 		newRow := i == 0 || u.row != b.Wanted[len(b.Wanted)-1]

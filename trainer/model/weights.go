@@ -96,25 +96,35 @@ func (a *archive) close() {
 
 func (a *archive) has(tensor string) bool { return a.shards[tensor].File != nil }
 
+// nameOf returns a parameter's name in the files.
+func (a *archive) nameOf(p *Param) string {
+	if a.has(nested(p.Name)) {
+		return nested(p.Name)
+	}
+	return p.Name
+}
+
 // find checks that the archive has a parameter in its shape, and returns how it is stored.
 func (a *archive) find(p *Param) (safetensors.Type, error) {
-	if !a.has(p.Name) {
+	name := a.nameOf(p)
+	if !a.has(name) {
 		return "", a.folder.fault(a.name, fmt.Errorf("it has no tensor %s", p.Name))
 	}
-	s := a.shards[p.Name]
-	if shape := s.Entries[p.Name].Shape; !slices.Equal(shape, p.dimensions()) {
-		return "", a.folder.fault(s.name, fmt.Errorf("%s has the shape %v, and the configuration wants %v", p.Name, shape, p.dimensions()))
+	s := a.shards[name]
+	if shape := s.Entries[name].Shape; !slices.Equal(shape, p.dimensions()) {
+		return "", a.folder.fault(s.name, fmt.Errorf("%s has the shape %v, and the configuration wants %v", name, shape, p.dimensions()))
 	}
-	return s.Entries[p.Name].Type, nil
+	return s.Entries[name].Type, nil
 }
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 // upload sets a parameter that find has accepted, and writes a checksum of each piece to sums.
 func (a *archive) upload(device kernels.Device, p *Param, sums io.Writer) error {
-	s := a.shards[p.Name]
+	name := a.nameOf(p)
+	s := a.shards[name]
 	for first, values := range pieces(p.Value.Shape) {
-		raw, err := s.Read(values, p.Name, first*p.Value.Cols)
+		raw, err := s.Read(values, name, first*p.Value.Cols)
 		if err != nil {
 			return a.folder.fault(s.name, err)
 		}

@@ -20,7 +20,7 @@ func newPrefix(parent int, tokens []int32) prefix {
 }
 
 type page struct {
-	row    int // its first in the cache
+	number int // its place in the cache
 	users  int
 	prefix prefix
 	serial int           // 0 unless it can be found by its prefix
@@ -32,20 +32,33 @@ type page struct {
 type pool struct {
 	capacity, made int
 	keepIdle       int // grows with the pages in use, so that the cache takes no more memory than its work needs
+	idleFactor     int // by so many for each
 	serials        int
 	known          map[prefix]*page
 	idle           list.List // the longest idle first
 	free           []*page
 }
 
+func newPool(capacity, keepIdle, idleFactor int) *pool {
+	return &pool{capacity: capacity, keepIdle: keepIdle, idleFactor: idleFactor, known: map[prefix]*page{}}
+}
+
+// find returns the page after a parent that has the most of these tokens, or nil.
+func (p *pool) find(parent int, tokens []int32) (found *page) {
+	for n := min(pageRows, len(tokens)); n > 0 && found == nil; n-- {
+		found = p.known[newPrefix(parent, tokens[:n])]
+	}
+	return found
+}
+
 // take returns a page to write in, or nil if all are in use.
 func (p *pool) take() (pg *page) {
-	p.keepIdle = max(p.keepIdle, p.made-len(p.free)-p.idle.Len())
+	p.keepIdle = max(p.keepIdle, p.idleFactor*(p.made-len(p.free)-p.idle.Len()))
 	switch {
 	case len(p.free) > 0:
 		pg, p.free = p.free[len(p.free)-1], p.free[:len(p.free)-1]
 	case p.made < p.capacity && p.idle.Len() <= p.keepIdle:
-		pg = &page{row: p.made * kernels.PageRows}
+		pg = &page{number: p.made}
 		p.made++
 	case p.idle.Len() > 0:
 		pg = p.idle.Front().Value.(*page)

@@ -48,8 +48,8 @@ type Result struct {
 
 // A Sampler is safe for concurrent use. Nothing else may use its model while a request is under way.
 type Sampler struct {
-	// Pages is the size of the cache. If it is 0, that follows from the free memory.
-	Pages int
+	// Pages and States are the size of the cache. Where one is 0, it follows from the free memory.
+	Pages, States int
 
 	model   *model.Model
 	share   int64 // of the device's memory, if other samplers have the rest
@@ -59,10 +59,11 @@ type Sampler struct {
 	engine  sync.WaitGroup
 
 	// The engine's own.
-	rows  int // of a step
-	cache *model.Cache
-	pool  *pool
-	live  []*sequence // the oldest first
+	rows   int // of a step
+	cache  *model.Cache
+	pool   *pool
+	states *pool       // nil unless the model is recurrent
+	live   []*sequence // the oldest first
 }
 
 // New returns a sampler, which holds nothing until it is used.
@@ -109,7 +110,7 @@ func (s *Sampler) Reset() {
 func (s *Sampler) dropCache() {
 	if s.cache != nil {
 		s.cache.Free()
-		s.cache, s.pool = nil, nil
+		s.cache, s.pool, s.states = nil, nil, nil
 	}
 }
 
@@ -153,9 +154,13 @@ func (s *Sampler) makeCache() {
 		bytes -= s.model.WorkingBytes(s.rows, false)
 		idle = bytes
 	}
+	states := 0
+	if size := s.model.StateBytes(); size > 0 {
+		states = cmp.Or(s.States, int(min(max(bytes/stateShare/size, 1), mostStates)))
+		s.states, bytes = newPool(states, int(idle/size), idleStates), bytes-int64(states)*size
+	}
 	pages := cmp.Or(s.Pages, int(min(max(bytes/s.model.PageBytes(), 1), cacheTokens/pageRows)))
-	s.cache = s.model.NewCache(pages)
-	s.pool = &pool{capacity: pages, keepIdle: int(idle / s.model.PageBytes()), known: map[prefix]*page{}}
+	s.cache, s.pool = s.model.NewCache(pages, states), newPool(pages, int(idle/s.model.PageBytes()), 1)
 }
 
 // retire ends the sequences that are over.
@@ -164,7 +169,7 @@ func (s *Sampler) retire(over func(*sequence) bool) {
 		if !over(seq) {
 			return false
 		}
-		if seq.release(s.pool); seq.picked != nil {
+		if seq.release(s.pool, s.states); seq.picked != nil {
 			close(seq.picked)
 		}
 		close(seq.done)
@@ -180,6 +185,9 @@ func (s *Sampler) advance() error {
 		over[oldest], oldest.err = true, fmt.Errorf("%d tokens will not fit in memory; the cache has room for %d", len(oldest.result.Tokens), s.pool.capacity*pageRows)
 	}
 	picks, err := s.compute(st)
+	for _, seq := range s.live {
+		seq.settle(s.states)
+	}
 	for i, pick := range picks {
 		if seq := st.drawing[i]; math.IsNaN(float64(pick.LogProb)) {
 			over[seq], seq.err = true, errors.New("the model's logits are not finite")
@@ -218,8 +226,15 @@ func (s *Sampler) schedule() *step {
 		if len(st.Tokens) == s.rows || len(st.drawing) == stepDraws {
 			break
 		}
-		seq.adopt(s.pool)
-		n := min(len(seq.result.Tokens)-seq.filled, s.rows-len(st.Tokens))
+		switch {
+		case s.states == nil:
+			seq.adopt(s.pool, len(seq.result.Tokens)-1) // the last is left to compute, for its logits
+		case seq.awaits(s.live[:i]):
+			continue
+		default:
+			seq.resume(s.pool, s.states)
+		}
+		n := min(cmp.Or(seq.stop, len(seq.result.Tokens))-seq.filled, s.rows-len(st.Tokens))
 		if !s.reserve(seq, seq.filled+n, s.live[i+1:]) {
 			break
 		}
@@ -228,17 +243,14 @@ func (s *Sampler) schedule() *step {
 	return st
 }
 
-// reserve gives a sequence the pages for so many tokens. If it must, it takes those of younger ones, which will compute them again.
+// reserve gives a sequence the room for so many tokens. If it must, it takes that of younger ones, which will compute them again.
 func (s *Sampler) reserve(seq *sequence, tokens int, younger []*sequence) bool {
-	for len(seq.pages)*pageRows < tokens {
-		if pg := s.pool.take(); pg != nil {
-			seq.pages = append(seq.pages, pg)
-		} else if last := len(younger) - 1; last >= 0 {
-			younger[last].release(s.pool)
-			younger = younger[:last]
-		} else {
+	for !seq.grow(s.pool, tokens) || s.states != nil && !seq.claim(s.states) {
+		if len(younger) == 0 {
 			return false
 		}
+		younger[len(younger)-1].release(s.pool, s.states)
+		younger = younger[:len(younger)-1]
 	}
 	return true
 }

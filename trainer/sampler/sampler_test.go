@@ -55,26 +55,34 @@ func converse(t *testing.T, s *Sampler, r Request) (result Result) {
 }
 
 func TestAResultDependsOnItsRequestAlone(t *testing.T) {
-	m, _ := newModel(t, map[string]any{"model_type": "qwen3", "num_hidden_layers": 2})
+	t.Run("attention", func(t *testing.T) { testAlone(t, map[string]any{"model_type": "qwen3", "num_hidden_layers": 2}, 40) })
+	t.Run("recurrent", func(t *testing.T) { testAlone(t, Hybrid, 40+worthAState) })
+}
+
+func testAlone(t *testing.T, changes map[string]any, shared int) {
+	m, _ := newModel(t, changes)
 	request := rapid.Custom(func(t *rapid.T) Request {
 		return Request{
-			Prompt:    append(count(rapid.IntRange(1, 40).Draw(t, "shared")), rapid.SliceOfN(rapid.Int32Range(0, 1), 0, 20).Draw(t, "own")...),
+			Prompt:    append(count(rapid.IntRange(1, shared).Draw(t, "shared")), rapid.SliceOfN(rapid.Int32Range(0, 1), 0, 20).Draw(t, "own")...),
 			MaxTokens: rapid.IntRange(1, 10).Draw(t, "tokens"), End: count(20), Seed: [2]uint64{rapid.Uint64Range(0, 2).Draw(t, "seed")},
 			Draw: kernels.Draw{Temperature: rapid.SampledFrom([]float32{0, 1}).Draw(t, "temperature")},
 		}
 	})
 	rapid.Check(t, func(rt *rapid.T) {
 		requests, crowded := rapid.SliceOfN(request, 1, 6).Draw(rt, "requests"), New(m)
-		crowded.Pages = rapid.IntRange(6, 20).Draw(rt, "pages") // so few that sequences lose theirs
+		crowded.Pages = rapid.IntRange((shared+56)/pageRows, 30).Draw(rt, "pages") // so few that sequences lose theirs
+		crowded.States = rapid.IntRange(1, 12).Draw(rt, "states")
 		together := iter.Mapper[Request, Result]{MaxGoroutines: len(requests)}.Map(requests, func(r *Request) Result { return converse(t, crowded, *r) })
 		crowded.engine.Wait()
-		if p := crowded.pool; len(p.free)+p.idle.Len() != p.made || len(p.known) != p.idle.Len() {
-			rt.Fatalf("of %d pages, %d are free and %d idle", p.made, len(p.free), p.idle.Len())
+		for _, p := range []*pool{crowded.pool, crowded.states} {
+			if p != nil && (len(p.free)+p.idle.Len() != p.made || len(p.known) != p.idle.Len()) {
+				rt.Fatalf("of %d pages, %d are free and %d idle", p.made, len(p.free), p.idle.Len())
+			}
 		}
 		crowded.Reset()
 		for i, r := range requests {
 			alone := New(m)
-			alone.Pages = 20
+			alone.Pages, alone.States = 20, 4
 			want := converse(t, alone, r)
 			if alone.Reset(); !slices.Equal(want.Tokens, together[i].Tokens) || !slices.Equal(want.LogProbs, together[i].LogProbs) {
 				rt.Fatalf("alone %v, together %v", want, together[i])
@@ -84,7 +92,12 @@ func TestAResultDependsOnItsRequestAlone(t *testing.T) {
 }
 
 func TestSamplerAndTrainerAgreeUnderTemperature(t *testing.T) {
-	m, _ := newModel(t, nil)
+	t.Run("attention", func(t *testing.T) { testAgreement(t, nil) })
+	t.Run("steps and chunks", func(t *testing.T) { testAgreement(t, Hybrid) })
+}
+
+func testAgreement(t *testing.T, changes map[string]any) {
+	m, _ := newModel(t, changes)
 	s := New(m)
 	result := converse(t, s, Request{Prompt: count(stepRows + 100), MaxTokens: 30, Draw: kernels.Draw{Temperature: 0.6}})
 	s.Reset()
@@ -100,7 +113,12 @@ func TestSamplerAndTrainerAgreeUnderTemperature(t *testing.T) {
 }
 
 func TestPromptsAndTurnsAreComputedOnce(t *testing.T) {
-	m, computed := newModel(t, nil)
+	t.Run("attention", func(t *testing.T) { testComputedOnce(t, nil) })
+	t.Run("recurrent", func(t *testing.T) { testComputedOnce(t, Hybrid) })
+}
+
+func testComputedOnce(t *testing.T, changes map[string]any) {
+	m, computed := newModel(t, changes)
 	s := New(m)
 	defer s.Reset()
 	group := make([]Request, 8)
@@ -110,6 +128,20 @@ func TestPromptsAndTurnsAreComputedOnce(t *testing.T) {
 	iter.Iterator[Request]{MaxGoroutines: 8}.ForEach(group, func(r *Request) { converse(t, s, *r) })
 	if want := 2000 + 8*(3*5+2*3); computed.rows != want {
 		t.Errorf("%d tokens were computed, want %d", computed.rows, want)
+	}
+}
+
+func TestAStateIsLeftWherePromptsPart(t *testing.T) {
+	const shared, own = 20 * pageRows, 50
+	m, computed := newModel(t, Hybrid)
+	s := New(m)
+	defer s.Reset()
+	for i, want := range []int{shared + own, shared + own, own, own} {
+		computed.rows = 0
+		Must(s.Generate(t.Context(), Request{Prompt: append(count(shared), slices.Repeat([]int32{int32(i)}, own)...), MaxTokens: 1}))(t)
+		if computed.rows != want {
+			t.Errorf("prompt %d: %d tokens were computed, want %d", i, computed.rows, want)
+		}
 	}
 }
 

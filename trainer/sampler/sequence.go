@@ -24,16 +24,16 @@ type sequence struct {
 	pages  []*page
 	filled int // tokens that the pages have
 	parent int // the serial number of the last full page
+
+	// For a recurrent model.
+	state, next *page // after the filled tokens, and after the step that is being scheduled
+	stop        int   // where it will leave a state for others, or 0
 }
 
-// adopt takes over as much as the pool knows of the tokens. The last is always left to compute, for its logits.
-func (s *sequence) adopt(p *pool) {
-	tokens := s.result.Tokens
+// adopt takes over as much as the pool knows of the first so many tokens.
+func (s *sequence) adopt(p *pool, tokens int) {
 	for s.filled == len(s.pages)*pageRows {
-		var found *page
-		for n := min(pageRows, len(tokens)-1-s.filled); n > 0 && found == nil; n-- {
-			found = p.known[newPrefix(s.parent, tokens[s.filled:s.filled+n])]
-		}
+		found := p.find(s.parent, s.result.Tokens[s.filled:tokens])
 		if found == nil {
 			return
 		}
@@ -47,15 +47,31 @@ func (s *sequence) adopt(p *pool) {
 	}
 }
 
+// grow takes the pages for so many tokens, and reports whether there were enough.
+func (s *sequence) grow(p *pool, tokens int) bool {
+	for len(s.pages)*pageRows < tokens {
+		pg := p.take()
+		if pg == nil {
+			return false
+		}
+		s.pages = append(s.pages, pg)
+	}
+	return true
+}
+
 // release gives the pages back, the last first, so that they are reused before those that they depend on.
-func (s *sequence) release(p *pool) {
-	if start := s.filled / pageRows * pageRows; start < s.filled {
-		p.publish(s.pages[start/pageRows], newPrefix(s.parent, s.result.Tokens[start:s.filled]))
+func (s *sequence) release(p, states *pool) {
+	if s.state != nil {
+		states.publish(s.state, s.place())
+		states.release(s.state)
+	}
+	if s.filled%pageRows != 0 {
+		p.publish(s.pages[s.filled/pageRows], s.place())
 	}
 	for _, pg := range slices.Backward(s.pages) {
 		p.release(pg)
 	}
-	s.pages, s.filled, s.parent = nil, 0, 0
+	s.pages, s.filled, s.parent, s.state, s.stop = nil, 0, 0, nil, 0
 }
 
 // A step is one pass of the model, for some tokens of many sequences.
@@ -69,16 +85,19 @@ type step struct {
 // each layer stores all its keys before it attends, so the sequences that follow in this very step can share it.
 func (st *step) add(s *sequence, n int, p *pool) {
 	run := kernels.Run{Queries: kernels.Range{First: len(st.Tokens), Count: n}}
+	if s.next != nil {
+		st.Segments = append(st.Segments, s.segment(run.Queries))
+	}
 	for range n {
 		pg := s.pages[s.filled/pageRows]
 		st.Tokens, st.Positions = append(st.Tokens, s.result.Tokens[s.filled]), append(st.Positions, int32(s.filled))
-		st.slots = append(st.slots, int32(pg.row+s.filled%pageRows))
+		st.slots = append(st.slots, int32(pg.number*pageRows+s.filled%pageRows))
 		if s.filled++; s.filled%pageRows == 0 {
 			s.parent = p.publish(pg, newPrefix(s.parent, s.result.Tokens[s.filled-pageRows:s.filled]))
 		}
 	}
 	for at := 0; at < s.filled; at += pageRows {
-		rows := kernels.Range{First: s.pages[at/pageRows].row, Count: min(pageRows, s.filled-at)}
+		rows := kernels.Range{First: s.pages[at/pageRows].number * pageRows, Count: min(pageRows, s.filled-at)}
 		if last := len(run.Keys) - 1; last >= 0 && run.Keys[last].First+run.Keys[last].Count == rows.First {
 			run.Keys[last].Count += rows.Count
 		} else {

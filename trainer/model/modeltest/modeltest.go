@@ -27,6 +27,12 @@ const ChatML = `{% for m in messages %}<|start|>{{ m.role }}
 {% endfor %}{% if add_generation_prompt %}<|start|>assistant
 {% endif %}`
 
+// Hybrid is the changes that make a Qwen3.5, which has attention between two recurrent layers.
+var Hybrid = map[string]any{
+	"model_type": "qwen3_5_text", "full_attention_interval": 2, "partial_rotary_factor": 0.5,
+	"linear_num_key_heads": 2, "linear_num_value_heads": 4, "linear_key_head_dim": 8, "linear_value_head_dim": 16,
+}
+
 // Must ends a test on an error.
 func Must[T any](value T, err error) func(testing.TB) T {
 	return func(t testing.TB) T {
