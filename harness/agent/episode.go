@@ -90,6 +90,7 @@ func (e Episode) Run(ctx context.Context, start sandbox.Start) (record.Trial, er
 	if verdict.Passed() {
 		run.trial.Status = record.Passed
 	}
+	run.trial.Rendered = rendered(run.trial)
 	return run.trial, nil
 }
 

@@ -20,6 +20,7 @@ func differences(recorded, again record.Trial, sameSandbox bool) (found []string
 	}
 	note("status", recorded.Status, again.Status)
 	note("reward", recorded.Reward, again.Reward)
+	note("images' tokens and rewards", recorded.Rendered, again.Rendered)
 	note("reads", describe(recorded.Reads), describe(again.Reads))
 	note("stop", recorded.Stop, again.Stop)
 	note("turns", recorded.Turns, again.Turns)

@@ -32,6 +32,9 @@ func WriteTranscript(w io.Writer, trial record.Trial, format Format, colour bool
 			turn++
 			heading += ", turn " + strconv.Itoa(turn)
 		}
+		if shown := message.Image; shown != nil {
+			heading += fmt.Sprintf(", shown an image of %dx%d at compression %.3g (%d tokens)", shown.Width, shown.Height, shown.Compression, shown.Tokens)
+		}
 		if message.CutOff {
 			heading += ", cut off at the limit of tokens"
 		}
@@ -51,6 +54,9 @@ func summary(trial record.Trial) string {
 	fmt.Fprintf(&out, "%s, %s: %s after %d turns (%s)\n", trial.Policy, trial.Key, trial.Status, trial.Turns, cmp.Or(trial.Stop, "not graded"))
 	if r := trial.Rollout; r != nil {
 		fmt.Fprintf(&out, "step %d, group %d: %s\n", r.Step, r.Group, partInTraining(trial))
+	}
+	if r := trial.Rendered; r != nil {
+		fmt.Fprintf(&out, "rewards by turn, with the compression term: %.7g\n", r.Rewards)
 	}
 	if trial.Detail != "" {
 		fmt.Fprintf(&out, "why: %s\n", trial.Detail)

@@ -10,6 +10,7 @@ import (
 	"skillslate/harness/policy"
 	"skillslate/harness/policy/wire"
 	"skillslate/results/record"
+	"skillslate/tasks"
 )
 
 // Options shape requests.
@@ -18,6 +19,8 @@ type Options struct {
 	ExtraBody   map[string]any // laid over each request; a null takes a field out
 	TextTools   bool           // describe the tools in the prompt, and send no tools field
 	Logf        func(format string, args ...any)
+	// Fold, if set, turns a conversation into a system message, and a user's with an image.
+	Fold func(task *tasks.Task, messages []record.Message) []record.Message
 }
 
 // The protocol's sampling.
@@ -68,7 +71,11 @@ func (e *Endpoint) request(fields map[string]any) map[string]any {
 }
 
 func (e *Endpoint) turnRequest(setup policy.Setup, messages []record.Message) map[string]any {
-	history := wire.AsMade(messages)
+	shown := messages
+	if e.options.Fold != nil {
+		shown = e.options.Fold(setup.Task, messages)
+	}
+	history := wire.AsMade(shown)
 	fields := map[string]any{
 		"messages": history, "max_tokens": setup.MaxTokens, "temperature": DefaultTemperature, "presence_penalty": presencePenalty,
 		"seed": (setup.Seed + uint64(len(messages))) % math.MaxInt32,
@@ -86,6 +93,17 @@ func (e *Endpoint) turnRequest(setup policy.Setup, messages []record.Message) ma
 		history[0].Content = wire.DescribeTools(setup.Tools) + history[0].Content
 	}
 	return e.request(fields)
+}
+
+// imageIn returns the image that a request sends, if any, without its pixels.
+func imageIn(request map[string]any) *record.Image {
+	messages := request["messages"].([]wire.Message)
+	if sent := messages[len(messages)-1].Image; sent != nil {
+		kept := *sent
+		kept.PNG = nil
+		return &kept
+	}
+	return nil
 }
 
 // Start implements [policy.Policy].
@@ -115,12 +133,14 @@ func (c *chat) Reply(ctx context.Context, messages []record.Message) (reply poli
 		}
 		if failed != nil && failed.badCall() {
 			reply.Message.Calls = []record.Call{{Arguments: failed.message}} // the model's mistake, and no outage
+			reply.Message.Image = imageIn(request)
 			return reply, nil
 		}
 		if err != nil {
 			return reply, err
 		}
 		reply.Message, reply.PromptTokens, reply.CompletionTokens = answer.message(), answer.Usage.PromptTokens, answer.Usage.CompletionTokens
+		reply.Message.Image = imageIn(request)
 		c.last, err = c.guard.check(ctx, c.client, request, reply.PromptTokens, c.last)
 		return reply, err
 	}

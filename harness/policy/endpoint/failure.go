@@ -96,5 +96,5 @@ func (f *failure) badCall() bool {
 func (f *failure) passing() bool {
 	transient := []int{0, http.StatusOK, http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests}
 	return (f.status >= 500 && f.status != http.StatusNotImplemented || slices.Contains(transient, f.status)) && !f.overflow() && !f.badCall() &&
-		!f.mentions("insufficient_quota", "--jinja")
+		!f.mentions("insufficient_quota", "--jinja", "mmproj")
 }

@@ -31,7 +31,9 @@ func measureOf(messages []wire.Message, counted int) measure {
 	m := measure{counted: counted}
 	for _, message := range messages {
 		m.fewest += len(strings.Fields(message.Content))
-		m.most += mostTokens(message.Content)
+		if m.most += mostTokens(message.Content); message.Image != nil {
+			m.most += message.Image.Tokens
+		}
 		for _, call := range message.ToolCalls {
 			m.most += mostTokens(string(call.Function.Arguments))
 		}
@@ -63,7 +65,9 @@ func (g *guard) check(ctx context.Context, c *client, request map[string]any, to
 	}
 	now := measureOf(request["messages"].([]wire.Message), tokens)
 	mayBeLonger := int64(max(tokens, last.counted+now.most-last.most)) > g.wholeUpTo.Load()
-	if looksShort := tokens-last.counted < now.fewest-last.fewest; !looksShort && !mayBeLonger {
+	// A prompt whose history is drawn does not extend the last, so it may well be shorter.
+	looksShort := tokens-last.counted < now.fewest-last.fewest && imageIn(request) == nil
+	if !looksShort && !mayBeLonger {
 		return now, nil
 	}
 	// A large pad clears longer prompts too, so that a run makes few tests. It may itself not fit.

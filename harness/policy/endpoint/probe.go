@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"skillslate/harness/policy"
+	"skillslate/harness/policy/wire"
 	"skillslate/results/record"
 )
 
@@ -22,7 +23,10 @@ func (e *Endpoint) Probe(ctx context.Context, setup policy.Setup, opening []reco
 	build := func() map[string]any { return e.turnRequest(setup, greeting) }
 	answer, err := e.negotiate(ctx, build)
 	if err == nil {
-		err = e.probeCounts(ctx, build(), answer.Usage.PromptTokens)
+		request := build()
+		if err = e.probeCounts(ctx, request, answer.Usage.PromptTokens); err == nil {
+			err = e.probeSight(ctx, request, answer.Usage.PromptTokens)
+		}
 	}
 	if err != nil {
 		return e.advise(err)
@@ -88,6 +92,22 @@ func (e *Endpoint) probeCounts(ctx context.Context, request map[string]any, toke
 	return err
 }
 
+// probeSight catches a server that takes an image and shows the model none of it.
+func (e *Endpoint) probeSight(ctx context.Context, request map[string]any, tokens int) error {
+	if imageIn(request) == nil || e.guard.off.Load() {
+		return nil
+	}
+	messages := request["messages"].([]wire.Message)
+	messages[len(messages)-1].Image = nil
+	counted, err := countTokens(ctx, e.client, request)
+	if err == nil && counted >= tokens {
+		return policy.Refusef("%s ignores images: it counted no more tokens with one than without; %s", e.client.server.Address(), visionAdvice)
+	}
+	return err
+}
+
+const visionAdvice = "use a model with vision (for llama.cpp, with its --mmproj), or --context text"
+
 // advise names the flag, ours or the server's, that mends a failed probe.
 func (e *Endpoint) advise(err error) error {
 	failed, _ := errors.AsType[*failure](err)
@@ -97,6 +117,8 @@ func (e *Endpoint) advise(err error) error {
 	advice := e.client.accessAdvice(failed)
 	switch {
 	case advice != "":
+	case e.options.Fold != nil && failed.mentions("image", "multimodal", "multi-modal", "vision"):
+		advice = visionAdvice
 	case failed.overflow():
 		advice = "give the server a longer context (vLLM --max-model-len, SGLang --context-length, llama.cpp --ctx-size), or lower --max-tokens"
 	case failed.status != http.StatusOK && failed.passing():
@@ -146,6 +168,9 @@ func (e *Endpoint) Settings() map[string]string {
 		settings["tools"] = "text"
 	} else if e.toolsIgnored {
 		settings["tools"] = "api and text"
+	}
+	if e.options.Fold != nil {
+		settings["context"] = "image"
 	}
 	if len(e.refused) > 0 {
 		settings["refused"] = record.JSON(slices.Sorted(maps.Keys(e.refused)))

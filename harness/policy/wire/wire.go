@@ -12,11 +12,12 @@ import (
 
 // A Message is one to be sent.
 type Message struct {
-	Role       record.Role `json:"role"`
-	Content    string      `json:"content"`
-	Reasoning  string      `json:"reasoning_content,omitempty"`
-	ToolCalls  []Call      `json:"tool_calls,omitempty"`
-	ToolCallID string      `json:"tool_call_id,omitempty"`
+	Role       record.Role   `json:"role"`
+	Content    string        `json:"content"`
+	Reasoning  string        `json:"reasoning_content,omitempty"`
+	ToolCalls  []Call        `json:"tool_calls,omitempty"`
+	ToolCallID string        `json:"tool_call_id,omitempty"`
+	Image      *record.Image `json:"-"` // goes before Content
 }
 
 // A Call is a tool call in the API's field.
@@ -72,6 +73,9 @@ func convert(messages []record.Message, userAnswers func(callInText bool) bool, 
 	inText := false
 	for _, message := range messages {
 		next := Message{Role: message.Role, Content: message.Content, ToolCallID: message.CallID}
+		if message.Role == record.User {
+			next.Image = message.Image
+		}
 		if withReasoning {
 			next.Reasoning = message.Reasoning
 		}

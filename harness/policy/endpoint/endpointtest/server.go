@@ -4,6 +4,7 @@ package endpointtest
 import (
 	"encoding/json"
 	"fmt"
+	"image"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -18,6 +19,7 @@ type Request struct {
 	Header   http.Header
 	Fields   map[string]any
 	Messages []Message
+	Images   []image.Image // from the parts of messages
 }
 
 // A Message is one of a request's.
@@ -63,6 +65,7 @@ type Server struct {
 	Answer      func(Request) Reply
 	Window      int  // if set, older messages are dropped in silence to fit this many tokens, as Ollama does
 	IgnoreTools bool // the tools field is not in the prompt
+	Blind       bool // nor are images
 
 	mu       sync.Mutex
 	requests []Request
@@ -85,9 +88,12 @@ func (s *Server) Requests() []Request {
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	request := Request{Header: r.Header}
 	body, _ := io.ReadAll(r.Body) // a short body fails to parse
-	if r.URL.Path != "/v1/chat/completions" || json.Unmarshal(body, &request.Fields) != nil ||
-		json.Unmarshal(body, &struct{ Messages *[]Message }{&request.Messages}) != nil {
+	if r.URL.Path != "/v1/chat/completions" || json.Unmarshal(body, &request.Fields) != nil {
 		http.NotFound(w, r)
+		return
+	}
+	if err := request.readMessages(body); err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
 	s.mu.Lock()
@@ -115,6 +121,11 @@ func (s *Server) count(r Request) int {
 	}
 	if r.Fields["tools"] != nil && !s.IgnoreTools {
 		sizes[0] += len(fmt.Sprint(r.Fields["tools"])) / 4
+	}
+	for _, seen := range r.Images {
+		if size := seen.Bounds().Size(); !s.Blind {
+			sizes[0] += size.X * size.Y / (28 * 28)
+		}
 	}
 	for ; ; sizes = slices.Delete(sizes, 1, 2) {
 		total := 0
