@@ -38,6 +38,7 @@ var groups = []group{
 	{"report", reportSpeed, []peerFile{python}},
 	{"page", reportPage, nil},
 	{"search", skillSearch, []peerFile{python}},
+	{"render", rendering, []peerFile{python}},
 	{"peers", trialRates, []peerFile{harborPython}},
 }
 

@@ -25,6 +25,7 @@ var scriptedPolicies = map[string]policy.Policy{lexical: scripted.Lexical, "buil
 // playerFlags choose who plays, and how those that are models sample.
 type playerFlags struct {
 	shape           promptFlags
+	context         contextFlag
 	device          deviceFlags
 	policies        []string
 	router, baseURL string
@@ -45,6 +46,7 @@ func (p *playerFlags) register(cmd *cobra.Command) {
 	flags.Var(within(&p.temperature, 0, 100), "temperature", "of a model")
 	p.temperatureSet = func() bool { return flags.Changed("temperature") }
 	p.shape.register(cmd)
+	p.context.register(cmd)
 	p.device.register(cmd)
 }
 
@@ -53,6 +55,7 @@ func (p *playerFlags) options() (options endpoint.Options, err error) {
 		options.Temperature = &p.temperature
 	}
 	options.TextTools, options.ExtraBody, err = p.shape.parse()
+	err = cmp.Or(err, p.context.apply(&options, p.policies))
 	return options, cmp.Or(err, p.device.check())
 }
 

@@ -20,7 +20,7 @@ import (
 
 func showCommand() *cobra.Command {
 	var v view
-	var policy string
+	var policy, images string
 	var list bool
 	colour := colourAuto
 	cmd := &cobra.Command{
@@ -50,12 +50,19 @@ func showCommand() *cobra.Command {
 			if trials[0].Messages, err = folder.Transcript(trials[0]); err != nil {
 				return err
 			}
+			if images != "" {
+				if err := writeImages(images, trials[0]); err != nil {
+					return err
+				}
+			}
 			return table.WriteTranscript(os.Stdout, trials[0], v.format, colour.wanted())
 		},
 	}
 	v.register(cmd, "")
 	cmd.Flags().StringVar(&policy, "policy", "", "only this policy's trials")
 	cmd.Flags().BoolVar(&list, "list", false, "list the trials in place of a transcript")
+	cmd.Flags().StringVar(&images, "images", "", "also write into this `DIR` the image that each turn was shown under --context image")
+	cmd.MarkFlagsMutuallyExclusive("list", "images")
 	cmd.Flags().Var(&colour, "color", "colour a rollout's tokens: auto (on a terminal, unless NO_COLOR is set), always or never")
 	cmd.Flags().VarPF(&colour, "colour", "", "").Hidden = true
 	return cmd

@@ -63,6 +63,7 @@ func trainCommand() *cobra.Command {
 	flags.Var(within(&f.validationTasks, 1, 1<<20), "validation-tasks", "the most tasks of the validation split to play each time")
 	f.curriculum.register(cmd)
 	f.suite.register(cmd, builtin.Train)
+	(&contextFlag{training: true}).register(cmd)
 	f.episodes.register(cmd, fmt.Sprintf("all of a step's, up to %d", maxRolloutJobs))
 	return cmd
 }
