@@ -70,7 +70,7 @@ func rootCommand() *cobra.Command {
 		sftCommand(), trainCommand(), serveCommand(), auditCommand(), creditCommand(), doctorCommand(),
 		group("tasks", "List, check and export a suite's tasks", tasksListCommand(), tasksCheckCommand(), tasksExportCommand()),
 		slateCommand(), evolveCommand(),
-		group("skills", "Check and search a library of skills", skillsCheckCommand(), skillsSearchCommand()),
+		group("skills", "Check, search and measure a library of skills", skillsCheckCommand(), skillsSearchCommand(), skillsHelpfulnessCommand()),
 		group("sandbox", "Try a sandbox, or remove what a killed run left", sandboxExecCommand(), sandboxCleanCommand()))
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetFlagErrorFunc(usageError)

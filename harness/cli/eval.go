@@ -53,19 +53,25 @@ func evalCommand() *cobra.Command {
 	flags.SortFlags = false
 	flags.StringVar(&f.protocol, "protocol", "", "385, 280, or all: every task of the suite, --repeats times (default: 385, or all for a suite with no part in it)")
 	flags.StringSliceVar(&f.conditions, "condition", eval.Names(eval.DefaultConditions), "any of "+strings.Join(eval.Names(eval.Conditions), ", "))
+	f.register(cmd, wideBoard)
+	flags.Var(within(&f.repeats, 1, maxRepeats), "repeats", fmt.Sprintf("trials of each task under --protocol all (%d for a team's own cases)", score.CaseRepeats))
+	flags.StringVar(&f.shard, "shard", "0/1", "run only every Nth task from the Ith, as `I/N` with I from 0; auto asks Slurm or Kubernetes, and makes a folder in --out")
+	flags.BoolVar(&f.episodes.settings.Reshuffle, "reshuffle", false, "show the slate in a new order for each repeat")
+	return cmd
+}
+
+// register adds the flags that skills helpfulness has too.
+func (f *evalFlags) register(cmd *cobra.Command, wideShows string) {
+	flags := cmd.Flags()
 	flags.StringVar(&f.out, "out", "", "the run's `DIR`; the same command resumes it (default: a new one under runs/)")
 	f.players.register(cmd)
 	f.suite.register(cmd, builtin.Eval)
-	f.view.register(cmd, wideBoard)
+	f.view.register(cmd, wideShows)
 	f.episodes.register(cmd, fmt.Sprintf("one for each core, %d with an endpoint, or %d with a local model", endpointJobs, localJobs))
-	flags.Var(within(&f.repeats, 1, maxRepeats), "repeats", fmt.Sprintf("trials of each task under --protocol all (%d for a team's own cases)", score.CaseRepeats))
-	flags.StringVar(&f.shard, "shard", "0/1", "run only every Nth task from the Ith, as `I/N` with I from 0; auto asks Slurm or Kubernetes, and makes a folder in --out")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the trials and an estimate of their tokens, and call no model; --wide names each trial")
 	flags.Var(within(&f.tokenBudget, 1, maxTokenBudget), "token-budget", "start no more trials once this command has spent so many tokens, in and out (default: no limit)")
 	flags.Uint64Var(&f.episodes.settings.Seed, "seed", 0, "of sampling")
-	flags.BoolVar(&f.episodes.settings.Reshuffle, "reshuffle", false, "show the slate in a new order for each repeat")
 	f.given = flags.Changed
-	return cmd
 }
 
 // hasChoice reports whether a task's slate has more than oracles, without which the default conditions do not differ.
@@ -115,8 +121,8 @@ func (f *evalFlags) contestants(ctx context.Context) ([]*contestant, error) {
 	return all, err
 }
 
-// prepare checks all that can be checked without running a trial.
-func (f *evalFlags) prepare(ctx context.Context) (*record.Run, *eval.Runner, []eval.Request, error) {
+// load returns who plays and on what, and a runner with no sandbox yet.
+func (f *evalFlags) load(ctx context.Context) ([]*contestant, *tasks.Suite, *eval.Runner, error) {
 	if err := f.players.shape.fit(f.suite); err != nil {
 		return nil, nil, nil, err
 	}
@@ -129,32 +135,46 @@ func (f *evalFlags) prepare(ctx context.Context) (*record.Run, *eval.Runner, []e
 	if err != nil {
 		return nil, nil, nil, err
 	}
+	runner, err := f.episodes.runner(suite, jobs)
+	if err == nil {
+		runner.Budget = f.budget(contestants)
+	}
+	return contestants, suite, runner, err
+}
+
+// describe returns run.json without its policies. Unless this is a dry run, it probes the tasks' judge.
+func (f *evalFlags) describe(ctx context.Context, contestants []*contestant, suite *tasks.Suite, plan eval.Plan) (run *record.Run, err error) {
+	reportGaps(suite, plan.Tasks)
+	run = f.suite.describe(suite, f.protocol, plan, f.episodes.settings)
+	if slices.ContainsFunc(contestants, func(c *contestant) bool { return slices.Contains(shipped.Names, c.Name) }) {
+		run.Note += "\n" + shipped.About
+	}
+	if run.Tasks, err = plan.TaskInfos(); err == nil && !f.dryRun {
+		err = f.suite.claw.probe(ctx, plan.Tasks, run)
+	}
+	return run, err
+}
+
+// prepare checks all that can be checked without running a trial.
+func (f *evalFlags) prepare(ctx context.Context) (*record.Run, *eval.Runner, []eval.Request, error) {
+	contestants, suite, runner, err := f.load(ctx)
+	if err != nil {
+		return nil, nil, nil, err
+	}
 	plan, err := f.plan(suite)
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	reportGaps(suite, plan.Tasks)
-	runner, err := f.episodes.runner(suite, jobs)
+	run, err := f.describe(ctx, contestants, suite, plan)
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	run := f.suite.describe(suite, f.protocol, plan, f.episodes.settings)
-	if slices.ContainsFunc(contestants, func(c *contestant) bool { return slices.Contains(shipped.Names, c.Name) }) {
-		run.Note += "\n" + shipped.About
-	}
-	if run.Tasks, err = plan.TaskInfos(); err != nil {
-		return nil, nil, nil, err
-	}
-	runner.Budget = f.budget(contestants)
 	requests, err := f.enter(ctx, contestants, plan, runner, run)
 	return run, runner, requests, err
 }
 
 // enter adds the contestants to a run and returns their requests. Unless this is a dry run, it probes every server.
 func (f *evalFlags) enter(ctx context.Context, contestants []*contestant, plan eval.Plan, runner *eval.Runner, run *record.Run) (requests []eval.Request, err error) {
-	if !f.dryRun {
-		err = f.suite.claw.probe(ctx, plan.Tasks, run)
-	}
 	for _, c := range contestants {
 		own, entry := c.requests(plan), record.Policy{Name: c.Name}
 		if err == nil && !f.dryRun {
@@ -183,14 +203,21 @@ func (f *evalFlags) run(ctx context.Context) error {
 		return err
 	}
 	run, runner, requests, err := f.prepare(ctx)
-	if err == nil && f.dryRun {
-		return f.printForecast(run, runner, requests)
-	}
-	if err == nil && f.out == "" {
-		f.out, err = store.NewDir("runs", time.Now())
-	}
 	if err != nil {
 		return err
+	}
+	return f.play(ctx, run, runner, requests, func(folder *store.Folder) (bool, error) { return printBoard([]*store.Folder{folder}, f.view) })
+}
+
+// play runs the requests that --out lacks, and has show print the results.
+func (f *evalFlags) play(ctx context.Context, run *record.Run, runner *eval.Runner, requests []eval.Request, show func(*store.Folder) (incomplete bool, err error)) (err error) {
+	if f.dryRun {
+		return f.printForecast(run, runner, requests)
+	}
+	if f.out == "" {
+		if f.out, err = store.NewDir("runs", time.Now()); err != nil {
+			return err
+		}
 	}
 	folder, err := store.Begin(f.out, run)
 	if err != nil {
@@ -208,7 +235,7 @@ func (f *evalFlags) run(ctx context.Context) error {
 	stopped := errors.Join(f.record(ctx, runner, folder, pending), folder.Close())
 	incomplete := false
 	if !errors.Is(stopped, errInterrupted) {
-		if incomplete, err = printBoard([]*store.Folder{folder.Folder}, f.view); err != nil {
+		if incomplete, err = show(folder.Folder); err != nil {
 			return errors.Join(stopped, err)
 		}
 	}

@@ -17,11 +17,11 @@ import (
 
 // pageFlags are those of report that ask for a page or its plots.
 type pageFlags struct {
-	html, svg       string
-	prices          score.Prices
-	noTranscripts   bool
-	evals, training []*store.Folder
-	evolved         []*store.Folder
+	html, svg         string
+	prices            score.Prices
+	noTranscripts     bool
+	evals, training   []*store.Folder
+	evolved, measured []*store.Folder
 }
 
 func (p *pageFlags) register(cmd *cobra.Command) {
@@ -33,7 +33,7 @@ func (p *pageFlags) register(cmd *cobra.Command) {
 
 func (p *pageFlags) wanted() bool { return p.html != "" || p.svg != "" }
 
-// split returns the runs to be ranked. If there is to be a page, it keeps the runs of training and of evolve back for that.
+// split returns the runs to be ranked. If there is to be a page, it keeps the others back for that.
 func (p *pageFlags) split(folders []*store.Folder) ([]*store.Folder, error) {
 	// The page replaces its file, so a run's name in its place must not pass.
 	if p.html != "" && !slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(p.html))) {
@@ -43,15 +43,26 @@ func (p *pageFlags) split(folders []*store.Folder) ([]*store.Folder, error) {
 		return nil, errors.New("--no-transcripts needs --html")
 	}
 	for _, folder := range folders {
-		if p.wanted() && folder.Run.Training != nil {
+		switch {
+		case p.wanted() && folder.Run.Training != nil:
 			p.training = append(p.training, folder)
-		} else if p.wanted() && folder.Run.Evolution != nil {
+		case p.wanted() && folder.Run.Evolution != nil:
 			p.evolved = append(p.evolved, folder)
-		} else {
+		case p.wanted() && folder.Run.IsHelpfulness():
+			p.measured = append(p.measured, folder)
+		default:
 			p.evals = append(p.evals, folder)
 		}
 	}
 	return p.evals, nil
+}
+
+// writeUnranked makes what the flags ask for, of runs that have no leaderboard.
+func (p *pageFlags) writeUnranked(folders ...*store.Folder) error {
+	if _, err := p.split(folders); err != nil {
+		return err
+	}
+	return p.write(nil, score.Board{})
 }
 
 // write makes what the flags ask for. The tally is that of the runs that split returned, or nil if there were none.
@@ -60,7 +71,8 @@ func (p *pageFlags) write(tally *score.Tally, board score.Board) error {
 		return nil
 	}
 	report, err := page.New(page.Source{
-		Board: board, Tally: tally, Evals: p.evals, Training: p.training, Evolved: p.evolved, Transcripts: p.html != "" && !p.noTranscripts,
+		Board: board, Tally: tally, Evals: p.evals, Training: p.training, Evolved: p.evolved, Measured: p.measured,
+		Transcripts: p.html != "" && !p.noTranscripts,
 	})
 	if err != nil {
 		return err

@@ -23,10 +23,7 @@ func printEvolution(folder *store.Folder, v view) error {
 
 // reportEvolution is report, for one run of evolve.
 func reportEvolution(folder *store.Folder, v view, page *pageFlags) error {
-	if _, err := page.split([]*store.Folder{folder}); err != nil {
-		return err
-	}
-	if err := page.write(nil, score.Board{}); err != nil {
+	if err := page.writeUnranked(folder); err != nil {
 		return err
 	}
 	v.wide = true

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -49,7 +50,7 @@ func reportCommand() *cobra.Command {
 	var page pageFlags
 	cmd := &cobra.Command{
 		Use:     "report RUN...",
-		Short:   "Print one leaderboard from run folders or shards, or the steps of a run of evolve",
+		Short:   "Print one leaderboard from run folders or shards, or what came of evolve, SKILL0 or skills helpfulness",
 		Example: "  harness report runs/qwen runs/llama --wide\n  harness report runs/shards --format markdown\n  harness report runs/qwen --html report.html\n  harness report --paper",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if paper {
@@ -62,8 +63,14 @@ func reportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if len(folders) == 1 && folders[0].Run.Evolution != nil && !paper {
+			switch {
+			case paper:
+			case len(folders) == 1 && folders[0].Run.Evolution != nil:
 				return reportEvolution(folders[0], v, &page)
+			case len(folders) == 1 && folders[0].Run.IsHelpfulness():
+				return reportHelpfulness(folders[0], v, &page)
+			case !slices.ContainsFunc(folders, lacksCurriculum):
+				return reportCurricula(folders, v, &page)
 			}
 			if folders, err = page.split(folders); err != nil {
 				return err

@@ -59,8 +59,10 @@ func (f *evalFlags) graded(run *record.Run) (map[record.Key]bool, error) {
 		return nil, err
 	}
 	// How policies sample is known only once their servers have been probed.
-	for i, stored := range folder.Run.Policies {
-		folder.Run.Policies[i] = record.Policy{Name: stored.Name}
+	for _, policies := range [][]record.Policy{folder.Run.Policies, run.Policies} {
+		for i, policy := range policies {
+			policies[i] = record.Policy{Name: policy.Name}
+		}
 	}
 	if err := folder.Holds(run); err != nil {
 		return nil, err

@@ -158,12 +158,9 @@ func (t *trainingFlags) train(ctx context.Context, run *record.Run, start traine
 	} else if err != nil {
 		return exit{statusNotRun, fmt.Errorf("%w; to go on from step %d, run the same command with --out %s", err, folder.Progress.Step, t.out)}
 	}
-	var steps []record.Step
-	for step, err := range folder.Steps() {
-		if err != nil {
-			return err
-		}
-		steps = append(steps, step)
+	steps, err := folder.AllSteps()
+	if err != nil {
+		return err
 	}
 	return table.WriteTraining(os.Stdout, run, steps, filepath.Join(t.out, store.ModelDir), t.view.format)
 }

@@ -9,6 +9,7 @@ import (
 	"skillslate/harness/agent"
 	"skillslate/harness/eval"
 	"skillslate/harness/policy"
+	"skillslate/harness/skill0"
 	"skillslate/results/record"
 	"skillslate/results/store"
 	"skillslate/tasks"
@@ -73,7 +74,12 @@ func (r *Replay) request(trial record.Trial) eval.Request {
 	if r.Folder.Run.Settings.Reshuffle {
 		request.Draw = trial.Repeat
 	}
-	if r.Solves(trial.Policy) {
+	policies := r.Folder.Run.Policies
+	entry := policies[slices.IndexFunc(policies, func(p record.Policy) bool { return p.Name == trial.Policy })] // the folder has checked that
+	if entry.Skill != "" {
+		request.Task = skill0.Given(request.Task, entry.Skill)
+	}
+	if r.Solves(entry.Unaided()) {
 		request.Player.Policy = reference{played}
 	}
 	return request

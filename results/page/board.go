@@ -109,6 +109,7 @@ func spending(entries []entry) section {
 		nameColumn,
 		mean("Turns", "Replies of the model", "%.1f", func(e entry) *float64 { return e.Turns }),
 		mean("Tokens in", "Summed over turns", "%.0f", func(e entry) *float64 { return e.PromptTokens }),
+		mean("Per turn", "Tokens in the prompt of a turn", "%.0f", func(e entry) *float64 { return e.PromptPerTurn }),
 		mean("Tokens out", "Summed over turns", "%.0f", func(e entry) *float64 { return e.CompletionTokens }),
 		mean("Skills loaded", "Tokens of the skills that were read or preloaded", "%.0f", func(e entry) *float64 { return e.SkillTokens }),
 		mean("Whole slate", "Tokens that preloading every skill would take", "%.0f", func(e entry) *float64 { return e.PreloadTokens }),

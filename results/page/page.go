@@ -10,6 +10,7 @@ import (
 	"html/template"
 	"io"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"skillslate/results/page/plot"
@@ -31,7 +32,19 @@ type Source struct {
 
 	Training    []*store.Folder
 	Evolved     []*store.Folder
+	Measured    []*store.Folder // runs of skills helpfulness
 	Transcripts bool
+}
+
+// subject is the title of a page that has no leaderboard.
+func (s Source) subject() string {
+	switch {
+	case s.Training != nil:
+		return "Training runs"
+	case s.Evolved != nil:
+		return "Evolved skills"
+	}
+	return "What each skill is worth"
 }
 
 // A Page is a report, ready to be written.
@@ -104,19 +117,24 @@ func New(from Source) (*Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	title := strings.TrimSuffix(from.Board.Title, ", fingerprint "+from.Board.Fingerprint)
-	if title == "" && from.Training == nil {
-		title = "Evolved skills"
+	withdrawn, err := curricula(from.Training)
+	if err != nil {
+		return nil, err
 	}
-	p := &Page{Title: cmp.Or(title, "Training runs"), Fingerprint: from.Board.Fingerprint, Runs: provenances(from)}
+	measured, err := worths(from.Measured)
+	if err != nil {
+		return nil, err
+	}
+	title := strings.TrimSuffix(from.Board.Title, ", fingerprint "+from.Board.Fingerprint)
+	p := &Page{Title: cmp.Or(title, from.subject()), Fingerprint: from.Board.Fingerprint, Runs: provenances(from)}
 	for _, s := range []section{
-		leaderboard(from.Board, entries), differences(from.Tally, played), spending(played), selection(entries), confused, trained, audited,
+		leaderboard(from.Board, entries), differences(from.Tally, played), spending(played), selection(entries), confused, trained, withdrawn, audited,
 	} {
 		if len(s.Sheets)+len(s.Plots) > 0 {
 			p.Sections = append(p.Sections, s)
 		}
 	}
-	p.Sections = append(p.Sections, evolved...)
+	p.Sections = slices.Concat(p.Sections, measured, evolved)
 	p.Viewer, err = viewer.encode(played)
 	return p, err
 }

@@ -17,7 +17,7 @@ type provenance struct {
 }
 
 func provenances(from Source) (all []provenance) {
-	for _, folder := range slices.Concat(from.Evals, from.Training, from.Evolved) {
+	for _, folder := range slices.Concat(from.Evals, from.Training, from.Measured, from.Evolved) {
 		all = append(all, provenanceOf(folder))
 	}
 	return all
@@ -38,7 +38,7 @@ func provenanceOf(folder *store.Folder) provenance {
 	note("most turns", run.Settings.MaxTurns, run.Settings.MaxTurns > 0)
 	note("most tokens", run.Settings.MaxTokens, run.Settings.MaxTokens > 0)
 	for _, policy := range run.Policies {
-		note(policy.Name, listed(policy.Settings), true)
+		note(policy.Name, listed(policy.Settings), policy.Skill == "")
 	}
 	if run.Training != nil {
 		note(run.Training.Method, listed(run.Training.Settings), true)

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -46,6 +47,9 @@ var allCurves = slices.Concat(
 	behaviourCurves("", "", func(r *record.Reinforced) *record.Behaviour { return &r.Behaviour }),
 	behaviourCurves("validation-", " in validation", func(r *record.Reinforced) *record.Behaviour { return r.Validation }),
 	[]curve{
+		{"prompt", "Prompt tokens per turn", "mean tokens", func(s record.Step) (float64, bool) {
+			return cmp.Or(s.Curriculum, &record.Curriculum{}).Prompted, s.Curriculum != nil
+		}},
 		{"kl", "Drift from the first model", "KL for each token", func(s record.Step) (float64, bool) {
 			return reinforced(s).KL, s.Reinforced != nil && s.Tokens > 0
 		}},
@@ -78,12 +82,9 @@ func curves(runs []*store.Folder) (section, error) {
 		charts[i] = plot.Chart{Title: c.title, X: plot.Axis{Label: "step", Whole: true}, Y: plot.Axis{Label: c.label}}
 	}
 	for n, run := range runs {
-		var steps []record.Step
-		for step, err := range run.Steps() {
-			if err != nil {
-				return section{}, err
-			}
-			steps = append(steps, step)
+		steps, err := run.AllSteps()
+		if err != nil {
+			return section{}, err
 		}
 		key := plot.Key{Name: run.Run.Training.Method, Colour: plot.Colour(n)}
 		if folder := filepath.Base(run.Dir); folder != key.Name {

@@ -47,6 +47,8 @@ type Policy struct {
 	Name       string            `json:"name"`
 	Settings   map[string]string `json:"settings,omitempty"`
 	Conditions []string          `json:"conditions,omitempty"` // if it has only some of the run's
+	Tasks      []int             `json:"tasks,omitempty"`      // likewise, by their positions in rising order
+	Skill      string            `json:"skill,omitempty"`      // the one that it is given, in a run that measures skills
 }
 
 // ConditionsOf lists the conditions that a policy of the run is under.
@@ -58,17 +60,13 @@ func (r *Run) ConditionsOf(p Policy) []string {
 }
 
 // TrialCount is how many trials an evaluation's shard has once it is whole.
-func (r *Run) TrialCount() int {
-	rows, repeats := 0, 0
+func (r *Run) TrialCount() (count int) {
 	for _, policy := range r.Policies {
-		rows += len(r.ConditionsOf(policy))
-	}
-	for position, task := range r.Tasks {
-		if r.Shard.Has(position) {
-			repeats += task.Repeats
+		for _, task := range r.TasksOf(policy) {
+			count += task.Repeats * len(r.ConditionsOf(policy))
 		}
 	}
-	return rows * repeats
+	return count
 }
 
 // Settings are those that all of a run's policies share. A limit of zero is each task's own.

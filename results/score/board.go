@@ -64,6 +64,8 @@ type Row struct {
 	PreloadTokens    *float64 `json:"preload_tokens"`
 	Cost             *float64 `json:"cost,omitempty"` // in dollars, where a price was given
 
+	PromptPerTurn *float64 `json:"prompt_tokens_per_turn,omitempty"`
+
 	Benchmarks map[string]Success `json:"benchmarks"`
 }
 
@@ -248,6 +250,8 @@ func (t *Tally) row(s *series, benchmarks []string) Row {
 	}
 	if row.PromptTokens != nil && *row.PromptTokens == 0 { // nobody counted
 		row.PromptTokens, row.CompletionTokens = nil, nil
+	} else if row.PromptTokens != nil && *row.Turns > 0 {
+		row.PromptPerTurn = new(*row.PromptTokens / *row.Turns)
 	}
 	for _, benchmark := range benchmarks {
 		row.Benchmarks[benchmark] = t.success(s, benchmark)

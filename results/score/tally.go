@@ -66,6 +66,9 @@ func Load(folders []*store.Folder) (*Tally, error) {
 		if folder.Run.Evolution != nil {
 			return nil, fmt.Errorf("%s evolved a skill's text, and has no trials to score; report it by itself", folder.Dir)
 		}
+		if folder.Run.IsHelpfulness() {
+			return nil, fmt.Errorf("%s measured skills, each on its own tasks, so its trials are not ranked; report it by itself", folder.Dir)
+		}
 		if folder.Run.Training != nil {
 			return nil, fmt.Errorf("%s is a training run; to score its model, use eval --policy %s", folder.Dir, filepath.Join(folder.Dir, store.ModelDir))
 		}

@@ -156,3 +156,14 @@ func (t *Training) Close() error { return errors.Join(t.steps.close(), t.Writer.
 func (f *Folder) Steps() iter.Seq2[record.Step, error] {
 	return readJournal[record.Step](filepath.Join(f.Dir, stepsFile))
 }
+
+// AllSteps gathers them.
+func (f *Folder) AllSteps() (steps []record.Step, err error) {
+	for step, err := range f.Steps() {
+		if err != nil {
+			return nil, err
+		}
+		steps = append(steps, step)
+	}
+	return steps, nil
+}

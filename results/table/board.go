@@ -44,6 +44,7 @@ var (
 	}
 	passAt4 = metric{"pass@4", "pass_at_4", func(r score.Row) *float64 { return r.PassAt4 }, percent}
 	price   = metric{"cost\n$", "cost", func(r score.Row) *float64 { return r.Cost }, fixed(1, 4)}
+	perTurn = metric{"in per\nturn", "prompt_tokens_per_turn", func(r score.Row) *float64 { return r.PromptPerTurn }, whole}
 	costs   = []metric{
 		{"turns", "turns", func(r score.Row) *float64 { return r.Turns }, fixed(1, 1)},
 		{"tokens\nin", "prompt_tokens", func(r score.Row) *float64 { return r.PromptTokens }, whole},
@@ -95,7 +96,7 @@ func WriteBoard(w io.Writer, board score.Board, format Format, wide bool) error 
 	reads := slices.Concat(selection, passAt4.ifKnown(board), price.ifKnown(board))
 	grids := []Grid{success, grid("Trials that read the oracle, a misleading skill, and the oracle alone (clean), %", reads)}
 	if wide {
-		grids = append(grids, grid("Cost of a trial; skill tokens, loaded and for preloading the slate, are estimates", costs))
+		grids = append(grids, grid("Cost of a trial; skill tokens, loaded and for preloading the slate, are estimates", slices.Concat(costs[:2], perTurn.ifKnown(board), costs[2:])))
 	}
 	return Document{Title: board.Title, Grids: grids, Notes: board.Notes, Flat: flatBoard(board), Value: board}.
 		WithConfusions(board.Confusions, wide).Write(w, format)
@@ -145,9 +146,9 @@ func flatBoard(board score.Board) *Grid {
 		g.Head = append(g.Head, "as_published")
 	}
 	g.Head = append(g.Head, "fingerprint")
-	priced := price.ifKnown(board) != nil
-	if priced {
-		g.Head = append(g.Head, price.key)
+	optional := slices.Concat(price.ifKnown(board), perTurn.ifKnown(board))
+	for _, m := range optional {
+		g.Head = append(g.Head, m.key)
 	}
 	for _, row := range board.Rows {
 		cells := []string{row.Policy, row.Condition, strconv.FormatBool(board.Partial), strconv.FormatBool(row.Incomplete), exact(row.Success.Success)}
@@ -162,8 +163,9 @@ func flatBoard(board score.Board) *Grid {
 		if board.AsPublished {
 			cells = append(cells, "true")
 		}
-		if cells = append(cells, cmp.Or(row.Source, board.Fingerprint)); priced {
-			cells = append(cells, exact(row.Cost))
+		cells = append(cells, cmp.Or(row.Source, board.Fingerprint))
+		for _, m := range optional {
+			cells = append(cells, exact(m.value(row)))
 		}
 		g.Rows = append(g.Rows, cells)
 	}

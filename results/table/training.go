@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"skillslate/results/record"
+	"skillslate/results/score"
 )
 
 // trainingRows is about how many stretches of steps a training run's table has.
@@ -40,6 +41,9 @@ func WriteTraining(w io.Writer, run *record.Run, steps []record.Step, model stri
 	}
 	if validation.Rows != nil {
 		document.Grids = append(document.Grids, validation)
+	}
+	if c := score.CurriculumOf("", steps); len(c.Phases) > 0 {
+		document.Grids = append(document.Grids, curriculumGrids(c)...)
 	}
 	return document.Write(w, format)
 }
