@@ -39,6 +39,7 @@ var groups = []group{
 	{"page", reportPage, nil},
 	{"search", skillSearch, []peerFile{python}},
 	{"render", rendering, []peerFile{python}},
+	{"evolve", feedbackSpeed, nil},
 	{"peers", trialRates, []peerFile{harborPython}},
 }
 

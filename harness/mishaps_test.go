@@ -18,6 +18,7 @@ import (
 	"testing"
 	"time"
 
+	mock "skillslate/harness/policy/endpoint/endpointtest"
 	"skillslate/results/store"
 )
 
@@ -31,9 +32,13 @@ type longRun struct {
 	results []string
 }
 
-func longRuns(*testing.T) map[string]longRun {
+func longRuns(t *testing.T) map[string]longRun {
 	return map[string]longRun{
 		"eval": {strings.Fields("eval --suite builtin:mini --policy builtin:lexical --condition mixed --shard 0/8"), []string{"trials.jsonl"}},
+		"evolve": {
+			feedbackArgs(t, supportLog(t, true), &mock.Server{Answer: foresee}, &mock.Server{Answer: learnFromRejection}),
+			[]string{"steps.jsonl", "result.json", "SKILL.md"},
+		},
 		"train": {
 			strings.Fields("train --steps 3 --prompts 1 --oversample 1 --group-size 4 --max-turns 3 --lora 2 --checkpoint-every 1 --validate-every 2 --validation-tasks 2"),
 			[]string{"steps.jsonl", "transcripts.jsonl", "model/adapter_model.safetensors"},
