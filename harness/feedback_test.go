@@ -132,7 +132,9 @@ func TestAUsefulRuleIsAcceptedAndAHarmfulOneRemembered(t *testing.T) {
 	if report := string(harness(t, "report", in("run"))); !strings.Contains(report, "bag of words") || !strings.Contains(report, "+"+harmfulRule) {
 		t.Error(report)
 	}
-	for flags, want := range map[string]string{"--salt 1": "salt: 0, not 1", "--out " + dir: "SKILL.md of its own", "--predict logprobs": "needs a local model"} {
+	for flags, want := range map[string]string{
+		"--salt 1": "salt: 0, not 1", "--part-size 30": "part-size: none, not 30", "--out " + dir: "SKILL.md of its own", "--predict logprobs": "needs a local model",
+	} {
 		if said := ends(t, 2, append(args, strings.SplitN(flags, " ", 2)...)...); !strings.Contains(said, want) {
 			t.Error(said)
 		}

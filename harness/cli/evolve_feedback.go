@@ -26,7 +26,7 @@ type feedbackFlags struct {
 	models                             modelSource
 	data, skill                        string
 	policy, labeller, extraBody, style string
-	jobs, maxTokens                    int
+	jobs, maxTokens, partSize          int
 }
 
 func evolveFeedbackCommand() *cobra.Command {
@@ -50,6 +50,7 @@ func evolveFeedbackCommand() *cobra.Command {
 	flags.StringVar(&f.style, "predict", "", "rationale, or logprobs to weigh the two labels on a local model (default: logprobs where it can)")
 	flags.StringVar(&f.labeller, "labeller", "", "the `MODEL` that labels records that have no label, from each user's next message")
 	f.register(cmd)
+	flags.Var(within(&f.partSize, 2, 1_000_000_000), "part-size", "records that a part is cut down to, before it is balanced (default: all)")
 	flags.BoolVar(&f.options.Ties, "accept-ties", false, "also accept an edit that keeps the accuracy and lowers 2*FP + FN")
 	flags.Var(within(&f.jobs, 1, maxJobs), "jobs", fmt.Sprintf("requests at once (default: %d, or %d on a local model)", endpointJobs, localJobs))
 	flags.Var(within(&f.maxTokens, 1, 10_000_000), "max-tokens", "in a prediction, or in the labeller's reply")
@@ -93,7 +94,7 @@ func (f *feedbackFlags) load() (s study, err error) {
 		}
 		return s, err
 	}
-	if s.split, err = s.log.Split(f.salt); err != nil {
+	if s.split, err = s.log.Split(f.salt, f.partSize); err != nil {
 		return s, fmt.Errorf("%s: %w", f.data, err)
 	}
 	s.plan, err = s.split.Plan(s.skill, f.options)
@@ -118,6 +119,9 @@ func (f *feedbackFlags) run(ctx context.Context) error {
 	run := &record.Run{Evolution: &record.Evolution{
 		Target: "feedback", Settings: map[string]string{"data": s.log.Digest(), "skill": store.Hash(s.skill.File(s.skill.Body))},
 	}}
+	if f.partSize > 0 {
+		run.Evolution.Settings["part-size"] = strconv.Itoa(f.partSize)
+	}
 	predictor, err := f.predictor(ctx, run)
 	if err != nil {
 		return err
@@ -139,7 +143,7 @@ func (f *feedbackFlags) run(ctx context.Context) error {
 			if err := labeller.Label(ctx, session, s.log); err != nil {
 				return nil, fmt.Errorf("the labeller: %w", err)
 			}
-			if s.split, err = s.log.Split(f.salt); err != nil {
+			if s.split, err = s.log.Split(f.salt, f.partSize); err != nil {
 				return nil, err
 			}
 		}

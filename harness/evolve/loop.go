@@ -33,6 +33,7 @@ func (s *Session) Optimise(ctx context.Context, p Problem) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.Logf("at most %d steps and %d calls", plan.Steps, plan.Calls)
 	c := &climb{Session: s, Problem: p, scored: map[string]bool{p.Initial: true}}
 	start := Scored{Text: p.Initial}
 	if start.Validation, err = c.score(ctx, p.Initial, p.Validation, 0); err != nil {

@@ -37,30 +37,38 @@ func PartOf(salt, group string) Part {
 	return Test
 }
 
-// Balance keeps of each kind as many values as the rarest has: those whose salted ids hash lowest. They stay in their order.
+// Balance keeps of each kind as many values as the rarest has, by [Sample].
 func Balance[T any](salt string, values []T, item func(T) Item) []T {
+	counts, fewest := map[string]int{}, len(values)
+	for _, value := range values {
+		counts[item(value).Kind]++
+	}
+	for _, count := range counts {
+		fewest = min(fewest, count)
+	}
+	return Sample(salt, values, item, fewest)
+}
+
+// Sample keeps of each kind so many values at most: those whose salted ids hash lowest. They stay in their order.
+func Sample[T any](salt string, values []T, item func(T) Item, most int) (kept []T) {
 	type ranked struct {
 		hash [sha256.Size]byte
 		at   int
 	}
-	kinds := map[string][]ranked{}
+	kinds, keep := map[string][]ranked{}, make([]bool, len(values))
 	for at, value := range values {
 		it := item(value)
 		kinds[it.Kind] = append(kinds[it.Kind], ranked{salted(salt, it.ID), at})
 	}
-	fewest, keep := len(values), make([]bool, len(values))
 	for _, kind := range kinds {
-		fewest = min(fewest, len(kind))
-	}
-	for _, kind := range kinds {
-		if len(kind) > fewest {
+		if len(kind) > most {
 			slices.SortFunc(kind, func(a, b ranked) int { return bytes.Compare(a.hash[:], b.hash[:]) })
+			kind = kind[:most]
 		}
-		for _, r := range kind[:fewest] {
+		for _, r := range kind {
 			keep[r.at] = true
 		}
 	}
-	kept := make([]T, 0, fewest*len(kinds))
 	for at, value := range values {
 		if keep[at] {
 			kept = append(kept, value)

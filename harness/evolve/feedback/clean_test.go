@@ -37,7 +37,7 @@ func TestEachDropIsCountedByItsFirstReason(t *testing.T) {
 	if got := fmt.Sprint(items(kept), dropped, items(log.Unlabelled())); got != want {
 		t.Error(got)
 	}
-	if _, err := log.Split("0"); err == nil || !strings.Contains(err.Error(), "has 3 resolved and 0 unresolved") {
+	if _, err := log.Split("0", 0); err == nil || !strings.Contains(err.Error(), "has 3 resolved and 0 unresolved") {
 		t.Error(err)
 	}
 }
@@ -51,7 +51,8 @@ func TestASplitKeepsGroupsWholeAndLosesNoRecord(t *testing.T) {
 				Turn: Turn{Request: fmt.Sprint(i + draw), Answer: "A"}, Label: []Label{Resolved, Unresolved, Ambiguous}[(i+draw/7)%3],
 			})
 		}
-		s, err := log.Split(rapid.String().Draw(t, "salt"))
+		most := rapid.SampledFrom([]int{0, 20, 200}).Draw(t, "most")
+		s, err := log.Split(rapid.String().Draw(t, "salt"), most)
 		if err != nil {
 			t.Skip(err)
 		}
@@ -60,6 +61,9 @@ func TestASplitKeepsGroupsWholeAndLosesNoRecord(t *testing.T) {
 			total += d.Records
 		}
 		for part, records := range s.All {
+			if most > 0 && len(records) > most {
+				t.Fatalf("%s has %d records", evolve.Part(part), len(records))
+			}
 			for _, r := range records {
 				if earlier, seen := partOf[r.Group]; seen && earlier != part {
 					t.Fatalf("group %s is in two parts", r.Group)

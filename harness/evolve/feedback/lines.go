@@ -87,7 +87,7 @@ func parseLine(text []byte) (*Record, error) {
 		Next: l.Next, Label: label, Confidence: l.Confidence, Proactive: l.Proactive, LabelledBy: l.LabelledBy,
 	}
 	for i, m := range l.History {
-		role := slices.IndexFunc(roles, func(role string) bool { return strings.EqualFold(role, m.Role) })
+		role := slices.IndexFunc(roles, func(role string) bool { return strings.EqualFold(role, strings.TrimSpace(m.Role)) })
 		if role < 0 || m.Content == nil {
 			return nil, fmt.Errorf("message %d of the history needs a content, and one of the roles %s", i+1, strings.Join(roles, ", "))
 		}

@@ -44,7 +44,7 @@ var ussRoles = map[string]string{"USER": user, "SYSTEM": assistant}
 // add reads a line, and returns the record that it rates, if any. A user's ratings judge what came before.
 func (d *ussDialogue) add(text string) (rated *Record, err error) {
 	fields := append(strings.Split(text, "\t"), "", "", "") // empty ones at the end have been trimmed
-	m := Message{ussRoles[strings.ToUpper(fields[0])], strings.TrimSpace(fields[1])}
+	m := Message{ussRoles[strings.ToUpper(strings.TrimSpace(fields[0]))], strings.TrimSpace(fields[1])}
 	switch {
 	case !utf8.ValidString(text):
 		return nil, errNotUTF8
