@@ -29,6 +29,7 @@ func (c *contextFlag) register(cmd *cobra.Command) {
 		usage = "only text, since the trainer has no vision encoder"
 	}
 	cmd.Flags().Var(c, "context", usage)
+	offer(cmd, "context", []string{textContext, imageContext})
 }
 
 func (c *contextFlag) Set(name string) error {

@@ -132,9 +132,7 @@ func reportHelpfulness(folder *store.Folder, v view, page *pageFlags) error {
 	return err
 }
 
-func lacksCurriculum(folder *store.Folder) bool {
-	return folder.Run.Training == nil || folder.Run.Training.Method != skill0Method
-}
+func lacksCurriculum(folder *store.Folder) bool { return !folder.Run.HasCurriculum() }
 
 // reportCurricula is report, of runs of SKILL0 alone.
 func reportCurricula(folders []*store.Folder, v view, page *pageFlags) error {

@@ -14,7 +14,7 @@ import (
 func curricula(runs []*store.Folder) (section, error) {
 	s := section{
 		ID: "curriculum", Title: "Curriculum",
-		Lead: "Helpfulness is success on validation tasks with a skill in the prompt, less success with none. It falls as the weights take the skill in.",
+		Lead: "Helpfulness is success on validation tasks with a skill in the prompt, less success with none. It should fall as the weights take the skill in.",
 	}
 	for n, run := range runs {
 		steps, err := run.AllSteps()

@@ -29,10 +29,17 @@ func behaviourCurves(prefix, suffix string, of func(*record.Reinforced) *record.
 			return value(b), true
 		}
 	}
+	// A curriculum's skills are in the prompt, so there is no choice to plot.
+	reading := func(share func(*record.Behaviour) float64) func(record.Step) (float64, bool) {
+		return func(s record.Step) (float64, bool) {
+			value, has := graded(share)(s)
+			return 100 * value, has && s.Curriculum == nil
+		}
+	}
 	return []curve{
 		{prefix + "reward", "Reward" + suffix, "mean reward", graded(func(b *record.Behaviour) float64 { return b.Reward })},
-		{prefix + "clean", "Reading the oracle alone" + suffix, "trials, %", graded(func(b *record.Behaviour) float64 { return 100 * b.CleanSingleOracle })},
-		{prefix + "misleading", "Reading a misleading skill" + suffix, "trials, %", graded(func(b *record.Behaviour) float64 { return 100 * b.MisleadingExposure })},
+		{prefix + "clean", "Reading the oracle alone" + suffix, "trials, %", reading(func(b *record.Behaviour) float64 { return b.CleanSingleOracle })},
+		{prefix + "misleading", "Reading a misleading skill" + suffix, "trials, %", reading(func(b *record.Behaviour) float64 { return b.MisleadingExposure })},
 	}
 }
 
@@ -122,7 +129,7 @@ var auditColumns = []column[auditRow]{
 }
 
 func audit(runs []*store.Folder) (section, error) {
-	report, err := score.Audit(slices.DeleteFunc(slices.Clone(runs), func(f *store.Folder) bool { return f.Run.IsSFT() }))
+	report, err := score.Audit(slices.DeleteFunc(slices.Clone(runs), func(f *store.Folder) bool { return f.Run.IsSFT() || f.Run.HasCurriculum() }))
 	if err != nil {
 		return section{}, err
 	}

@@ -27,3 +27,9 @@ func (r *Run) TasksOf(p Policy) (played []TaskInfo) {
 	}
 	return played
 }
+
+// Skill0 is the method of training that has a curriculum.
+const Skill0 = "skill0"
+
+// HasCurriculum reports whether the run trains by that method.
+func (r *Run) HasCurriculum() bool { return r.Training != nil && r.Training.Method == Skill0 }
