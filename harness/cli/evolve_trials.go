@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 
@@ -70,6 +71,7 @@ func (f *evolveTrialsFlags) command(about string) *cobra.Command {
 	f.episodes.register(cmd, "as for eval")
 	flags.Var(within(&f.repeats, 1, maxRepeats), "repeats", fmt.Sprintf("trials of each case (default: %d for a policy that samples, else 1)", sampledRepeats))
 	flags.Lookup("policy").Usage = "the agent: " + allPolicies + " (default: " + lexical + ")"
+	flags.Lookup("suite").Usage = "the `PATH` of a cases file, or any suite in which several tasks want the skill, such as " + builtin.RecurringName
 	flags.Lookup("router").Hidden, flags.Lookup("reranker").Hidden = true, true
 	// These follow from the cases and the text: see fit.
 	for name, value := range map[string]string{"epochs": strconv.Itoa(trialEpochs), "batch": "all", "max-chars": f.defaultChars()} {
@@ -90,6 +92,9 @@ func (f *evolveTrialsFlags) check() error {
 	switch {
 	case f.skill == "":
 		return errors.New("name the skill with --skill")
+	case slices.Contains([]string{"", builtin.Name, builtin.MiniName}, f.suite.name) && f.suite.slates == "":
+		return fmt.Errorf("name a cases file with --suite, or a suite whose tasks share their skills, such as %s; each task of %s has its own",
+			builtin.RecurringName, builtin.Name)
 	case len(f.players.policies) > 1:
 		return errors.New("a text evolves for one --policy")
 	case f.given("router") || f.given("reranker"):

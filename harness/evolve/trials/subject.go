@@ -3,12 +3,14 @@ package trials
 import (
 	"fmt"
 	"hash/fnv"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"skillslate/harness/eval"
+	"skillslate/harness/evolve"
 	"skillslate/results/record"
 	"skillslate/tasks"
 	"skillslate/tasks/skill"
@@ -29,49 +31,48 @@ type Subject struct {
 	Field Field
 }
 
+// listChars is how much of a list of names an error has.
+const listChars = 600
+
 // Find returns the skill that some of the tasks want, given its name, its folder or its SKILL.md.
 func Find(all []*tasks.Task, name string) (*skill.Skill, error) {
-	id, found := idOf(all, name), (*skill.Skill)(nil)
-	for _, task := range all {
-		for _, entry := range task.Slate.Entries {
-			if entry.ID != id || entry.Category != record.Oracle {
-				continue
-			}
-			if found != nil && found.Text != entry.Text {
-				return nil, fmt.Errorf("the tasks have several different skills named %s, and one can evolve only on tasks that share it", id)
-			}
-			found = entry.Skill
-		}
-	}
-	if found == nil {
-		return nil, fmt.Errorf("no task wants a skill %q; give the name of its folder, and write some cases for it", name)
-	}
-	return found, nil
-}
-
-// idOf takes a name as a path only if no task wants a skill of that name.
-func idOf(all []*tasks.Task, name string) string {
-	wanted := map[string]string{} // paths, by ID
+	wanted := map[string][]*skill.Skill{}
 	for _, task := range all {
 		for _, entry := range task.Slate.Entries {
 			if entry.Category == record.Oracle {
-				wanted[entry.ID] = entry.Path
+				wanted[entry.ID] = append(wanted[entry.ID], entry.Skill)
 			}
 		}
 	}
-	named, err := os.Stat(name)
-	if _, known := wanted[name]; known || err != nil {
-		return name
+	found := wanted[name]
+	if found == nil {
+		found = atPath(wanted, name)
 	}
-	for id, path := range wanted {
-		if named.IsDir() && path != "" {
-			path = filepath.Dir(path)
+	if found == nil {
+		return nil, fmt.Errorf("no task wants a skill %q; they want %s", name, evolve.Clip(strings.Join(slices.Sorted(maps.Keys(wanted)), ", "), listChars))
+	}
+	if slices.ContainsFunc(found, func(s *skill.Skill) bool { return s.Text != found[0].Text }) {
+		return nil, fmt.Errorf("the tasks have several different skills named %s, and one can evolve only on tasks that share it", found[0].ID)
+	}
+	return found[0], nil
+}
+
+// atPath returns the skills of the name whose folder or SKILL.md is at a path, if any is.
+func atPath(byName map[string][]*skill.Skill, path string) []*skill.Skill {
+	named, err := os.Stat(path)
+	if err != nil {
+		return nil
+	}
+	for _, skills := range byName {
+		own := skills[0].Path
+		if named.IsDir() && own != "" {
+			own = filepath.Dir(own)
 		}
-		if info, err := os.Stat(path); err == nil && os.SameFile(named, info) {
-			return id
+		if info, err := os.Stat(own); err == nil && os.SameFile(named, info) {
+			return skills
 		}
 	}
-	return name
+	return nil
 }
 
 // Text is the field as it stands.
