@@ -124,21 +124,27 @@ func (m team) expectSteps(e score.Evolution, want ...string) {
 	}
 }
 
-// expectOnlyTraining checks that the optimiser was shown training cases, and nothing of the others or of a check.
-func (m team) expectOnlyTraining(optimiser *mock.Server, args []string) {
+// parts returns the names of the cases in each part.
+func (m team) parts(args []string) map[string][]string {
 	m.Helper()
 	var plan struct{ Cases map[string][]string }
 	if err := json.Unmarshal(harness(m.T, append(args, "--dry-run")...), &plan); err != nil {
 		m.Fatal(err)
 	}
-	var asked string
+	return plan.Cases
+}
+
+// expectOnlyTraining checks that the optimiser was shown training cases, and nothing of the others or of a check.
+func (m team) expectOnlyTraining(optimiser *mock.Server, args []string) {
+	m.Helper()
+	parts, asked := m.parts(args), ""
 	for _, request := range optimiser.Requests() {
 		asked += record.JSON(request.Fields)
 	}
 	for _, part := range []string{"train", "validation", "test"} {
-		shown := slices.ContainsFunc(plan.Cases[part], func(name string) bool { return strings.Contains(asked, filepath.Base(name)) })
-		if len(plan.Cases[part]) == 0 || shown != (part == "train") {
-			m.Errorf("%s has %v; shown: %v", part, plan.Cases[part], shown)
+		shown := slices.ContainsFunc(parts[part], func(name string) bool { return strings.Contains(asked, filepath.Base(name)) })
+		if len(parts[part]) == 0 || shown != (part == "train") {
+			m.Errorf("%s has %v; shown: %v", part, parts[part], shown)
 		}
 	}
 	if strings.Contains(asked, "expected-answer") || strings.Contains(asked, "grep") {
@@ -233,11 +239,27 @@ func TestABodyEvolvesWithoutSeeingTheCheck(t *testing.T) {
 	}
 }
 
+func TestACaseThatTheResultBreaksIsNamed(t *testing.T) {
+	m := newTeam(t)
+	train := m.parts(m.args("description", inTurn()))["train"]
+	victim := train[slices.IndexFunc(train, func(name string) bool { return strings.Contains(name, "trip") })]
+	jealous := &mock.Server{Answer: func(r mock.Request) mock.Reply {
+		if strings.Contains(r.Messages[1].Content, filepath.Base(victim)) && strings.Contains(r.Messages[0].Content, "invoice") {
+			return mock.Say("Done.")
+		}
+		return obedient(r)
+	}}
+	e := m.evolve(m.args("description", inTurn(adding("invoice")), "--policy", "openai:p@"+jealous.Start(t), "--repeats", "1", "--steps", "1"))
+	if notes := strings.Join(e.Result.Notes, " "); !strings.Contains(notes, "fail with the result: 1 ("+victim+")") {
+		t.Error(notes)
+	}
+}
+
 func TestAnOutageOrAKillRepeatsNoFinishedTrial(t *testing.T) {
 	m := newTeam(t)
 	var turns atomic.Int64
 	var running atomic.Pointer[exec.Cmd]
-	const refused, killed = 20, 45
+	const refused, killed = 10, 25
 	policy := &mock.Server{Answer: func(r mock.Request) mock.Reply {
 		if r.IsTurn() && len(r.Messages) == 2 {
 			switch turns.Add(1) {
@@ -249,7 +271,7 @@ func TestAnOutageOrAKillRepeatsNoFinishedTrial(t *testing.T) {
 		}
 		return obedient(r)
 	}}
-	args := m.args("description", inTurn(adding("invoice")), "--policy", "openai:p@"+policy.Start(t), "--repeats", "2", "--jobs", "1")
+	args := m.args("description", inTurn(adding("invoice")), "--policy", "openai:p@"+policy.Start(t), "--repeats", "2", "--others", "4", "--jobs", "1")
 	if said := ends(t, 3, args...); !strings.Contains(said, "could not be run") {
 		t.Fatal(said)
 	}

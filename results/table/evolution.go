@@ -57,15 +57,20 @@ func EvolutionSummary(e score.Evolution) Document {
 }
 
 func fitnessGrid(r *record.Evolved) Grid {
-	kinds := slices.Sorted(maps.Keys(r.Test.Before.Kinds))
-	if len(kinds) == 1 {
-		kinds = nil // its score is success
+	g := Grid{Caption: "Shares of trials, %", Head: []string{"part", "text", "trials"}, Labels: 2}
+	var kinds []string // with only one, the score is success
+	if len(r.Test.Before.Kinds) > 1 {
+		kinds = slices.Sorted(maps.Keys(r.Test.Before.Kinds))
+		g.Caption, g.Head = g.Caption+"; the gate's score is the mean of the first two", slices.Concat(g.Head, kinds, []string{"score"})
 	}
-	g := Grid{Caption: "Trials, %", Head: slices.Concat([]string{"part", "text", "trials"}, kinds, []string{"success"}), Labels: 2}
+	g.Head = append(g.Head, "success")
 	add := func(part, text string, f record.Fitness) {
 		row := []string{part, text, strconv.Itoa(f.Items)}
 		for _, kind := range kinds {
 			row = append(row, percent(new(f.Kinds[kind])))
+		}
+		if kinds != nil {
+			row = append(row, percent(&f.Score))
 		}
 		g.Rows = append(g.Rows, append(row, percent(&f.Success)))
 	}

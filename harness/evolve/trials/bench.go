@@ -1,17 +1,13 @@
 package trials
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
-	"unicode/utf8"
 
 	"skillslate/harness/eval"
 	"skillslate/harness/evolve"
 	"skillslate/results/record"
-	"skillslate/results/stats"
-	"skillslate/tasks/skill"
 )
 
 // Settings say how a subject's trials are run.
@@ -42,7 +38,8 @@ func NewBench(subject Subject, split Split, settings Settings) (b *Bench, err er
 	}
 	b.Problem = evolve.Problem{
 		Evaluator: b, Purpose: subject.purpose(), Initial: subject.Text(), File: subject.whole, Vet: subject.vet, Veto: veto, Sampled: settings.Sampled,
-		Train: b.items(split.Train), Validation: b.items(split.Validation), Test: b.items(split.Test), Reserve: len(split.Test) * settings.Repeats,
+		Train: b.items(split.Train), Validation: b.items(split.Validation), Test: b.items(split.Test),
+		Reserve: (len(split.Test) + 2*len(split.Train)) * settings.Repeats,
 	}
 	b.file, err = subject.saved()
 	return b, err
@@ -71,50 +68,4 @@ func (b *Bench) Openings() (requests []eval.Request) {
 		requests[len(requests)-1].Player = b.Player
 	}
 	return requests
-}
-
-// Evolve runs the optimiser, and then scores the test part without the skill too.
-func (b *Bench) Evolve(ctx context.Context, session *evolve.Session) (*evolve.Result, error) {
-	result, err := session.Optimise(ctx, b.Problem)
-	if err != nil {
-		return nil, err
-	}
-	without, err := session.Evaluate(ctx, b, evolve.Job{Text: withheld, Items: b.Problem.Test})
-	if err != nil {
-		return nil, err
-	}
-	result.NoSkill, result.Notes = new(evolve.Measure(b.Problem.Test, without)), []string{b.Census()}
-	if result.Diff != "" {
-		result.Gain = b.gain(result.Initial.Test, result.Improved.Test)
-	}
-	file, err := skill.EncodeLike(b.file, result.File)
-	if result.File = string(file); utf8.Valid(file) { // so that the diff applies to the user's own line ends
-		result.Diff = evolve.Diff(string(b.file), result.File)
-	}
-	return result, err
-}
-
-// gain is the interval of the change in success, paired over the test's cases.
-func (b *Bench) gain(before, after []evolve.Outcome) *[2]float64 {
-	changes := make([]stats.Cluster, len(b.Test))
-	for i := range before {
-		change := &changes[i%len(changes)] // the items are the cases, over and over
-		change.Sum, change.Trials = change.Sum+after[i].Success-before[i].Success, change.Trials+1
-	}
-	return new([2]float64(stats.Paired(changes).Interval))
-}
-
-// Census says how the cases were split.
-func (b *Bench) Census() string {
-	counts := func(wants bool) string {
-		count := func(cases []Case) int {
-			return len(slices.DeleteFunc(slices.Clone(cases), func(c Case) bool { return c.Wants != wants }))
-		}
-		return fmt.Sprintf("%d, %d and %d", count(b.Train), count(b.Validation), count(b.Test))
-	}
-	text := fmt.Sprintf("Cases in train, validation and test: %s that want %s", counts(true), b.Skill.ID)
-	if b.Field == Description {
-		text += ", and " + counts(false) + " that do not"
-	}
-	return fmt.Sprintf("%s. Trials of each: %d.", text, b.Repeats)
 }
