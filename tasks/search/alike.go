@@ -46,7 +46,7 @@ type term struct {
 func (x *Index) vector(text string) (v vector) {
 	squares := 0.0
 	for _, word := range slices.Compact(slices.Sorted(Words(text))) {
-		weight := math.Log(1 + float64(len(x.norms))/float64(len(x.postings[word])))
+		weight := math.Log(1 + float64(len(x.norms))/float64(x.having(word)))
 		v, squares = append(v, term{word, weight}), squares+weight*weight
 	}
 	for i := range v {
@@ -71,9 +71,11 @@ func (v vector) dot(w vector) (sum float64) {
 
 func (x *Index) candidates(v vector) (texts []int) {
 	for _, rare := range slices.SortedStableFunc(slices.Values(v), func(p, q term) int { return cmp.Compare(q.weight, p.weight) }) {
-		list := x.postings[rare.word]
-		for _, p := range list[:min(len(list), maxCandidates-len(texts))] {
-			texts = append(texts, int(p.text))
+		for _, part := range x.parts {
+			list := part.find(rare.word)
+			for _, p := range list[:min(len(list), maxCandidates-len(texts))] {
+				texts = append(texts, part.first+int(p.text))
+			}
 		}
 	}
 	slices.Sort(texts)

@@ -3,10 +3,11 @@ package search
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
 
-	"github.com/sourcegraph/conc/iter"
+	parallel "github.com/sourcegraph/conc/iter"
 )
 
 // The usual constants: how fast a word's count saturates, and how much a text's length weighs.
@@ -14,67 +15,52 @@ const k1, b = 1.2, 0.75
 
 // An Index is safe for concurrent searches.
 type Index struct {
-	postings map[string][]posting
-	norms    []float64 // of each text, for its length
+	parts []part
+	norms []float64 // of each text, for its length
 }
-
-type posting struct{ text, count int32 }
 
 // NewIndex indexes texts, which are known from then on by their positions.
 func NewIndex(texts []string) *Index {
-	index := &Index{postings: map[string][]posting{}, norms: make([]float64, len(texts))}
-	for i, text := range texts {
-		for word := range Words(text) {
-			index.add(i, word)
-			index.norms[i]++
-		}
-	}
+	index := indexWords(len(texts), func(text int) iter.Seq[string] { return Words(texts[text]) })
 	index.normalise()
+	return index
+}
+
+// indexWords makes the parts on all cores, and leaves the texts' lengths in place of their norms.
+func indexWords(texts int, words func(text int) iter.Seq[string]) *Index {
+	index := &Index{parts: make([]part, (texts+partSize-1)/partSize), norms: make([]float64, texts)}
+	parallel.ForEachIdx(index.parts, func(i int, p *part) {
+		first := i * partSize
+		*p = newPart(first, index.norms[first:min(first+partSize, texts)], words)
+	})
 	return index
 }
 
 // ScoresOnce is [Index.Scores] for texts that are searched only once, each given as a title and the rest.
 // It indexes no word but the query's, on all cores.
 func ScoresOnce(texts [][2]string, query string) []float64 {
-	index := &Index{postings: map[string][]posting{}, norms: make([]float64, len(texts))}
-	var asked sieve
+	var likely sieve
+	asked := map[string]bool{}
 	for word := range Words(query) {
-		index.postings[word] = nil
-		asked.add(word)
+		asked[word] = true
+		likely.add(word)
 	}
-	shared := make([][]string, len(texts))
-	iter.ForEachIdx(texts, func(i int, parts *[2]string) {
+	shared, lengths := make([][]string, len(texts)), make([]float64, len(texts))
+	parallel.ForEachIdx(texts, func(i int, pieces *[2]string) {
 		length := 0
-		for _, part := range parts {
-			for word, rest := nextWord(part); word != ""; word, rest = nextWord(rest) {
-				if length++; asked.mayHave(word) && index.has(normal(word)) {
+		for _, piece := range pieces {
+			for word, rest := nextWord(piece); word != ""; word, rest = nextWord(rest) {
+				if length++; likely.mayHave(word) && asked[normal(word)] {
 					shared[i] = append(shared[i], normal(word))
 				}
 			}
 		}
-		index.norms[i] = float64(length)
+		lengths[i] = float64(length)
 	})
-	for i, words := range shared {
-		for _, word := range words {
-			index.add(i, word)
-		}
-	}
+	index := indexWords(len(texts), func(text int) iter.Seq[string] { return slices.Values(shared[text]) })
+	index.norms = lengths
 	index.normalise()
 	return index.Scores(query)
-}
-
-func (x *Index) has(word string) bool {
-	_, has := x.postings[word]
-	return has
-}
-
-func (x *Index) add(text int, word string) {
-	list := x.postings[word]
-	if last := len(list) - 1; last >= 0 && list[last].text == int32(text) {
-		list[last].count++
-	} else {
-		x.postings[word] = append(list, posting{int32(text), 1})
-	}
 }
 
 // normalise turns the texts' lengths into their norms.
@@ -98,16 +84,31 @@ func (x *Index) Scores(query string) []float64 {
 			continue
 		}
 		seen[word] = true
-		list := x.postings[word]
-		rarity := math.Log(1 + (float64(len(scores)-len(list))+0.5)/(float64(len(list))+0.5))
-		for _, p := range list {
-			scores[p.text] += rarity * float64(p.count) * (k1 + 1) / (float64(p.count) + x.norms[p.text])
-		}
+		x.addScores(scores, word)
 	}
 	for i, score := range scores {
 		scores[i] = math.Round(score*1e9) / 1e9 // so that a tie is a tie on every chip
 	}
 	return scores
+}
+
+// having counts the texts that have a word.
+func (x *Index) having(word string) (texts int) {
+	for _, part := range x.parts {
+		texts += len(part.find(word))
+	}
+	return texts
+}
+
+func (x *Index) addScores(scores []float64, word string) {
+	having := x.having(word)
+	rarity := math.Log(1 + (float64(len(scores)-having)+0.5)/(float64(having)+0.5))
+	for _, part := range x.parts {
+		for _, p := range part.find(word) {
+			text := part.first + int(p.text)
+			scores[text] += rarity * float64(p.count) * (k1 + 1) / (float64(p.count) + x.norms[text])
+		}
+	}
 }
 
 // A Hit is a text's position and score.
