@@ -44,7 +44,7 @@ func TestReadmeShowsWhatTheFirstCommandPrints(t *testing.T) {
 		t.Fatal(err)
 	}
 	dir := t.TempDir()
-	table, _, _ := bytes.Cut(harness(t, "eval", "--protocol", "385", "--out", dir), []byte("\nOf the trials of ")) // less the counts of limits met
+	table, _, _ := bytes.Cut(harness(t, "eval", "--protocol", "385", "--out", dir), []byte("\nTrials that read")) // the table of success alone
 	if !bytes.Contains(bytes.ReplaceAll(readme, []byte("\r"), nil), table) {
 		t.Errorf("README.md does not have:\n%s", table)
 	}

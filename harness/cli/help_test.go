@@ -1,6 +1,9 @@
 package cli
 
 import (
+	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -64,5 +67,29 @@ func TestEachCommandHasAnExampleThatItAccepts(t *testing.T) {
 		if !shown {
 			t.Errorf("%s has no example", cmd.CommandPath())
 		}
+	}
+}
+
+var shellBlock = regexp.MustCompile("(?ms)^```sh\n(.*?)^```")
+
+func TestTheManualNamesOnlyCommandsAndFlagsThatExist(t *testing.T) {
+	pages, _ := filepath.Glob("../../docs/*.md") // the pattern is well formed
+	seen := 0
+	for _, page := range append(pages, "../../README.md") {
+		text, err := os.ReadFile(page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, block := range shellBlock.FindAllSubmatch(text, -1) {
+			for _, args := range calls(t, string(block[1])) {
+				if cmd, err := parse(args); err != nil || cmd.HasSubCommands() && args[0] != "--version" {
+					t.Errorf("%s: harness %s: %v", page, strings.Join(args, " "), err)
+				}
+				seen++
+			}
+		}
+	}
+	if seen == 0 {
+		t.Error("no command was found")
 	}
 }
