@@ -15,6 +15,8 @@ type Suite struct {
 	Splits bool // its format has other splits than the one for evaluation
 	// Recurring means that its splits are new instances for the same skills, so they share their oracles on purpose.
 	Recurring bool
+	// Whole means that it is run whole, and has no part in a fixed protocol.
+	Whole bool
 	// AsPublished has its trials run and counted as the paper's were.
 	AsPublished bool
 	// Missing names each task that is left out, and what it lacks.
@@ -72,9 +74,9 @@ func (s *Suite) Plan(protocol string, repeats int) ([]Planned, error) {
 	return plan, nil
 }
 
-// DefaultProtocol is 385, unless the suite has no part in it and either has no splits or is recurring.
+// DefaultProtocol is 385, unless the suite has no part in it and either has no splits, or is recurring or run whole.
 func (s *Suite) DefaultProtocol() string {
-	if s.Splits && !s.Recurring || slices.ContainsFunc(s.Benchmarks, func(b Benchmark) bool { return b.In385.Tasks > 0 }) {
+	if s.Splits && !s.Recurring && !s.Whole || slices.ContainsFunc(s.Benchmarks, func(b Benchmark) bool { return b.In385.Tasks > 0 }) {
 		return Protocol385
 	}
 	return ProtocolAll

@@ -41,20 +41,19 @@ func (g *GRPO) Gradient(ctx context.Context, done store.Progress) (step record.S
 		if err != nil {
 			return step, nil, err
 		}
-		for _, group := range groups {
-			graded, err := g.graded(group, done.Step+1, done.Groups+len(played))
-			if err != nil {
-				return step, nil, err
-			}
-			if played = append(played, group); slices.ContainsFunc(g.assign(graded), credit.Credit.Live) {
-				batch = append(batch, graded...)
-			} else {
-				step.Silent++
-			}
+		live, err := g.live(ctx, groups, done.Step+1, done.Groups+len(played))
+		if err != nil {
+			return step, nil, err
 		}
+		played, batch = append(played, groups...), append(batch, slices.Concat(live...)...)
+		step.Silent += len(groups) - len(live)
+	}
+	credits, err := g.assign(ctx, batch)
+	if err != nil {
+		return step, nil, err
 	}
 	trajectories := make([]Trajectory, len(batch))
-	for i, c := range g.assign(batch) {
+	for i, c := range credits {
 		batch[i].noteCredit(g.Loss, c)
 		trajectories[i] = Trajectory{batch[i].replies, c}
 	}
@@ -69,6 +68,27 @@ func (g *GRPO) Gradient(ctx context.Context, done store.Progress) (step record.S
 	m, err := g.Accumulate(ctx, g.Policy, g.Reference, trajectories)
 	step.Loss, step.KL, step.RatioGap, step.Tokens = m.Loss, m.KL, m.RatioGap, m.Tokens
 	return step, trials, err
+}
+
+// live returns the graded rollouts of each group that is not silent. The method is asked once, since it may be a program that is slow to start.
+func (g *GRPO) live(ctx context.Context, groups []Group, step, first int) (live [][]rollout, err error) {
+	graded := make([][]rollout, len(groups))
+	for i, group := range groups {
+		if graded[i], err = g.graded(group, step, first+i); err != nil {
+			return nil, err
+		}
+	}
+	credits, err := g.assign(ctx, slices.Concat(graded...))
+	if err != nil {
+		return nil, err
+	}
+	for _, members := range graded {
+		if slices.ContainsFunc(credits[:len(members)], credit.Credit.Live) {
+			live = append(live, members)
+		}
+		credits = credits[len(members):]
+	}
+	return live, nil
 }
 
 // graded returns the rollouts of a group that can be credited. An error is no score, so it is left out.
@@ -90,10 +110,10 @@ func (g *GRPO) graded(group Group, step, number int) (graded []rollout, err erro
 	return graded, nil
 }
 
-func (g *GRPO) assign(batch []rollout) []credit.Credit {
+func (g *GRPO) assign(ctx context.Context, batch []rollout) ([]credit.Credit, error) {
 	rollouts := make([]credit.Rollout, len(batch))
 	for i, r := range batch {
 		rollouts[i] = r.Rollout
 	}
-	return g.Method.Assign(rollouts)
+	return g.Method.Apply(ctx, rollouts)
 }

@@ -23,28 +23,34 @@ func newRollout(trial *record.Trial) rollout {
 	for i, message := range trial.Messages {
 		if message.Sampled != nil {
 			r.turns, r.replies, r.starts = append(r.turns, &trial.Messages[i]), append(r.replies, *message.Sampled), append(r.starts, generated)
-			generated += len(message.Sampled.LogProbs)
+			generated += len(message.Sampled.Ends)
 		}
 	}
 	r.LossMask = slices.Repeat([]int{1}, generated)
 	for _, read := range trial.Reads {
 		r.addRead(read)
 	}
+	r.NothingFits, r.Decision = new(trial.NothingFits()), new(r.decision())
 	return r
 }
 
-// addRead finds a read's tokens from their byte offsets. A token that is partly in a span is in it.
+// Spans finds the tokens of a trial's reads and of its decision, counted through those that it generated.
+func Spans(trial *record.Trial) credit.Rollout { return newRollout(trial).Rollout }
+
+// tokens finds those of some bytes of a turn's content. A token that is partly in a span is in it.
+func (r *rollout) tokens(turn, offset, length int) credit.Span {
+	reply := r.replies[turn]
+	from := reply.ContentAt + offset
+	first, last := sort.SearchInts(reply.Ends, from+1), sort.SearchInts(reply.Ends, from+length)
+	return credit.Span{r.starts[turn] + first, r.starts[turn] + last + 1}
+}
+
 func (r *rollout) addRead(read record.Read) {
-	message, reply := r.turns[read.Turn-1], r.replies[read.Turn-1]
-	tokens := func(offset, length int) credit.Span {
-		from := reply.ContentAt + offset
-		first, last := sort.SearchInts(reply.Ends, from+1), sort.SearchInts(reply.Ends, from+length)
-		return credit.Span{r.starts[read.Turn-1] + first, r.starts[read.Turn-1] + last + 1}
-	}
+	message := r.turns[read.Turn-1]
 	offset, length := int(message.Calls[read.Call].Span.Offset), int(message.Calls[read.Call].Span.Length)
-	spans := credit.Read{Category: read.Category, Call: tokens(offset, length)}
+	spans := credit.Read{Category: read.Category, Call: r.tokens(read.Turn-1, offset, length)}
 	if at := findName(message.Content[offset:offset+length], read.Skill); at >= 0 {
-		identity := tokens(offset+at, len(read.Skill))
+		identity := r.tokens(read.Turn-1, offset+at, len(read.Skill))
 		// A token can be credited for one choice only.
 		if !slices.ContainsFunc(r.Reads, func(other credit.Read) bool {
 			return other.Identity[0] < identity[1] && identity[0] < other.Identity[1]

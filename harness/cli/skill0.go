@@ -58,8 +58,8 @@ func (f *trainFlags) creditMethod() (credit.Method, error) {
 		if at := slices.IndexFunc(curriculumFlagNames, given); at >= 0 {
 			return credit.Method{}, fmt.Errorf("--%s goes with --method %s", curriculumFlagNames[at], skill0Method)
 		}
-		method, err := credit.MethodNamed(f.method)
-		if err != nil {
+		method, err := f.rule.method(f.method)
+		if err != nil && !strings.HasPrefix(f.method, credit.ExecPrefix) {
 			err = fmt.Errorf("%w, %s", err, skill0Method)
 		}
 		return method, err

@@ -42,6 +42,9 @@ func (l *stepLog) add(step record.Step) {
 
 func describeBehaviour(b record.Behaviour) string {
 	text := fmt.Sprintf("reward %.3f, oracle %.0f%%, misleading %.0f%%, clean %.0f%%", b.Reward, 100*b.OracleExposure, 100*b.MisleadingExposure, 100*b.CleanSingleOracle)
+	if b.NeedlessReads != nil {
+		text += fmt.Sprintf(", needless %.0f%%", 100**b.NeedlessReads)
+	}
 	if b.Errors > 0 {
 		text += fmt.Sprintf(", %d errors", b.Errors)
 	}

@@ -55,7 +55,7 @@ func (s *suiteFlags) register(cmd *cobra.Command, split string) {
 }
 
 func builtinSuites() []string {
-	return []string{builtin.Name, builtin.MiniName, builtin.RecurringName, builtin.MiniRecurringName, household.Name, qa.Name}
+	return []string{builtin.Name, builtin.MiniName, builtin.RecurringName, builtin.MiniRecurringName, builtin.AbstainName, builtin.MiniAbstainName, household.Name, qa.Name}
 }
 
 func (s *suiteFlags) isBuiltin() bool {

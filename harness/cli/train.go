@@ -32,6 +32,7 @@ type trainFlags struct {
 	episodes episodeFlags
 
 	curriculum curriculumFlags
+	rule       ruleFlags
 
 	prompts, groupSize, validateEvery, validationTasks int
 	oversample, temperature, lambda, beta              float64
@@ -61,6 +62,7 @@ func trainCommand() *cobra.Command {
 	flags.Var(within(&f.beta, 0, 1000), "beta", "the weight of the KL penalty; 0 saves a pass and a copy of the weights, and is skill0's default")
 	flags.Var(within(&f.validateEvery, 0, maxSteps), "validate-every", "`N` steps; 0 never does. For skill0 it must divide a stage, and is about 10 if not given")
 	flags.Var(within(&f.validationTasks, 1, 1<<20), "validation-tasks", "the most tasks of the validation split to play each time")
+	f.rule.register(cmd)
 	f.curriculum.register(cmd)
 	f.suite.register(cmd, builtin.Train)
 	(&contextFlag{training: true}).register(cmd)
@@ -130,7 +132,7 @@ func (f *trainFlags) settle(start trainee) {
 }
 
 func (f *trainFlags) prepare(ctx context.Context, start trainee, method credit.Method) (*train.Rollouts, *record.Run, error) {
-	suite, err := f.suite.loadForTraining(start.source.Suite)
+	suite, err := f.suite.loadForMethod(method, start.source.Suite)
 	if err != nil {
 		return nil, nil, err
 	}

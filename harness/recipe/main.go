@@ -8,6 +8,7 @@
 //	go run ./harness/recipe smollm2  LoRA SFT and SkillGate on SmolLM2, for docs/training.md
 //	go run ./harness/recipe follower builtin:follower, from builtin:sft
 //	go run ./harness/recipe skill0   the curriculum and its two baselines, for docs/skill0.md
+//	go run ./harness/recipe abstain  skillgate against skillgate-abstain, for docs/abstain.md
 package main
 
 import (
@@ -21,13 +22,13 @@ const workDir = "runs/recipe/"
 
 var jobs = map[string]func(){
 	"start": makeStart, "models": makeModels, "tune": tune, "table": makeTable, "smollm2": trainSmolLM2,
-	"follower": makeFollower, "skill0": makeSkill0Table,
+	"follower": makeFollower, "skill0": makeSkill0Table, "abstain": compareAbstention,
 }
 
 func main() {
 	log.SetFlags(0)
 	if len(os.Args) != 2 || jobs[os.Args[1]] == nil {
-		log.Fatal("usage: recipe start|models|tune|table|smollm2|follower|skill0")
+		log.Fatal("usage: recipe start|models|tune|table|smollm2|follower|skill0|abstain")
 	}
 	jobs[os.Args[1]]()
 }

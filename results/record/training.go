@@ -85,4 +85,7 @@ type Behaviour struct {
 	MisleadingExposure float64 `json:"misleading_exposure"`
 	CleanSingleOracle  float64 `json:"clean_single_oracle"`
 	ReadsPerTrial      float64 `json:"reads_per_trial"`
+
+	NothingFits   int      `json:"nothing_fits,omitempty"`   // graded trials whose slate had no oracle
+	NeedlessReads *float64 `json:"needless_reads,omitempty"` // the share of those that read a skill
 }

@@ -17,6 +17,7 @@ func Behaviour(trials []record.Trial) record.Behaviour {
 		s := series{tasks: [][]outcome{outcomes}}
 		b.Reward, b.ReadsPerTrial = b.Reward/float64(len(outcomes)), *s.mean(outcome.reads)
 		b.OracleExposure, b.MisleadingExposure, b.CleanSingleOracle = *s.share(outcome.readOracle), *s.share(outcome.misled), *s.share(outcome.clean)
+		b.NothingFits, b.NeedlessReads = s.needless()
 	}
 	return b
 }

@@ -52,6 +52,8 @@ type Row struct {
 	ReadsPerTrial      *float64 `json:"reads_per_trial"`
 	PassAt4            *float64 `json:"pass_at_4,omitempty"` // where every task has four trials
 	RouterTop1         *float64 `json:"router_top1,omitempty"`
+	NothingFits        int      `json:"nothing_fits,omitempty"`   // graded trials whose slate had no oracle
+	NeedlessReads      *float64 `json:"needless_reads,omitempty"` // the share of those that read a skill
 
 	Stops  map[record.Stop]int `json:"stops"`   // graded trials, by how they ended
 	CutOff int                 `json:"cut_off"` // graded trials in which a reply reached its limit of tokens
@@ -245,6 +247,7 @@ func (t *Tally) row(s *series, benchmarks []string) Row {
 		PassAt4:            t.passAt4(s),
 		MissingShards:      t.missingShards(s),
 	}
+	row.NothingFits, row.NeedlessReads = s.needless()
 	if routed := s.share(func(o outcome) bool { return o.routed }); routed != nil && *routed > 0 {
 		row.RouterTop1 = s.share(func(o outcome) bool { return o.routedToOracle })
 	}

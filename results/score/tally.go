@@ -17,7 +17,7 @@ type outcome struct {
 	status                     record.Status
 	stop                       record.Stop
 	erred                      bool // whatever it is scored as
-	cutOff                     bool
+	cutOff, nothingFits        bool
 	oracle, misleading         bool
 	routed, routedToOracle     bool
 	skills, turns              int32
@@ -30,7 +30,7 @@ func summarise(trial record.Trial) outcome {
 		status: trial.Status, erred: trial.Status == record.Error, stop: trial.Stop, cutOff: trial.CutOff > 0, turns: int32(trial.Turns),
 		routed: trial.Routed != nil, routedToOracle: trial.Routed != nil && trial.Routed.Category == record.Oracle,
 		prompt: int32(trial.Tokens.Prompt), completion: int32(trial.Tokens.Completion),
-		skillTokens: int32(trial.Tokens.Skills), preloadTokens: int32(trial.Tokens.Preload),
+		skillTokens: int32(trial.Tokens.Skills), preloadTokens: int32(trial.Tokens.Preload), nothingFits: trial.NothingFits(),
 	}
 	for i, read := range trial.Reads {
 		if !slices.ContainsFunc(trial.Reads[:i], func(earlier record.Read) bool { return earlier.Skill == read.Skill }) {

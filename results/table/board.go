@@ -42,10 +42,11 @@ var (
 		{"trials", "trials", func(r score.Row) *float64 { return new(float64(r.Trials)) }, whole},
 		{"errors", "errors", func(r score.Row) *float64 { return new(float64(r.Errors)) }, whole},
 	}
-	passAt4 = metric{"pass@4", "pass_at_4", func(r score.Row) *float64 { return r.PassAt4 }, percent}
-	price   = metric{"cost\n$", "cost", func(r score.Row) *float64 { return r.Cost }, fixed(1, 4)}
-	perTurn = metric{"in per\nturn", "prompt_tokens_per_turn", func(r score.Row) *float64 { return r.PromptPerTurn }, whole}
-	costs   = []metric{
+	passAt4  = metric{"pass@4", "pass_at_4", func(r score.Row) *float64 { return r.PassAt4 }, percent}
+	needless = metric{"needless\nreads", "needless_reads", func(r score.Row) *float64 { return r.NeedlessReads }, percent}
+	price    = metric{"cost\n$", "cost", func(r score.Row) *float64 { return r.Cost }, fixed(1, 4)}
+	perTurn  = metric{"in per\nturn", "prompt_tokens_per_turn", func(r score.Row) *float64 { return r.PromptPerTurn }, whole}
+	costs    = []metric{
 		{"turns", "turns", func(r score.Row) *float64 { return r.Turns }, fixed(1, 1)},
 		{"tokens\nin", "prompt_tokens", func(r score.Row) *float64 { return r.PromptTokens }, whole},
 		{"tokens\nout", "completion_tokens", func(r score.Row) *float64 { return r.CompletionTokens }, whole},
@@ -93,7 +94,7 @@ func WriteBoard(w io.Writer, board score.Board, format Format, wide bool) error 
 		}
 		success.Rows[i] = append(success.Rows[i], successCell(row.Success, format, 1))
 	}
-	reads := slices.Concat(selection, passAt4.ifKnown(board), price.ifKnown(board))
+	reads := slices.Concat(selection, needless.ifKnown(board), passAt4.ifKnown(board), price.ifKnown(board))
 	grids := []Grid{success, grid("Trials that read the oracle, a misleading skill, and the oracle alone (clean), %", reads)}
 	if wide {
 		grids = append(grids, grid("Cost of a trial; skill tokens, loaded and for preloading the slate, are estimates", slices.Concat(costs[:2], perTurn.ifKnown(board), costs[2:])))
@@ -146,7 +147,7 @@ func flatBoard(board score.Board) *Grid {
 		g.Head = append(g.Head, "as_published")
 	}
 	g.Head = append(g.Head, "fingerprint")
-	optional := slices.Concat(price.ifKnown(board), perTurn.ifKnown(board))
+	optional := slices.Concat(price.ifKnown(board), perTurn.ifKnown(board), needless.ifKnown(board))
 	for _, m := range optional {
 		g.Head = append(g.Head, m.key)
 	}

@@ -21,6 +21,8 @@ func WriteTraining(w io.Writer, run *record.Run, steps []record.Step, model stri
 		Notes: []string{"The model is in " + model + "."},
 		Value: map[string]any{"model": model, "steps": steps},
 	}
+	unfit := slices.ContainsFunc(steps, func(s record.Step) bool { return s.Reinforced != nil && s.NothingFits > 0 })
+	behaviourHead, behaviourCells := behaviourColumns(unfit)
 	validation := Grid{Caption: "Validation, %", Head: append([]string{"after step"}, behaviourHead...), Labels: 1}
 	for some := range slices.Chunk(steps, len(steps)/(trainingRows+1)+1) {
 		grid, loss := &document.Grids[0], 0.0
@@ -48,10 +50,27 @@ func WriteTraining(w io.Writer, run *record.Run, steps []record.Step, model stri
 	return document.Write(w, format)
 }
 
-var behaviourHead = []string{"reward", "oracle", "mislead", "clean", "reads", "trials", "errors"}
+// behaviourColumns has needless reads only for a run with trials in which nothing fitted.
+func behaviourColumns(unfit bool) (head []string, cells func(...record.Behaviour) []string) {
+	if head = []string{"reward", "oracle", "mislead", "clean", "reads", "trials", "errors"}; !unfit {
+		return head, pooledCells
+	}
+	return append(head, needless.head), func(all ...record.Behaviour) []string {
+		read, trials := 0.0, 0.0
+		for _, b := range all {
+			if b.NeedlessReads != nil {
+				read, trials = read+*b.NeedlessReads*float64(b.NothingFits), trials+float64(b.NothingFits)
+			}
+		}
+		if trials == 0 {
+			return append(pooledCells(all...), absent)
+		}
+		return append(pooledCells(all...), percent(new(read/trials)))
+	}
+}
 
-// behaviourCells pools some sets of trials.
-func behaviourCells(all ...record.Behaviour) (cells []string) {
+// pooledCells pools some sets of trials.
+func pooledCells(all ...record.Behaviour) (cells []string) {
 	var sums [5]float64
 	trials, errors := 0, 0
 	for _, b := range all {

@@ -69,6 +69,7 @@ type Options struct {
 	Library *skill.Library // for the relevant and irrelevant skills; generated if nil
 
 	Recurring bool // every split has new instances for the same few skills, and no others unless there is a Library
+	Abstain   bool // there are also tasks that no skill of their slates fits
 }
 
 // Generate makes a split of the suite.
@@ -96,6 +97,9 @@ func Generate(options Options) (*tasks.Suite, error) {
 			return nil, err
 		}
 		suite.Benchmarks = append(suite.Benchmarks, benchmark)
+	}
+	if options.Abstain {
+		return suite, addUnfit(suite, options, split)
 	}
 	return suite, nil
 }

@@ -20,6 +20,7 @@ const (
 func Named(name string) (_ Options, known bool) {
 	options, known := map[string]Options{
 		Name: {}, MiniName: {Terse: true}, RecurringName: {Recurring: true}, MiniRecurringName: {Recurring: true, Terse: true},
+		AbstainName: {Abstain: true}, MiniAbstainName: {Abstain: true, Terse: true},
 	}[name]
 	return options, known
 }

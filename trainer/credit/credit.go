@@ -14,12 +14,14 @@ import (
 // A Span is a half-open range of a rollout's tokens.
 type Span [2]int
 
+func (s Span) within(outer Span) bool { return outer[0] <= s[0] && s[0] < s[1] && s[1] <= outer[1] }
+
 // A Read is one skill opened by one tool call. One call can hold several.
 type Read struct {
 	Category record.Category `json:"category"`
 	Call     Span            `json:"call"`
 	// Identity is the tokens of Call that spell the skill's name. It is empty if none do, as with a glob.
-	Identity Span `json:"identity"`
+	Identity Span `json:"identity,omitzero"`
 }
 
 func (r Read) spelled() bool { return r.Identity[0] < r.Identity[1] }
@@ -31,7 +33,11 @@ type Rollout struct {
 	LossMask []int    `json:"loss_mask"` // 1 on generated tokens
 	Reads    []Read   `json:"reads"`
 	// NoSkillReward is the mean reward of the prompt's rollouts without a slate. Only group-regret wants it.
-	NoSkillReward *float64 `json:"no_skill_reward"`
+	NoSkillReward *float64 `json:"no_skill_reward,omitempty"`
+	// NothingFits says that the slate has no oracle. Decision is the tokens that commit the agent to reading or to not
+	// reading, and is empty if there are none. Only skillgate-abstain wants the two.
+	NothingFits *bool `json:"nothing_fits,omitempty"`
+	Decision    *Span `json:"decision,omitempty"`
 }
 
 // Credit is a rollout's part in the loss. Each list has an entry for each token.
@@ -48,7 +54,7 @@ func (c Credit) Live() bool {
 	return c.TaskAdvantage != 0 && slices.ContainsFunc(c.TaskWeight, weighs) || slices.ContainsFunc(c.SelectorWeight, weighs)
 }
 
-// Assign credits a batch of rollouts that [Method.Check] accepts. The weights of each channel that is
+// Assign credits a batch of rollouts that [Method.Check] accepts, by a built-in rule. The weights of each channel that is
 // not silent sum to the number of generated tokens in the batch.
 func (m Method) Assign(batch []Rollout) []Credit {
 	credits := make([]Credit, len(batch))
@@ -66,6 +72,9 @@ func (m Method) Assign(batch []Rollout) []Credit {
 		m.creditTask(batch, members, credits)
 		if m.utility != nil {
 			m.creditSelector(batch, members, credits)
+		}
+		if m.decides {
+			creditDecisions(batch, members, credits)
 		}
 	}
 	scale(credits, generated, func(c Credit) []float64 { return c.TaskWeight })
@@ -138,12 +147,16 @@ func (m Method) creditSelector(batch []Rollout, members []int, credits []Credit)
 	advantages, _ := centre(utilities)
 	for _, member := range members {
 		for _, read := range batch[member].Reads {
-			from, to := read.Identity[0], read.Identity[1]
-			for token := from; token < to && advantages[0] != 0; token++ {
-				credits[member].SelectorWeight[token], credits[member].SelectorAdvantage[token] = 1/float64(to-from), advantages[0]
-			}
+			credits[member].selects(read.Identity, advantages[0])
 			advantages = advantages[1:]
 		}
+	}
+}
+
+// selects spreads a weight of 1 over an action's tokens, in the selector channel alone, unless its advantage is zero.
+func (c Credit) selects(action Span, advantage float64) {
+	for token := action[0]; token < action[1] && advantage != 0; token++ {
+		c.TaskWeight[token], c.SelectorWeight[token], c.SelectorAdvantage[token] = 0, 1/float64(action[1]-action[0]), advantage
 	}
 }
 

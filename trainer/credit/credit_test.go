@@ -8,12 +8,14 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"skillslate/results/record"
 )
 
 // rollout generates one token, a call for each read with a name of that many tokens, and then some work.
 func rollout(reward float64, name, work int, categories ...record.Category) Rollout {
-	r := Rollout{Group: "g", Reward: &reward, NoSkillReward: new(0.25), LossMask: []int{1}}
+	r := Rollout{Group: "g", Reward: &reward, NoSkillReward: new(0.25), NothingFits: new(false), Decision: &Span{1, 2}, LossMask: []int{1}}
 	for _, category := range categories {
 		at := len(r.LossMask)
 		r.Reads = append(r.Reads, Read{category, Span{at, at + name + 2}, Span{at + 1, at + 1 + name}})
@@ -80,7 +82,7 @@ func TestUnspelledReadCountsButStaysInTheTaskChannel(t *testing.T) {
 	}
 }
 
-func checkChannels(t *testing.T, method Method, batch []Rollout) {
+func checkChannels(t rapid.TB, method Method, batch []Rollout) {
 	t.Helper()
 	var generated, task, selector float64
 	for i, credit := range method.Assign(batch) {
@@ -108,7 +110,7 @@ func TestChannelsAreDisjointAndWhole(t *testing.T) {
 		var batch []Rollout
 		for range 1 + random.IntN(24) {
 			categories := []record.Category{record.Oracle, record.Misleading, record.Oracle, record.Relevant}[random.IntN(4):]
-			r := rollout(float64(random.IntN(2)), 1+random.IntN(6), random.IntN(50), categories[:random.IntN(len(categories)+1)]...)
+			r := rollout(float64(random.IntN(2)), 1+random.IntN(6), 1+random.IntN(50), categories[:random.IntN(len(categories)+1)]...)
 			r.Group = fmt.Sprint(random.IntN(3))
 			batch = append(batch, r)
 		}
@@ -132,7 +134,7 @@ func TestBadLinesAreNamed(t *testing.T) {
 		{`[1,2]`, `[2,4]`, "within the call"}, {`[1,1,1,0]`, `[1,0,1,0]`, "not generated"}, {`}]}`, `}]`, "unexpected end"},
 	} {
 		text := "\ufeff" + line + "\r\n\r\n" + strings.Replace(line, test.old, test.new, 1)
-		if _, err := methods["skillgate"].ReadBatch(strings.NewReader(text)); err == nil || !strings.HasPrefix(err.Error(), "line 3: ") || !strings.Contains(err.Error(), test.want) {
+		if _, err := methods["skillgate"].ReadBatch(strings.NewReader(text), nil); err == nil || !strings.HasPrefix(err.Error(), "line 3: ") || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%v, want %q", err, test.want)
 		}
 	}
@@ -141,7 +143,7 @@ func TestBadLinesAreNamed(t *testing.T) {
 func FuzzReadBatch(f *testing.F) {
 	f.Add(line + "\n" + strings.ReplaceAll(line, "oracle", "misleading"))
 	f.Fuzz(func(t *testing.T, text string) {
-		if batch, err := methods["skillgate"].ReadBatch(strings.NewReader(text)); err == nil {
+		if batch, err := methods["skillgate"].ReadBatch(strings.NewReader(text), nil); err == nil {
 			checkChannels(t, methods["skillgate"], batch)
 		}
 	})

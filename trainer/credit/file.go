@@ -12,13 +12,17 @@ import (
 // maxBatchTokens is far above a training step's.
 const maxBatchTokens = 1 << 26
 
+// A Finder gives a rollout its reads and its decision, from other fields of its line.
+type Finder func(line []byte, r *Rollout) error
+
 // ReadBatch reads a rollout from each line of JSON, and checks it for the method. An error names the line.
-func (m Method) ReadBatch(r io.Reader) (batch []Rollout, err error) {
+// Without a finder, each line must have its reads.
+func (m Method) ReadBatch(r io.Reader, find Finder) (batch []Rollout, err error) {
 	tokens := 0
 	for line, err := range jsonl.Lines(r) {
 		var rollout Rollout
 		if err == nil {
-			rollout, err = m.parse(line.Text)
+			rollout, err = m.parse(line.Text, find)
 		}
 		if tokens += len(rollout.LossMask); tokens > maxBatchTokens {
 			err = fmt.Errorf("the batch has over %d tokens", maxBatchTokens)
@@ -34,7 +38,7 @@ func (m Method) ReadBatch(r io.Reader) (batch []Rollout, err error) {
 	return batch, nil
 }
 
-func (m Method) parse(line []byte) (Rollout, error) {
+func (m Method) parse(line []byte, find Finder) (Rollout, error) {
 	// A reward of null is an error's. One that is left out, like reads, is more likely misspelt.
 	var written struct {
 		Rollout
@@ -44,8 +48,15 @@ func (m Method) parse(line []byte) (Rollout, error) {
 	if err := json.Unmarshal(line, &written); err != nil {
 		return Rollout{}, err
 	}
-	if written.Reads == nil || json.Unmarshal(written.Reward, &written.Rollout.Reward) != nil {
+	switch rewarded := json.Unmarshal(written.Reward, &written.Rollout.Reward) == nil; {
+	case find == nil && (written.Reads == nil || !rewarded):
 		return Rollout{}, errors.New("a rollout needs reads, a list that may be empty, and reward, a number or null")
+	case find != nil && (written.Reads != nil || !rewarded):
+		return Rollout{}, errors.New("a rollout needs reward, a number or null, and no reads, which are found in its tokens")
+	case find != nil:
+		if err := find(line, &written.Rollout); err != nil {
+			return Rollout{}, err
+		}
 	}
 	if json.Unmarshal(written.Group, &written.Rollout.Group) != nil {
 		written.Rollout.Group = string(written.Group)
@@ -53,11 +64,11 @@ func (m Method) parse(line []byte) (Rollout, error) {
 	return written.Rollout, m.Check(written.Rollout)
 }
 
-// Write prints a line of JSON for each rollout's credit.
-func Write(w io.Writer, credits []Credit) error {
+// Write prints a line of JSON for each rollout, or for each one's credit.
+func Write[T Rollout | Credit](w io.Writer, batch []T) error {
 	encoder := json.NewEncoder(w)
-	for _, credit := range credits {
-		if err := encoder.Encode(credit); err != nil {
+	for _, item := range batch {
+		if err := encoder.Encode(item); err != nil {
 			return err
 		}
 	}

@@ -17,24 +17,29 @@ type Method struct {
 
 	masksCalls bool                                       // calls that name a skill are out of the task channel
 	utility    func(reads []Read, i int) float64          // of a rollout's read; nil for no selector channel
+	decides    bool                                       // whether to read at all is a selector action too
 	bonus      func(Rollout) float64                      // added to the reward
 	shift      func(r Rollout, groupMean float64) float64 // added to the advantage
+	program    *program                                   // computes the credit, in place of all the above
 }
 
 var methods = map[string]Method{
-	"outcome":          {},
-	"no-skill":         {HidesSlate: true},
-	"task-only":        {masksCalls: true},
-	"group-regret":     {shift: regret},
-	"trajectory-bonus": {bonus: behaviourBonus},
-	"action-credit":    {masksCalls: true, utility: firstOracle},
-	"skillgate":        {masksCalls: true, utility: oracleAlone},
+	"outcome":           {},
+	"no-skill":          {HidesSlate: true},
+	"task-only":         {masksCalls: true},
+	"group-regret":      {shift: regret},
+	"trajectory-bonus":  {bonus: behaviourBonus},
+	"action-credit":     {masksCalls: true, utility: firstOracle},
+	"skillgate":         {masksCalls: true, utility: oracleAlone},
+	"skillgate-abstain": {masksCalls: true, utility: oracleAlone, decides: true},
 }
 
 // MethodNames lists the methods.
-func MethodNames() string { return strings.Join(slices.Sorted(maps.Keys(methods)), ", ") }
+func MethodNames() string {
+	return strings.Join(append(slices.Sorted(maps.Keys(methods)), ExecPrefix+"COMMAND"), ", ")
+}
 
-// MethodNamed looks a method up.
+// MethodNamed looks a built-in method up.
 func MethodNamed(name string) (Method, error) {
 	method, known := methods[name]
 	if !known {
@@ -101,20 +106,28 @@ func (m Method) Check(r Rollout) error {
 			return fmt.Errorf("read %d: %w", i+1, err)
 		}
 	}
+	if m.decides {
+		return r.checkDecision(named)
+	}
+	return nil
+}
+
+// CheckCategory refuses a category that no slate has.
+func CheckCategory(category record.Category) error {
+	if !slices.Contains([]record.Category{record.Oracle, record.Misleading, record.Relevant, record.Irrelevant}, category) {
+		return fmt.Errorf("the category %q is not oracle, misleading, relevant or irrelevant", category)
+	}
 	return nil
 }
 
 // check marks the read's identity in named, where no earlier read's may be.
 func (r Read) check(mask []int, named []bool) error {
-	within := func(inner, outer Span) bool {
-		return outer[0] <= inner[0] && inner[0] < inner[1] && inner[1] <= outer[1]
-	}
-	switch {
-	case !slices.Contains([]record.Category{record.Oracle, record.Misleading, record.Relevant, record.Irrelevant}, r.Category):
-		return fmt.Errorf("the category %q is not oracle, misleading, relevant or irrelevant", r.Category)
-	case !within(r.Call, Span{0, len(mask)}):
+	switch err := CheckCategory(r.Category); {
+	case err != nil:
+		return err
+	case !r.Call.within(Span{0, len(mask)}):
 		return fmt.Errorf("the call %v is not a range of the %d tokens", r.Call, len(mask))
-	case r.Identity != Span{} && !within(r.Identity, r.Call):
+	case r.Identity != Span{} && !r.Identity.within(r.Call):
 		return fmt.Errorf("the identity %v is not a range within the call %v", r.Identity, r.Call)
 	}
 	for token := r.Identity[0]; token < r.Identity[1]; token++ {
