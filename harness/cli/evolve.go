@@ -144,6 +144,9 @@ func (f *evolveFlags) describe(ctx context.Context, run *record.Run, models *mod
 		return err
 	}
 	entry, err := optimiser.probe(ctx, f.options.Probe())
+	if errors.Is(err, policy.ErrRefused) {
+		return fmt.Errorf("%w (the optimiser has its own --optimizer-max-tokens and --optimizer-extra-body)", err)
+	}
 	f.options.Optimiser, run.Format = optimiser.model, record.Format
 	o, settings := f.options, run.Evolution.Settings
 	noteModel(settings, "optimizer", entry)
