@@ -16,7 +16,10 @@ import (
 )
 
 // The specification's limits, in characters.
-const maxName, MaxDescription = 64, 1024
+const (
+	maxName        = 64
+	MaxDescription = 1024
+)
 
 var validName = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
 
