@@ -17,18 +17,24 @@ import (
 // maxCorpusBytes admits the 2018 Wikipedia of Search-R1 and FlashRAG.
 const maxCorpusBytes = 16 << 30
 
+// A passageRecord has its title and text together, as FlashRAG's and Search-R1's do, or apart.
+type passageRecord struct {
+	Contents, Text *string
+	Title          dataset.Text
+}
+
 func readCorpus(path string) (*corpus, error) {
 	var passages []string
-	err := dataset.EachWithin(path, maxCorpusBytes, func(r struct{ Contents, Title, Text *dataset.Text }) error {
+	err := dataset.EachWithin(path, maxCorpusBytes, func(r passageRecord) error {
 		switch {
 		case r.Contents != nil:
-			passages = append(passages, string(*r.Contents))
+			passages = append(passages, *r.Contents)
 		case r.Text == nil:
 			return errors.New("a passage needs contents, or text")
-		case r.Title != nil && *r.Title != "":
-			passages = append(passages, string(*r.Title+"\n"+*r.Text))
+		case r.Title != "":
+			passages = append(passages, string(r.Title)+"\n"+*r.Text)
 		default:
-			passages = append(passages, string(*r.Text))
+			passages = append(passages, *r.Text)
 		}
 		return nil
 	})
