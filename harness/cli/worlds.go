@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"fmt"
+
 	"skillslate/tasks"
 	"skillslate/tasks/world/household"
 	"skillslate/tasks/world/qa"
@@ -24,5 +26,9 @@ func loadQuestions(s *suiteFlags, split string) (*tasks.Suite, error) {
 		}
 		s.questions[s.name] = folder
 	}
-	return s.questions[s.name].Suite(split)
+	suite, err := s.questions[s.name].Suite(split)
+	if err == nil && split == s.split && len(suite.Benchmarks) == 0 {
+		err = fmt.Errorf("nothing to run: %s has no questions for the %s split; choose another with --split", s.name, split)
+	}
+	return suite, err
 }
