@@ -12,13 +12,13 @@ import (
 
 // WriteHelpfulness prints what each skill is worth, in a table for each policy.
 func WriteHelpfulness(w io.Writer, h score.Helpfulness, format Format) error {
-	const skillWidth, mostNames = 24, 20
+	const skillWidth, mostNames = 20, 20
 	document := Document{Title: h.Title, Notes: h.Notes, Flat: flatHelpfulness(h), Value: h}
 	for i, s := range h.Skills {
 		if i == 0 || s.Policy != h.Skills[i-1].Policy {
 			document.Grids = append(document.Grids, Grid{
 				Caption: s.Policy + ": success, %, with the skill in the prompt and with none, and the gain with a paired 95% interval",
-				Head:    []string{"skill", "verdict", "with", "without", "gain", "interval", "pairs", "skill\ntokens", "extra\ntokens"},
+				Head:    []string{"skill", "verdict", "with", "none", "gain", "interval", "pairs", "skill\ntokens", "extra\ntokens"},
 				Labels:  2, Widths: []int{skillWidth},
 			})
 		}
@@ -27,7 +27,7 @@ func WriteHelpfulness(w io.Writer, h score.Helpfulness, format Format) error {
 			gain, interval = signed(*s.Delta, true), span(score.Shift{Share: true, Interval: s.Interval})
 		}
 		grid.Rows = append(grid.Rows, []string{
-			s.Skill, fmt.Sprintf("%s (%s)", s.Verdict, s.Reason), percent(s.With), percent(s.Without), gain, interval,
+			s.Skill, fmt.Sprintf("%s:\n%s", s.Verdict, s.Reason), percent(s.With), percent(s.Without), gain, interval,
 			strconv.Itoa(s.Pairs), whole(s.SkillTokens), whole(s.ExtraTokens),
 		})
 	}
