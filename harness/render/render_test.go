@@ -79,7 +79,7 @@ func TestReward(t *testing.T) {
 
 func TestCompression(t *testing.T) {
 	for asked, want := range map[string]float64{
-		"2": 2, " 1.5\n": 1.5, "9": 5, "0.3": 1, "-2": 1, "": 1, "two": 1, "NaN": 1, "inf": 1, "1e999": 1, "4</compression><compression>3": 3,
+		"2": 2, "\n1.5\n": 1.5, "9": 5, "0.3": 1, "-2": 1, "": 1, "two": 1, "NaN": 1, "inf": 1, "1e999": 1, "4</compression><compression>3": 3,
 	} {
 		if got := Compression("Next. <compression>" + asked + "</compression>"); got != want {
 			t.Errorf("%q: %v", asked, got)
