@@ -27,7 +27,7 @@ func solution(task *tasks.Task) (searches []string, answer string) {
 	return moves[:len(moves)-1], strings.TrimPrefix(moves[len(moves)-1], "answer ")
 }
 
-// The wanted texts are what Search-R1's normalize_answer gives.
+// The wanted texts are what Search-R1's own function gives.
 func TestNormalise(t *testing.T) {
 	for text, want := range map[string]string{
 		"The  Beatles!": "beatles", "U.S.-born": "usborn", "an Anthem, a theme": "anthem theme", "éa the ñthe": "éa ñthe", "the–end": "–end",
