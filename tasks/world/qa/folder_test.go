@@ -1,6 +1,7 @@
 package qa
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -120,16 +121,19 @@ func TestBadFilesAreRefused(t *testing.T) {
 func FuzzQuestions(f *testing.F) {
 	f.Add(aQuestion)
 	f.Add(`{"question": "a\nb", "golden_answers": "it's $x", "metadata": {"type": 1}}`)
+	corpus := newCorpus([]string{"A passage."})
 	f.Fuzz(func(t *testing.T, line string) {
-		folder, err := open(t, map[string]string{"corpus.jsonl": aPassage, "test.jsonl": line})
+		var r questionRecord
+		if json.Unmarshal([]byte(line), &r) != nil {
+			return
+		}
+		q, err := r.question("set", testFile, 1)
 		if err != nil {
 			return
 		}
-		for _, q := range folder.splits[builtin.Eval] {
-			task := q.task(folder.corpus)
-			if len(world.Moves(task)) != 2 || len(q.answers[0]) < 4000 && !worldtest.Wins(t, task, "answer "+q.answers[0]) {
-				t.Errorf("%q is not solved by %q", line, task.Solution)
-			}
+		task := q.task(corpus)
+		if len(world.Moves(task)) != 2 || len(q.answers[0]) < 4000 && !worldtest.Wins(t, task, "answer "+q.answers[0]) {
+			t.Errorf("%q is not solved by %q", line, task.Solution)
 		}
 	})
 }
