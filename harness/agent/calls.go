@@ -3,10 +3,10 @@ package agent
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"skillslate/harness/policy"
 	"skillslate/results/record"
 )
 
@@ -21,11 +21,18 @@ const (
 )
 
 // ParseCalls finds the tool calls written in a reply: those in JSON or, if there are none, those in tags.
-func ParseCalls(text string) []record.Call {
+func ParseCalls(text string) []record.Call { return protocolTags.parseCalls(text) }
+
+// ParseCallsTo is ParseCalls for a client's own tools, whose schemas say what each value in tags is.
+func ParseCallsTo(tools []policy.Tool, text string) []record.Call {
+	return tagSyntax{anyFunctionTag, anyParameterTag, schemaValues(tools)}.parseCalls(text)
+}
+
+func (s tagSyntax) parseCalls(text string) []record.Call {
 	if calls := scanCalls(text, parseJSONCall); len(calls) > 0 {
 		return calls
 	}
-	return scanCalls(text, parseTaggedCall)
+	return scanCalls(text, s.parseCall)
 }
 
 // scanCalls tries parse after each opening tag. It returns a call and the text that follows it.
@@ -62,38 +69,6 @@ func parseJSONCall(text string) (call record.Call, rest string, ok bool) {
 		return call, "", false
 	}
 	return record.Call{Name: written.Name, Arguments: record.ArgumentText(written.Arguments)}, text[decoder.InputOffset():], true
-}
-
-var (
-	functionTag  = regexp.MustCompile(`^\s*<function=(\w+)>`)
-	parameterTag = regexp.MustCompile(`^\s*<parameter=(\w+)>`)
-)
-
-func parseTaggedCall(text string) (call record.Call, rest string, ok bool) {
-	function := functionTag.FindStringSubmatch(text)
-	if function == nil {
-		return call, "", false
-	}
-	rest = text[len(function[0]):]
-	arguments := map[string]any{}
-	for {
-		parameter := parameterTag.FindStringSubmatch(rest)
-		if parameter == nil {
-			break
-		}
-		var value string
-		if value, rest, ok = strings.Cut(rest[len(parameter[0]):], "</parameter>"); !ok {
-			return call, "", false
-		}
-		value = strings.TrimSpace(value)
-		arguments[parameter[1]] = value
-		// Text stays text even if it reads as JSON, or a file's content would lose its layout and its quotes.
-		if json.Valid([]byte(value)) && !slices.Contains(verbatimParameters, parameter[1]) {
-			arguments[parameter[1]] = json.RawMessage(value)
-		}
-	}
-	rest, ok = cutTag(rest, "</function>")
-	return record.Call{Name: function[1], Arguments: record.JSON(arguments)}, rest, ok
 }
 
 // acceptCalls collapses identical calls, applies the cap, and gives each an id of its own.

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+
+	"skillslate/harness/policy"
 )
 
 const (
@@ -37,6 +39,31 @@ func TestParseCalls(t *testing.T) {
 			t.Errorf("%s\ngives %s\n want %s", text, got, want)
 		}
 	}
+}
+
+func TestAClientsSchemaTypesValuesInTags(t *testing.T) {
+	tools := []policy.Tool{{Name: "maps.find-place", Parameters: json.RawMessage(`{"properties": {"text": {"type": "string"}, "near-by": {"type": "boolean"},
+		"maybe": {"anyOf": [{"type": "string"}, {"type": "null"}]}, "count": {"type": ["integer", "null"]}, "free": true}}`)}}
+	for _, c := range [][3]string{
+		{"text", "90210", `"90210"`}, {"text", "  indented\n", `"  indented\n"`}, {"text", "None", `"None"`}, {"near-by", "True", "true"}, {"near-by", "false", "false"},
+		{"maybe", "None", "null"}, {"maybe", "1", `"1"`}, {"count", "3", "3"}, {"count", "many", `"many"`}, {"free", `{"a": [1]}`, `{"a":[1]}`},
+	} {
+		calls := ParseCallsTo(tools, "<tool_call>\n<function=maps.find-place>\n<parameter="+c[0]+">\n"+c[1]+"\n</parameter>\n</function>\n</tool_call>")
+		if want := `{"` + c[0] + `":` + c[2] + "}"; len(calls) != 1 || calls[0].Arguments != want {
+			t.Errorf("%q gives %+v, want %s", c[1], calls, want)
+		}
+	}
+}
+
+func FuzzParseCallsTo(f *testing.F) {
+	f.Add(taggedCall, []byte(Tools[0].Parameters))
+	f.Fuzz(func(t *testing.T, text string, schema []byte) {
+		for _, call := range ParseCallsTo([]policy.Tool{{Name: "read", Parameters: schema}}, text) {
+			if !strings.Contains(text, `"`) && !json.Valid([]byte(call.Arguments)) {
+				t.Fatalf("arguments %q", call.Arguments)
+			}
+		}
+	})
 }
 
 // The trainer masks tokens by these spans, so each must be just its own call.

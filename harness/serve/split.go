@@ -5,6 +5,7 @@ import (
 	"unicode"
 
 	"skillslate/harness/agent"
+	"skillslate/harness/policy"
 	"skillslate/harness/policy/wire"
 	"skillslate/results/record"
 )
@@ -68,6 +69,7 @@ const (
 // A splitter divides a reply, as it comes, into reasoning, content and calls. What it gives does not depend on the pieces.
 type splitter struct {
 	emit          func(delta)
+	tools         []policy.Tool
 	parallelCalls bool
 	stopped       bool
 
@@ -79,7 +81,7 @@ type splitter struct {
 }
 
 func newSplitter(r *request, emit func(delta)) *splitter {
-	s := &splitter{emit: emit, parallelCalls: r.parallelCalls, stop: gate{marks: r.stops}, thoughtsEnd: gate{marks: []string{wire.ThinkClose}}}
+	s := &splitter{emit: emit, tools: r.tools, parallelCalls: r.parallelCalls, stop: gate{marks: r.stops}, thoughtsEnd: gate{marks: []string{wire.ThinkClose}}}
 	if len(r.tools) > 0 {
 		s.call.marks = []string{agent.CallOpen}
 	}
@@ -154,7 +156,7 @@ func (s *splitter) end() []record.Call {
 		return nil
 	}
 	rest := s.space.held.String() + s.call.held + s.kept.String()
-	calls := agent.ParseCalls(rest)
+	calls := agent.ParseCallsTo(s.tools, rest)
 	if len(calls) > 1 && !s.parallelCalls {
 		rest, calls = rest[:calls[1].Span.Offset], calls[:1]
 	}

@@ -57,7 +57,7 @@ func whole(r *request, thinking bool, reply string) (want parts) {
 	}
 	thoughts, at := wire.Thoughts(reply, thinking)
 	if want.reasoning, want.content = thoughts, reply[at:]; len(r.tools) > 0 {
-		calls := agent.ParseCalls(want.content)
+		calls := agent.ParseCallsTo(r.tools, want.content)
 		want.content = without(calls, want.content)
 		want.setCalls(calls)
 	}

@@ -111,6 +111,9 @@ func TestEndTokens(t *testing.T) {
 	if want := []int32{3, 7, 256}; err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %v, %v; want %v", got, err, want)
 	}
+	if got, err := EndTokens(files{"config.json": `{"text_config": {"eos_token_id": 5}}`}.dir(), trained); err != nil || !slices.Equal(got, []int32{5}) {
+		t.Errorf("got %v, %v from text_config", got, err)
+	}
 	for want, f := range map[string]files{
 		"no token ends":          {"config.json": `{"eos_token_id": null}`},
 		"neither an integer":     {"config.json": `{"eos_token_id": "x"}`},

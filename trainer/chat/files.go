@@ -121,7 +121,7 @@ func findTemplates(dir fs.FS, config settings) (map[string]source, error) {
 }
 
 // EndTokens returns, in rising order, the ids that end a model's turn: eos_token_id of generation_config.json and
-// config.json, and the tokenizer's eos_token.
+// config.json or its text_config, and the tokenizer's eos_token.
 func EndTokens(dir fs.FS, t *tokenizer.Tokenizer) ([]int32, error) {
 	var ends []int32
 	for _, file := range []string{"generation_config.json", "config.json"} {
@@ -151,6 +151,10 @@ func EndTokens(dir fs.FS, t *tokenizer.Tokenizer) ([]int32, error) {
 
 func readEndIDs(dir fs.FS, file string, size int) ([]int32, error) {
 	config, err := readSettings(dir, file)
+	var text settings // of a model that also takes images
+	if config["eos_token_id"] == nil && json.Unmarshal(config["text_config"], &text) == nil {
+		config = text
+	}
 	raw := config["eos_token_id"]
 	if err != nil || raw == nil {
 		return nil, err
