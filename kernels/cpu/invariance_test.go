@@ -108,3 +108,41 @@ func TestAttentionDoesNotDependOnRunsOrPages(t *testing.T) {
 		}
 	})
 }
+
+// recurInSegments takes a sequence through both recurrent operations, in segments that end where next says.
+func recurInSegments(d *Device, h kernels.DeltaHeads, tokens int, seed uint64, next func(from int) int) (all []float32) {
+	const taps = 4
+	random := rand.New(rand.NewPCG(seed, 0))
+	filled := func(rows, cols int) kernels.Tensor {
+		return d.holding(kernels.Shape{Rows: rows, Cols: cols}, noise(random, rows*cols))
+	}
+	table := func(cols int) kernels.Tensor { return d.New(kernels.Shape{Rows: 2, Cols: cols, Use: kernels.States}) }
+	x, step, write, weight := filled(tokens, h.Channels()), filled(tokens, h.Values), filled(tokens, h.Values), filled(h.Channels(), taps)
+	in := kernels.Delta{LogRate: filled(1, h.Values), Bias: filled(1, h.Values)}
+	windows, states, state := table((taps-1)*x.Cols), table(h.StateSize()), kernels.Fresh
+	for from := 0; from < tokens; {
+		to := min(next(from), tokens)
+		part := func(t kernels.Tensor) kernels.Tensor {
+			return d.holding(kernels.Shape{Rows: to - from, Cols: t.Cols}, values(t)[from*t.Cols:to*t.Cols])
+		}
+		chain := d.Chain(h, []kernels.Segment{{Rows: kernels.Range{Count: to - from}, From: state, To: to % 2}})
+		in.Mixed, in.Step, in.Write = part(x), part(step), part(write)
+		y := d.New(kernels.Shape{Rows: to - from, Cols: h.Values * h.ValueSize})
+		d.Convolve(in.Mixed, part(x), weight, windows, chain)
+		d.Recur(y, in, states, chain)
+		all, from, state = append(all, values(y)...), to, to%2
+	}
+	return all
+}
+
+func TestRecurrenceDoesNotDependOnSegments(t *testing.T) {
+	property(t, func(t *rapid.T, d *Device, random *rand.Rand) {
+		h := kernels.DeltaHeads{Keys: 1 + random.IntN(2), KeySize: 1 + random.IntN(40), ValueSize: 8 + 8*random.IntN(4)}
+		h.Values = h.Keys * (1 + random.IntN(2))
+		tokens, seed := rapid.IntRange(1, 40).Draw(t, "tokens"), random.Uint64()
+		whole := recurInSegments(d, h, tokens, seed, func(int) int { return tokens })
+		if !sameBits(whole, recurInSegments(d, h, tokens, seed, func(from int) int { return from + 1 + random.IntN(5) })) {
+			t.Fatalf("%+v differs", h)
+		}
+	})
+}

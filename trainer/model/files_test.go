@@ -94,6 +94,11 @@ func TestBadModelsAreRefusedWithTheCause(t *testing.T) {
 	configured := func(key string, value any) fstest.MapFS {
 		return with(whole, "config.json", Files(t, map[string]any{key: value})["config.json"].Data)
 	}
+	hybrid := func(key string, value any) fstest.MapFS {
+		changes := maps.Clone(Hybrid)
+		changes[key] = value
+		return with(whole, "config.json", Files(t, changes)["config.json"].Data)
+	}
 	edited := func(name, from, to string) fstest.MapFS {
 		return with(adapter, name, bytes.Replace(adapter[name].Data, []byte(from), []byte(to), 1))
 	}
@@ -103,6 +108,12 @@ func TestBadModelsAreRefusedWithTheCause(t *testing.T) {
 		"sliding-window":                               configured("use_sliding_window", true),
 		"quantised":                                    configured("quantization_config", map[string]any{}),
 		"num_key_value_heads must divide":              configured("num_key_value_heads", 3),
+		"it has no text_config":                        configured("model_type", "qwen3_5"),
+		`the architecture "qwen3_5_moe"`:               configured("model_type", "qwen3_5_moe"),
+		"layer_types has 1 layers":                     hybrid("layer_types", []string{"linear_attention"}),
+		"full_attention_interval is 0":                 hybrid("full_attention_interval", 0),
+		"linear_num_key_heads must divide":             hybrid("linear_num_key_heads", 3),
+		"an even part of head_dim":                     hybrid("partial_rotary_factor", 0.4),
 		"hidden_size is -1":                            configured("hidden_size", -1),
 		"it has no tensor model.layers.3.":             configured("num_hidden_layers", 4),
 		"[40 24], and the configuration wants [41 24]": configured("intermediate_size", 41),
@@ -134,8 +145,13 @@ func TestMemoryIsCheckedFromTheConfiguration(t *testing.T) {
 
 func FuzzLoad(f *testing.F) {
 	tiny := map[string]any{"vocab_size": 24, "hidden_size": 2, "intermediate_size": 1, "num_hidden_layers": 1, "head_dim": 2}
-	files := saved(f, Random(f, kernels.Reference{}, Files(f, tiny), model.Options{}), safetensors.BF16)
-	f.Add(files["config.json"].Data, files["model.safetensors"].Data)
+	hybrid := maps.Clone(Hybrid)
+	maps.Copy(hybrid, tiny)
+	hybrid["partial_rotary_factor"] = 1
+	for _, changes := range []map[string]any{tiny, hybrid} {
+		files := saved(f, Random(f, kernels.Reference{}, Files(f, changes), model.Options{}), safetensors.BF16)
+		f.Add(files["config.json"].Data, files["model.safetensors"].Data)
+	}
 	f.Fuzz(func(t *testing.T, config, weights []byte) {
 		m, err := load(fstest.MapFS{"config.json": {Data: config}, "model.safetensors": {Data: weights}}, nil, model.Options{})
 		if err != nil {

@@ -1,6 +1,7 @@
 package model_test
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"testing"
@@ -116,6 +117,10 @@ func (c *counter) Plan(h kernels.Heads, runs []kernels.Run) kernels.Tensor {
 	return c.keep(c.Device.Plan(h, runs))
 }
 
+func (c *counter) Chain(h kernels.DeltaHeads, segments []kernels.Segment) kernels.Tensor {
+	return c.keep(c.Device.Chain(h, segments))
+}
+
 func (c *counter) Free(t kernels.Tensor) {
 	if c.Device.Free(t); t.Exists() {
 		c.live -= 1 + int(t.Bytes())
@@ -129,8 +134,15 @@ func (c *counter) Gather(out, table, index kernels.Tensor) {
 }
 
 func TestAGroupsPromptIsComputedOnceAndRecomputingSavesMemory(t *testing.T) {
+	for _, name := range []string{"llama", "qwen3.5"} {
+		t.Run(name, func(t *testing.T) { testMemory(t, maps.Clone(variants[name])) })
+	}
+}
+
+func testMemory(t *testing.T, changes map[string]any) {
 	device := &counter{Device: CPU(t)}
-	m := Random(t, device, Files(t, map[string]any{"num_hidden_layers": 12}), model.Options{Train: true})
+	changes["num_hidden_layers"] = 12
+	m := Random(t, device, Files(t, changes), model.Options{Train: true})
 	var group []model.Sequence
 	for i := range int32(8) {
 		group = append(group, model.Sequence{Tokens: append(slices.Repeat([]int32{7}, 300), i, i, i), Targets: []int{300, 301, 302}})
@@ -145,7 +157,7 @@ func TestAGroupsPromptIsComputedOnceAndRecomputingSavesMemory(t *testing.T) {
 		}
 		return device.peak - before
 	}
-	if kept, recomputed := peakWith(1<<30), peakWith(0); 3*recomputed > kept {
-		t.Errorf("%d bytes with every tape, and %d with none", kept, recomputed)
+	if kept, recomputed := peakWith(1<<30), peakWith(0); 3*recomputed > kept || int64(recomputed) > m.WorkingBytes(device.embedded, true) {
+		t.Errorf("%d bytes with every tape, and %d with none, where %d were planned", kept, recomputed, m.WorkingBytes(device.embedded, true))
 	}
 }
