@@ -67,19 +67,10 @@ func TestRealParityWithPyTorch(t *testing.T) {
 	p, passage := startPeer(t), randomPassage()
 	for _, small := range smallModels {
 		t.Run(small.name, func(t *testing.T) {
-			config := maps.Clone(smallConfig)
-			maps.Copy(config, small.config)
-			base := p.write(t, nil, "make_model", config, small.dtype, small.shard)
-			lora, partial := p.write(t, nil, "make_adapter", base, wholeAdapter), p.write(t, nil, "make_adapter", base, partialAdapter)
-			for name, s := range map[string]subject{"full": {p, base, lora, passage}, "lora": {p, lora, base, passage}, "partial": {p, partial, lora, passage}} {
-				t.Run(name, func(t *testing.T) {
-					s.testPasses(t)
-					t.Run("updates", s.testUpdates)
-				})
-			}
-			t.Run("new adapter", subject{p, base, base, passage}.testNewAdapter)
+			p.testModel(t, p.write(t, nil, "make_model", sized(small.config), small.dtype, small.shard), passage)
 		})
 	}
+	t.Run("qwen3.5", func(t *testing.T) { p.testQwen35(t, passage) })
 	t.Run("SmolLM2", func(t *testing.T) {
 		base, err := hub.Client{Getenv: os.Getenv}.Fetch(t.Context(), "HuggingFaceTB/SmolLM2-135M-Instruct")
 		succeed(t, err)
@@ -89,6 +80,24 @@ func TestRealParityWithPyTorch(t *testing.T) {
 		t.Run("full", subject{p, base, lora, passage}.testPasses)
 		t.Run("lora", subject{p, lora, base, passage}.testPasses)
 	})
+}
+
+// sized lays changes over smallConfig.
+func sized(changes object) object {
+	config := maps.Clone(smallConfig)
+	maps.Copy(config, changes)
+	return config
+}
+
+func (p peer) testModel(t *testing.T, base string, passage []int32) {
+	lora, partial := p.write(t, nil, "make_adapter", base, wholeAdapter), p.write(t, nil, "make_adapter", base, partialAdapter)
+	for name, s := range map[string]subject{"full": {p, base, lora, passage}, "lora": {p, lora, base, passage}, "partial": {p, partial, lora, passage}} {
+		t.Run(name, func(t *testing.T) {
+			s.testPasses(t)
+			t.Run("updates", s.testUpdates)
+		})
+	}
+	t.Run("new adapter", subject{p, base, base, passage}.testNewAdapter)
 }
 
 const conversation = "<|im_start|>user\nHow do I count the lines of a file?<|im_end|>\n<|im_start|>assistant\n" +
@@ -123,7 +132,11 @@ func (s subject) testPasses(t *testing.T) {
 }
 
 func (s subject) compareLogits(t *testing.T, m *model.Model, dir string) {
-	tokens := s.passage
+	compareLogits(t, m, s.passage, s.write(t, nil, "logits", dir, s.passage))
+}
+
+// compareLogits holds a model's logits to those in the peer's file.
+func compareLogits(t *testing.T, m *model.Model, tokens []int32, want string) {
 	rows, all := make([]int32, len(tokens)), kernels.Range{Count: len(tokens)}
 	for i := range rows {
 		rows[i] = int32(i)
@@ -131,7 +144,7 @@ func (s subject) compareLogits(t *testing.T, m *model.Model, dir string) {
 	batch := model.Batch{Tokens: tokens, Positions: rows, Wanted: rows, Runs: []kernels.Run{{Queries: all, Keys: []kernels.Range{all}}}}
 	batch.Segments = []kernels.Segment{{Rows: all, From: kernels.Fresh}}
 	logits := m.Extend(m.NewCache(len(tokens)/kernels.PageRows+1, 1), batch, rows)
-	compareTensors(t, m.Device, map[string]kernels.Tensor{"logits": logits}, s.write(t, nil, "logits", dir, tokens), logitTolerance)
+	compareTensors(t, m.Device, map[string]kernels.Tensor{"logits": logits}, want, logitTolerance)
 }
 
 func (s subject) compareGreedy(t *testing.T, m *model.Model) {

@@ -7,14 +7,17 @@ Tensors go in safetensors files.
 import json
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import torch
 from losses import LOSSES
 from peft import AutoPeftModelForCausalLM, LoraConfig, get_peft_model
 from safetensors.torch import load_file, save_file
-from transformers import AutoConfig, AutoModelForCausalLM, GenerationConfig
+from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForImageTextToText, GenerationConfig
+from transformers.models.qwen3_5 import modeling_qwen3_5 as qwen3_5
 from transformers.utils import logging
 
 Json = dict[str, Any]
@@ -34,13 +37,18 @@ def trained(model: Any) -> dict[str, torch.Tensor]:
 def make_model(out: str, config: Json, dtype: str, shard: str) -> None:
     """Save a model with no parameter at 0 or 1, and with attention that is far from even."""
     torch.manual_seed(0)
-    classes: Any = AutoModelForCausalLM
+    multimodal = "text_config" in config
+    classes: Any = AutoModelForImageTextToText if multimodal else AutoModelForCausalLM
     model = classes.from_config(AutoConfig.for_model(**config))
     for name, p in trained(model).items():
         if p.ndim == 2:
             torch.nn.init.normal_(p, std=1.5 * p.shape[1] ** -0.5)
+        elif "A_log" in name:  # from heads that keep all of a passage to those that keep one token
+            p.data = torch.linspace(-6, 2.5, len(p))
         else:
-            torch.nn.init.normal_(p, mean=float("norm" in name), std=0.3)
+            torch.nn.init.normal_(p, mean=p.mean().item() if "norm" in name else 0, std=0.3)
+    if multimodal:  # published checkpoints also have a head that predicts several tokens
+        model.mtp = torch.nn.ModuleDict({"fc": torch.nn.Linear(4, 2, bias=False)})
     model.to(getattr(torch, dtype)).save_pretrained(out, max_shard_size=shard)
 
 
@@ -51,6 +59,16 @@ def make_adapter(out: str, base: str, config: Json) -> None:
         if "lora_B" in name:
             torch.nn.init.normal_(p, std=0.03)
     model.save_pretrained(out)
+
+
+def make_multimodal_adapter(out: str, logits: str, base: str, config: Json, tokens: list[int]) -> None:
+    """Save an adapter of the model that has the encoder of images, and its logits."""
+    torch.manual_seed(0)
+    whole = AutoModelForImageTextToText.from_pretrained(base, dtype=torch.float32)
+    model = get_peft_model(whole, LoraConfig(init_lora_weights=False, **config))
+    model.save_pretrained(out)
+    with torch.no_grad():
+        save_file({"logits": model(input_ids=torch.tensor([tokens])).logits[0]}, logits)
 
 
 def logits(out: str, folder: str, tokens: list[int]) -> None:
@@ -68,7 +86,11 @@ def gradient(out: str, folder: str, reference: str, loss: str, batch: Json) -> f
     model = load(folder)
     # transformers drops the gradient of the padding token's embedding, though SmolLM2 ends each turn with that token.
     model.get_input_embeddings().padding_idx = None
-    value: Any = LOSSES[loss](model, lambda: load(reference), **batch)
+    # In its usual chunks of 64, transformers' gradients of the decay are 1e-4 from those of its own stepwise form.
+    with patch.object(
+        qwen3_5, "torch_chunk_gated_delta_rule", partial(qwen3_5.torch_chunk_gated_delta_rule, chunk_size=8)
+    ):
+        value: Any = LOSSES[loss](model, lambda: load(reference), **batch)
     value.backward()
     save_file({name: p.grad for name, p in trained(model).items() if p.grad is not None}, out)
     return float(value.item())
@@ -77,7 +99,7 @@ def gradient(out: str, folder: str, reference: str, loss: str, batch: Json) -> f
 def update(out: str, folder: str, gradients: list[str], rate: float, decay: float) -> list[float]:
     """Make the paper's update from each file of gradients, and return their norms."""
     params = trained(load(folder))
-    matrices, vectors = ([p for p in params.values() if p.ndim == n] for n in (2, 1))
+    matrices, vectors = ([p for p in params.values() if (p.ndim == 2) == flat] for flat in (True, False))
     groups: list[Json] = [{"params": matrices}, {"params": vectors, "weight_decay": 0}]
     optimiser = torch.optim.AdamW(groups, lr=rate, betas=(0.9, 0.98), weight_decay=decay)
     norms = []
@@ -93,7 +115,15 @@ def update(out: str, folder: str, gradients: list[str], rate: float, decay: floa
 def main() -> None:
     quiet: Any = logging
     quiet.disable_progress_bar()
-    functions: list[Callable[..., Any]] = [make_model, make_adapter, logits, greedy, gradient, update]
+    functions: list[Callable[..., Any]] = [
+        make_model,
+        make_adapter,
+        make_multimodal_adapter,
+        logits,
+        greedy,
+        gradient,
+        update,
+    ]
     named = {function.__name__: function for function in functions}
     for line in sys.stdin:
         name, *arguments = json.loads(line)
