@@ -1,17 +1,23 @@
 package builtin
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
 	"skillslate/results/record"
+	"skillslate/tasks"
 )
+
+func digests(task *tasks.Task) string {
+	return fmt.Sprint(task.Digest()) + fmt.Sprint(task.Slate.Digest())
+}
 
 func TestAbstainAddsWholeSlatesWithNoOracleAndChangesNoOther(t *testing.T) {
 	for _, terse := range []bool{false, true} {
 		usual, all := generate(t, Options{Split: Validation, Terse: terse}).Tasks(), generate(t, Options{Split: Validation, Terse: terse, Abstain: true}).Tasks()
 		for i, task := range usual {
-			if record.JSON([]any{task, task.Slate}) != record.JSON([]any{all[i], all[i].Slate}) {
+			if digests(task) != digests(all[i]) {
 				t.Errorf("%s has changed", task.ID)
 			}
 		}
