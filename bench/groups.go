@@ -32,6 +32,8 @@ var groups = []group{
 	{"sft", sftStep, []peerFile{python}},
 	{"curriculum", curriculumCost, nil},
 	{"product", matrixProduct, []peerFile{python}},
+	{"qwen", qwenSteps, []peerFile{python}},
+	{"recurrent", recurrentScaling, nil},
 	{"sampling", batchedSampling, []peerFile{llamaBench, llamaModel}},
 	{"trials", trialCost, nil},
 	{"files", largeFiles, nil},

@@ -116,14 +116,19 @@ func grpoStep(string) []row {
 	}
 }
 
+func sftByBoth(j side.Job) (ours, peer outcome) {
+	ours, peer = byUs(j, "sft"), byPyTorch(j, "sft")
+	if math.Abs(ours.Loss-peer.Loss) > 1e-4*peer.Loss {
+		log.Fatalf("the two sides did not do the same work: our loss is %v, and PyTorch's %v", ours.Loss, peer.Loss)
+	}
+	return ours, peer
+}
+
 func sftStep(string) []row {
 	const count = 4
 	length := sized(256)
 	j := newJob(3, length/2, stretches(count, length))
-	ours, peer := byUs(j, "sft"), byPyTorch(j, "sft")
-	if math.Abs(ours.Loss-peer.Loss) > 1e-4*peer.Loss {
-		log.Fatalf("the two sides did not do the same work: our loss is %v, and PyTorch's %v", ours.Loss, peer.Loss)
-	}
+	ours, peer := sftByBoth(j)
 	return []row{
 		against(fmt.Sprintf("SFT step of %d tokens, s; PyTorch", count*length), side.Median(ours.Seconds), side.Median(peer.Seconds), 1.5),
 		against("SFT step, MB; PyTorch", ours.megabytes, peer.megabytes, 0),
