@@ -56,8 +56,7 @@ func (a arm) train(seed int) tested {
 	name := fmt.Sprintf("%s-%d", a.name, seed)
 	dir := harness("skill0/"+name, fmt.Sprintf("train --method skill0 --oversample 1 --seed %d %s", seed, a.flags))
 	t := testSkills(name, dir+"/model")
-	for step, err := range must(store.Open(dir)).Steps() {
-		check(err)
+	for _, step := range must(must(store.Open(dir)).AllSteps()) {
 		t.trained += step.Trials
 		for _, c := range step.Checks {
 			t.validated += c.Rollouts
@@ -96,12 +95,12 @@ func (a arm) meanAndRange(side func(tested) trials) string {
 	for _, t := range a.seeds {
 		rates = append(rates, side(t).rate())
 	}
-	return fmt.Sprintf("%.1f [%.1f to %.1f]", a.pooled(side).rate(), slices.Min(rates), slices.Max(rates))
+	return fmt.Sprintf("%.1f (%.1f to %.1f)", a.pooled(side).rate(), slices.Min(rates), slices.Max(rates))
 }
 
 func successGrid(all []arm) table.Grid {
 	grid := table.Grid{
-		Caption: "Success on the evaluation split, %, with (95% intervals over tasks) and [the range of the seeds]", Labels: 1,
+		Caption: "Success on the evaluation split, %. A model has its 95% interval over tasks, and a mean the range of the seeds", Labels: 1,
 		Head: []string{"model", "tested with skills", "tested without", "training rollouts", "validation rollouts"},
 	}
 	for _, a := range all {
@@ -154,7 +153,7 @@ func targetGrid(plain, always, curriculum arm) table.Grid {
 	}
 	add := func(name string, own, base, keeping trials) {
 		ratio := skill0.PromptPerTurn(own) / skill0.PromptPerTurn(keeping)
-		grid.Rows = append(grid.Rows, []string{name, fmt.Sprintf("%+.1f", own.rate()-base.rate()), fmt.Sprintf("%.2f", ratio)})
+		grid.Rows = append(grid.Rows, []string{name, fmt.Sprintf("%+.1f", own.rate()-base.rate()), fmt.Sprintf("%.3f", ratio)})
 	}
 	for seed, t := range curriculum.seeds {
 		add(strconv.Itoa(seed), t.without, plain.seeds[seed].without, always.seeds[seed].with)

@@ -30,8 +30,8 @@ func must[T any](value T, err error) func(*testing.T) T {
 	}
 }
 
-func split(t *testing.T, name string) []*tasks.Task {
-	return must(builtin.Generate(builtin.Options{Recurring: true, Terse: true, Split: name}))(t).Tasks()
+func validationTasks(t *testing.T) []*tasks.Task {
+	return must(builtin.Generate(builtin.Options{Recurring: true, Terse: true, Split: builtin.Validation}))(t).Tasks()
 }
 
 func newRunner(t *testing.T) *eval.Runner {
@@ -54,7 +54,7 @@ func servedBy(task *tasks.Task, id string, skills ...*skill.Skill) *tasks.Task {
 }
 
 func TestEachFileIsMeasuredAloneAgainstNone(t *testing.T) {
-	all, general := split(t, builtin.Validation)[:4], marked("general")
+	all, general := validationTasks(t)[:4], marked("general")
 	for i, task := range all {
 		all[i] = servedBy(task, task.ID, task.Slate.Entries[0].Skill, general)
 	}
@@ -77,7 +77,7 @@ func TestAPairWithAnErrorIsNoScore(t *testing.T) {
 }
 
 func TestBadBanksAreRefused(t *testing.T) {
-	task, a, b := split(t, builtin.Validation)[0], marked("a"), marked("b")
+	task, a, b := validationTasks(t)[0], marked("a"), marked("b")
 	training := []*tasks.Task{servedBy(task, "1", a), servedBy(task, "2", b)}
 	for want, validation := range map[string][]*tasks.Task{
 		"the skill b has no validation task": {servedBy(task, "3", a)},
@@ -91,7 +91,7 @@ func TestBadBanksAreRefused(t *testing.T) {
 }
 
 func TestALimitOnTasksLeavesEachFileSome(t *testing.T) {
-	bank := must(BankOf(split(t, builtin.Validation)))(t)
+	bank := must(BankOf(validationTasks(t)))(t)
 	for most, want := range map[int]string{1: "[1 1 1 1 1 1]", 20: "[4 4 3 3 3 3]", 200: "[10 10 10 10 10 10]"} {
 		var sizes []int
 		for _, file := range bank.Within(most) {
@@ -140,7 +140,7 @@ func helping(helps ...bool) (pairs [][]Pair) {
 }
 
 func TestAWithdrawnSkillIsInNoPromptAndNoSandbox(t *testing.T) {
-	task, general := split(t, builtin.Validation)[0], marked("general")
+	task, general := validationTasks(t)[0], marked("general")
 	training := []*tasks.Task{servedBy(task, "alpha", marked("alpha"), general), servedBy(task, "beta", marked("beta"), general)}
 	training[0].Slate.Entries = append(training[0].Slate.Entries, tasks.Entry{Skill: marked("beta"), Category: record.Relevant})
 	grpo, measured := &rollouts{runner: newRunner(t)}, [][][]Pair{helping(false, true, true), helping(true, true, true), helping(false, false, true)}
