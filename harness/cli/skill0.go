@@ -23,8 +23,6 @@ import (
 )
 
 const (
-	skill0Method = "skill0"
-
 	skill0Steps, shippedSkill0Steps = 180, 60
 	skill0Stages                    = 3
 	checkTemperature                = 0.4
@@ -54,13 +52,13 @@ func (c *curriculumFlags) register(cmd *cobra.Command) {
 // creditMethod looks up --method. skill0 is plain GRPO in its credit, and has defaults of its own.
 func (f *trainFlags) creditMethod() (credit.Method, error) {
 	given := f.curriculum.given
-	if f.method != skill0Method {
+	if f.method != record.Skill0 {
 		if at := slices.IndexFunc(curriculumFlagNames, given); at >= 0 {
-			return credit.Method{}, fmt.Errorf("--%s goes with --method %s", curriculumFlagNames[at], skill0Method)
+			return credit.Method{}, fmt.Errorf("--%s goes with --method %s", curriculumFlagNames[at], record.Skill0)
 		}
 		method, err := f.rule.method(f.method)
 		if err != nil && !strings.HasPrefix(f.method, credit.ExecPrefix) {
-			err = fmt.Errorf("%w, %s", err, skill0Method)
+			err = fmt.Errorf("%w, %s", err, record.Skill0)
 		}
 		return method, err
 	}

@@ -52,7 +52,7 @@ func trainCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&f.method, "method", "skillgate", "one of "+credit.MethodNames()+", "+skill0Method)
+	flags.StringVar(&f.method, "method", "skillgate", "one of "+credit.MethodNames()+", "+record.Skill0)
 	f.register(cmd, fmt.Sprintf("%d, or %d for a shipped model; for skill0, %d or %d", paperSteps, shippedSteps, skill0Steps, shippedSkill0Steps))
 	flags.Var(within(&f.prompts, 1, 4096), "prompts", fmt.Sprintf("groups in a step (default: %d, or %d for a shipped model)", paperPrompts, shippedPrompts))
 	flags.Var(within(&f.groupSize, 2, 1024), "group-size", "rollouts of each prompt")
@@ -95,7 +95,7 @@ func (f *trainFlags) run(ctx context.Context) error {
 		"prompts": f.prompts, "group-size": f.groupSize, "oversample": f.oversample, "temperature": f.temperature, "lambda": f.lambda, "beta": f.beta,
 	}
 	loop := trainer.Loop{Objective: grpo}
-	if f.method == skill0Method {
+	if f.method == record.Skill0 {
 		loop.Objective, err = f.newCurriculum(grpo, start, rollouts, settings)
 	} else {
 		loop.Validate, err = f.validator(start, rollouts)
@@ -120,7 +120,7 @@ func (f *trainFlags) run(ctx context.Context) error {
 
 // settle fills in the defaults that depend on the model.
 func (f *trainFlags) settle(start trainee) {
-	if f.method == skill0Method {
+	if f.method == record.Skill0 {
 		f.settleCurriculum(start)
 	}
 	steps, prompts := paperSteps, paperPrompts
@@ -139,7 +139,7 @@ func (f *trainFlags) prepare(ctx context.Context, start trainee, method credit.M
 	rollouts := &train.Rollouts{Tasks: suite.Tasks(), Condition: eval.Mixed, GroupSize: f.groupSize, NoSkill: method.WantsNoSkill()}
 	if rollouts.Order = (trainer.Order{Count: len(rollouts.Tasks), Seed: f.seed}); method.HidesSlate {
 		rollouts.Condition = eval.NoSkill
-	} else if f.method == skill0Method {
+	} else if f.method == record.Skill0 {
 		rollouts.Condition = eval.WithSkills
 	}
 	if rollouts.Runner, err = f.episodes.runner(suite, min(f.prompts*f.groupSize, maxRolloutJobs)); err != nil {
