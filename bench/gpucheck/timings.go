@@ -19,13 +19,15 @@ import (
 type subject struct {
 	name string
 	side.Job
-	peerTokens int // of one of PyTorch's passes, which keeps all its activations within 80 GB
+	peerTokens int // of one of PyTorch's passes, which keeps all its activations within 80 GB; 0 for no peer
 }
 
 func subjects() []subject {
 	all := []subject{
 		{"Qwen3-0.6B", side.Job{Config: qwen3(28, 1024, 3072, 16, 8, 128, 151936, true)}, 20_000},
 		{"Qwen3-8B with LoRA", side.Job{Config: qwen3(36, 4096, 12288, 32, 8, 128, 151936, false), Rank: 32}, 5_000},
+		// Without further packages, transformers has only a slow fallback for the delta rule, which is no fair peer.
+		{"Qwen3.5-9B with LoRA", side.Job{Config: qwen35(32, 4096, 12288, 16, 4, 16, 248320), Rank: 32}, 0},
 	}
 	for i := range all {
 		if all[i].Job, all[i].Cores = all[i].WithPaperSettings(), runtime.NumCPU(); *small {
@@ -44,7 +46,10 @@ func timings() []part {
 			part{s.name + ": training at 16k", s.training(2, sized(16384, 80), false)},
 			part{s.name + ": decoding", s.decoding})
 	}
-	return append(parts, part{"Memory for a group of 8 at 16k, on " + subjects()[1].name, noted(subjects()[1].longJob(), "grpo")})
+	for _, s := range subjects()[1:] {
+		parts = append(parts, part{"Memory for a group of 8 at 16k, on " + s.name, noted(s.longJob(), "grpo")})
+	}
+	return parts
 }
 
 func product(ctx context.Context, w io.Writer) error {
@@ -67,7 +72,7 @@ func rate(flops float64, o side.Outcome) string {
 
 // beside has PyTorch do a job too, and returns its time over ours. That is 0 if there is no peer.
 func (s subject) beside(ctx context.Context, w io.Writer, name string, ours side.Outcome, length int) (float64, error) {
-	if *python == "" {
+	if *python == "" || s.peerTokens == 0 {
 		return 0, nil
 	}
 	s.Together = max(s.peerTokens/length, 1)
@@ -97,15 +102,24 @@ func (s subject) grpo(ctx context.Context, w io.Writer) error {
 }
 
 // operations counts the products of a pass forward and back, with causal attention as half a square. What is computed
-// again counts once, and LoRA's own products not at all.
+// again counts once, and LoRA's own products and the delta rule's not at all.
 func (s subject) operations(length int) float64 {
 	c, passes := s.Source().Config, 3
 	if s.Rank > 0 {
 		passes = 2 // frozen weights have no gradient
 	}
 	queries := c.QueryHeads * c.HeadSize
-	weights := c.Layers*c.Width*(2*queries+2*c.KeyHeads*c.HeadSize+3*c.InnerWidth) + c.Width*c.Vocabulary
-	return float64(length) * float64(2*passes*weights+3*2*c.Layers*queries*length)
+	weights, attending := c.Layers*c.Width*3*c.InnerWidth+c.Width*c.Vocabulary, 0
+	for layer := range c.Layers {
+		if c.IsRecurrent(layer) {
+			weights += c.Width * (2*c.DeltaKeyHeads*c.DeltaKeySize + c.DeltaValueHeads*(3*c.DeltaValueSize+2))
+			continue
+		}
+		if weights, attending = weights+c.Width*2*(queries+c.KeyHeads*c.HeadSize), attending+1; c.DeltaKeyHeads > 0 {
+			weights += c.Width * queries // the gates
+		}
+	}
+	return float64(length) * float64(2*passes*weights+3*2*attending*queries*length)
 }
 
 // training times a whole step of SFT, the optimiser too, on sequences that share nothing and whose every token is scored.

@@ -92,10 +92,13 @@ func (t *trial) recurTree(l lineage) {
 	t.Recur(y, in, kernels.Tensor{}, chain)
 	t.recordChunked("Recur", y)
 	d, dy := kernels.Delta{Mixed: t.spoilt(in.Mixed.Shape), Step: t.spoilt(in.Step.Shape), Write: t.spoilt(in.Write.Shape)}, t.filled(y.Shape, 16)
+	wanted := []kernels.Tensor{d.Mixed, d.Step, d.Write}
+	if l.heads.Values > 1 { // the others leave these frozen, as LoRA does
+		d.LogRate, d.Bias = t.filled(in.Bias.Shape, 1), t.filled(in.Bias.Shape, 1)
+		wanted = append(wanted, d.LogRate, d.Bias)
+	}
 	t.RecurBack(d, dy, in, chain)
-	d.LogRate, d.Bias = t.filled(in.Bias.Shape, 1), t.filled(in.Bias.Shape, 1)
-	t.RecurBack(d, dy, in, chain)
-	t.recordChunked("RecurBack", d.Mixed, d.Step, d.Write, d.LogRate, d.Bias)
+	t.recordChunked("RecurBack", wanted...)
 }
 
 // recurStates has the segments start afresh or from one shared state, and then each go on in its own.
