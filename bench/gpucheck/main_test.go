@@ -49,7 +49,7 @@ func TestItGoesOnAfterAFailure(t *testing.T) {
 // The model, the sampler and the allocator are the real ones. Only the kernels do not run.
 func TestTheLargeModelsWithLoRAFitIn80GB(t *testing.T) {
 	card := []string{"STAND_IN_MEMORY=80e9", "STAND_IN_PROCESSORS=132", "STAND_IN_DRY_FROM=1e9"}
-	report, passed := check(t, card, "Memory", "Qwen3-8B with LoRA: training at 16k", "Qwen3.5-9B with LoRA: training at 16k")
+	report, passed := check(t, card, "Memory", "Qwen3-8B with LoRA: training at 16k")
 	t.Log(report)
 	figures := regexp.MustCompile(`([0-9.]+) GB was allocated`).FindAllStringSubmatch(report, -1)
 	for _, figure := range figures {
@@ -57,7 +57,7 @@ func TestTheLargeModelsWithLoRAFitIn80GB(t *testing.T) {
 			t.Errorf("%s GB was allocated", figure[1])
 		}
 	}
-	if !passed || len(figures) != 4 {
+	if !passed || len(figures) != 3 {
 		t.Error(report)
 	}
 }

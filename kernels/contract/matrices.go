@@ -127,7 +127,7 @@ func (t *trial) products(rows int, shape kernels.Shape, add bool) {
 func rowCases(size Size) (cases []testCase) {
 	for _, shape := range rowShapes[size] {
 		s := plain(shape[0], shape[1])
-		cases = append(cases, testCase{fmt.Sprintf("shape %+v", s), func(t *trial) { t.norm(s); t.gate(t.operand(s)); t.rotate(s) }})
+		cases = append(cases, testCase{fmt.Sprintf("shape %+v", s), func(t *trial) { t.norm(s); t.gate(t.operand(s)); t.rotate(s, 1) }})
 	}
 	return cases
 }
@@ -153,13 +153,12 @@ func (t *trial) gate(s kernels.Shape) {
 	}
 }
 
-func (t *trial) rotate(s kernels.Shape) {
+// rotate turns the first of so many parts of each head.
+func (t *trial) rotate(s kernels.Shape, parts int) {
 	head := s.Cols + s.Cols%2
-	x := t.filled(t.operand(plain(s.Rows, 2*head)), 1)
-	for _, turned := range []int{head, max(head/8*2, 2)} {
-		for _, back := range []bool{false, true} {
-			t.Rotate(x, t.filled(plain(s.Rows, turned), 1), head, back)
-			t.record("Rotate", x)
-		}
+	x, angles := t.filled(t.operand(plain(s.Rows, 2*head)), 1), t.filled(plain(s.Rows, max(head/2/parts, 1)*2), 1)
+	for _, back := range []bool{false, true} {
+		t.Rotate(x, angles, head, back)
+		t.record("Rotate", x)
 	}
 }

@@ -45,7 +45,7 @@ func recurrentCases(size Size, traits kernels.Traits) (cases []testCase) {
 	}
 	for _, shape := range rowShapes[size] {
 		s := plain(shape[0], shape[1])
-		cases = append(cases, testCase{fmt.Sprintf("shape %+v", s), func(t *trial) { t.damp(t.operand(s)); t.rotate(s) }})
+		cases = append(cases, testCase{fmt.Sprintf("shape %+v", s), func(t *trial) { t.damp(t.operand(s)); t.rotate(s, 4) }})
 	}
 	return cases
 }
