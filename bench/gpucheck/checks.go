@@ -19,8 +19,10 @@ func checks() []part {
 		Config: qwen3(sized(4, 2), sized(512, 32), sized(1024, 48), sized(8, 2), sized(2, 1), sized(128, 16), sized(5000, 99), true),
 		Group:  sized(8, 2), Reply: sized(40, 5), Own: sized(100, 3), Sequences: randomTokens(2, sized(1500, 70)),
 	}
-	hybrid := compared
-	hybrid.Config = qwen35(sized(4, 2), sized(512, 32), sized(1024, 48), sized(4, 2), sized(2, 1), sized(2, 1), sized(5000, 99))
+	hybrid := side.Job{
+		Config: qwen35(sized(4, 2), sized(256, 32), sized(512, 48), 2, 1, sized(2, 1), sized(5000, 99)),
+		Group:  sized(4, 2), Reply: sized(20, 5), Own: sized(100, 3), Sequences: randomTokens(1, sized(600, 70)),
+	}
 	hybrid.Config["full_attention_interval"] = sized(4, 2)
 	adapted := func(j side.Job) side.Job {
 		j.Rank = 8

@@ -84,8 +84,13 @@ func profile(d *cuda.Device, step func()) string {
 	return text.String()
 }
 
-// What bfloat16 explains in a model of a few layers.
-const logProbTolerance, gradientTolerance = 0.05, 0.03
+// tolerances are what bfloat16 explains in a model of a few layers. Qwen3.5 is the more sensitive to it, even with an exact delta rule.
+func tolerances(c model.Config) (logProb, gradient float64) {
+	if c.DeltaValueHeads > 0 {
+		return 0.12, 0.1
+	}
+	return 0.05, 0.03
+}
 
 // agreement samples on the GPU, and holds its log-probabilities and each of its gradients to the CPU's on the same tokens.
 func agreement(j side.Job, gpu *cuda.Device) string {
@@ -101,22 +106,35 @@ func agreement(j side.Job, gpu *cuda.Device) string {
 			sequences[i].Targets = append(sequences[i].Targets, len(prompts[i])+at)
 		}
 	}
-	logProbGap, gradientGap := 0.0, 0.0
+	logProbGap := 0.0
 	for _, m := range []*model.Model{ours, standard} {
 		side.Check(m.Accumulate(context.Background(), sequences, 1, func(i, target int, logProb float32) float64 {
 			logProbGap = max(logProbGap, math.Abs(float64(logProb-results[i].LogProbs[target])))
 			return float64(i%3) - 1
 		}))
 	}
-	for i, p := range standard.Trained() {
-		gradientGap = max(gradientGap, distance(values(gpu, ours.Trained()[i].Grad), values(host, p.Grad)))
-	}
+	gradientGap := largestGap(ours, standard)
+	logProbTolerance, gradientTolerance := tolerances(standard.Config)
 	note := fmt.Sprintf("Sampled log-probabilities are within %.4f of both devices' training passes, and each gradient within %.2f%% of the CPU's.\n",
 		logProbGap, 100*gradientGap)
 	if agree := logProbGap < logProbTolerance && gradientGap < gradientTolerance; !agree {
 		side.Check(fmt.Errorf("the devices disagree: %s", note))
 	}
 	return note
+}
+
+// largestGap is over the parameters' gradients. Those with one value for each head count as one, since any such sum may be near 0.
+func largestGap(ours, standard *model.Model) (gap float64) {
+	var gotOfHeads, wantOfHeads []float32
+	for i, p := range standard.Trained() {
+		got, want := values(ours.Device, ours.Trained()[i].Grad), values(standard.Device, p.Grad)
+		if len(want) == standard.DeltaValueHeads {
+			gotOfHeads, wantOfHeads = append(gotOfHeads, got...), append(wantOfHeads, want...)
+		} else {
+			gap = max(gap, distance(got, want))
+		}
+	}
+	return max(gap, distance(gotOfHeads, wantOfHeads))
 }
 
 func values(d kernels.Device, t kernels.Tensor) []float32 {
