@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go"
 
@@ -76,7 +77,9 @@ func explain(err error) error {
 
 func eachLine(file *os.File, decode func([]byte) error) error {
 	for line, err := range jsonl.Lines(file) {
-		if err == nil {
+		if err == nil && !utf8.Valid(line.Text) { // package json would put another character in silently
+			err = errors.New("not UTF-8 text; save the file in that encoding")
+		} else if err == nil {
 			err = decode(line.Text)
 		}
 		if err != nil {

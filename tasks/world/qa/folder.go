@@ -18,6 +18,8 @@ import (
 // The names of a folder's files, without .jsonl or .parquet.
 const corpusFile, trainFile, devFile, testFile = "corpus", "train", "dev", "test"
 
+var questionFiles = []string{trainFile, devFile, testFile}
+
 // A set with no questions to spare for validation gives it one in so many of its training questions, up to a limit.
 const heldOneIn, mostHeld = 10, 1000
 
@@ -29,28 +31,57 @@ type Folder struct {
 	repeated map[string]int // by split: questions left out, since a split before it in [world.Splits] has them
 }
 
-// Holds reports whether a path is a folder with a corpus.
-func Holds(path string) bool { return len(filesNamed(path, corpusFile)) > 0 }
+// Holds reports whether a path is a folder with a corpus, or that of one of its sets. So is a file of either, which [Open] refuses.
+func Holds(path string) bool {
+	if roleOf(path) != "" {
+		path = filepath.Dir(path)
+	}
+	return len(filesFor(path, corpusFile)) > 0 || isOneSet(path)
+}
 
-// filesNamed returns a folder's files of records that have a name, in any case. What is not a folder has none.
-func filesNamed(dir, name string) (paths []string) {
+func isOneSet(dir string) bool {
+	has := func(role string) bool { return len(filesFor(dir, role)) > 0 }
+	return !has(corpusFile) && slices.ContainsFunc(questionFiles, has) && len(filesFor(filepath.Join(dir, ".."), corpusFile)) > 0
+}
+
+// roleOf tells which of a folder's files a path names, in any case. It is empty for any other.
+func roleOf(path string) string {
+	switch name := strings.ToLower(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))); {
+	case !dataset.Named(path):
+	case name == corpusFile || slices.Contains(questionFiles, name):
+		return name
+	case name == "validation":
+		return devFile
+	}
+	return ""
+}
+
+// filesFor returns a folder's files that have a role. What is not a folder has none.
+func filesFor(dir, role string) (paths []string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if file := entry.Name(); dataset.Named(file) && strings.EqualFold(strings.TrimSuffix(file, filepath.Ext(file)), name) {
-			paths = append(paths, filepath.Join(dir, file))
+		if roleOf(entry.Name()) == role {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
 		}
 	}
 	return paths
 }
 
-// Open reads a folder that [Holds] a corpus. The questions lie beside it, or in a subfolder for each set.
+// Open reads a folder that [Holds] a corpus. The questions lie beside it, or in a subfolder for each set, which may be opened alone.
 func Open(dir string) (*Folder, error) {
+	if roleOf(dir) != "" {
+		return nil, fmt.Errorf("%s is one file of a suite of questions: name its folder, %s", dir, filepath.Dir(dir))
+	}
 	absolute, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
 	}
 	f := &Folder{name: filepath.Base(absolute), splits: map[string][]question{}, repeated: map[string]int{}}
-	sets, err := readSets(dir)
+	top, setName := dir, "questions"
+	if isOneSet(dir) {
+		top, setName = filepath.Join(dir, ".."), f.name
+	}
+	sets, err := readSets(dir, setName)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +92,7 @@ func Open(dir string) (*Folder, error) {
 		f.divide(s)
 	}
 	f.dropRepeated()
-	corpora := filesNamed(dir, corpusFile)
+	corpora := filesFor(top, corpusFile)
 	if len(corpora) != 1 {
 		return nil, errors.New("there must be one corpus, and not " + cmp.Or(strings.Join(corpora, " and "), "none"))
 	}

@@ -3,6 +3,7 @@ package qa
 import (
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -19,6 +20,11 @@ const (
 
 func open(t *testing.T, files map[string]string) (*Folder, error) {
 	t.Helper()
+	return Open(save(t, files))
+}
+
+func save(t *testing.T, files map[string]string) string {
+	t.Helper()
 	dir, tree := t.TempDir(), sandbox.Tree{}
 	for name, text := range files {
 		tree[name] = sandbox.File{Data: text}
@@ -26,7 +32,7 @@ func open(t *testing.T, files map[string]string) (*Folder, error) {
 	if err := tree.Save(dir); err != nil {
 		t.Fatal(err)
 	}
-	return Open(dir)
+	return dir
 }
 
 func numbered(n int) string {
@@ -43,10 +49,10 @@ func TestSetsAreDividedIntoSplits(t *testing.T) {
 		"hotpotqa/train.jsonl": numbered(10),
 		"hotpotqa/dev.jsonl": `{"id": "dev_0", "question": "the number 1", "golden_answers": ["1"]}
 			{"id": "dev_1", "question": "Which?", "golden_answers": ["That"], "metadata": {"type": "comparison"}}`,
-		"nq/Test.JSONL":   "\ufeff" + aQuestion + "\r\n\r\n",
-		"nq/dev.jsonl":    `{"question": "Who?", "golden_answers": "She", "metadata": null}`,
-		"test.jsonl":      `{"id": "test_0", "question": "What?", "golden_answers": ["It"], "data_source": "popqa"}`,
-		".old/test.jsonl": "not JSON",
+		"nq/Test.JSONL":       "\ufeff" + aQuestion + "\r\n\r\n",
+		"nq/validation.jsonl": `{"question": "Who?", "golden_answers": "She", "metadata": null}`,
+		"test.jsonl":          `{"id": "test_0", "question": "What?", "golden_answers": ["It"], "data_source": "popqa"}`,
+		".old/test.jsonl":     "not JSON",
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -74,6 +80,26 @@ train hotpotqa/train_4 multi-hop
 8: Exact match, with BM25 over 1 passages. Questions left out, since another split has them: 1.`
 	if text := strings.Join(got, "\n"); text != want {
 		t.Errorf("got\n%s", text)
+	}
+}
+
+func TestASetOpensAloneAndAFileDoesNot(t *testing.T) {
+	dir := save(t, map[string]string{"corpus.jsonl": aPassage, "popqa/test.jsonl": aQuestion, "nq/test.jsonl": numbered(2), "swe/records.jsonl": "{}"})
+	for path, want := range map[string]bool{".": true, "popqa": true, "popqa/test.jsonl": true, "corpus.jsonl": true, "swe": false, "swe/records.jsonl": false} {
+		if Holds(filepath.Join(dir, path)) != want {
+			t.Errorf("Holds(%s) is not %v", path, want)
+		}
+	}
+	if _, err := Open(filepath.Join(dir, "popqa", "test.jsonl")); err == nil || !strings.HasSuffix(err.Error(), "name its folder, "+filepath.Join(dir, "popqa")) {
+		t.Errorf("got %v", err)
+	}
+	folder, err := Open(filepath.Join(dir, "popqa"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	suite, _ := folder.Suite(builtin.Eval)
+	if all := suite.Tasks(); len(all) != 1 || all[0].Benchmark != "popqa" || !strings.HasPrefix(worldtest.Host(t, all[0]).Say("search ayr"), "[1] Mount Ayr") {
+		t.Errorf("got %v", all)
 	}
 }
 
@@ -110,6 +136,8 @@ func TestBadFilesAreRefused(t *testing.T) {
 		{aPassage, "test.jsonl", `{"question": "Q", "golden_answers": [" "]}`, "line 1: it has no golden_answers"},
 		{aPassage, "test.jsonl", `{"question": "Q", "golden_answers": [["x"]]}`, "line 1: golden_answers must be a list of texts"},
 		{aPassage, "test.jsonl", aQuestion + "\n" + aQuestion, "line 2: the set questions has the id test_0 twice"},
+		{aPassage, "test.jsonl", "\n", "test.jsonl has no questions"},
+		{aPassage, "test.jsonl", "{\"question\": \"Q\", \"golden_answers\": \"caf\xe9\"}", "test.jsonl: line 1: not UTF-8"},
 		{aPassage, "test.jsonl", aQuestion[:30], "line 1: unexpected end"},
 	} {
 		if _, err := open(t, map[string]string{"corpus.jsonl": c.corpus, c.name: c.text}); err == nil || !strings.Contains(err.Error(), c.want) {

@@ -109,11 +109,11 @@ type set struct {
 
 type setList []*set
 
-// readSets reads the question files of a folder and of its subfolders.
-func readSets(dir string) (sets setList, err error) {
+// readSets reads the question files of a folder, as the set with a name, and those of its subfolders.
+func readSets(dir, name string) (sets setList, err error) {
 	entries, err := os.ReadDir(dir)
 	if err == nil {
-		err = sets.read(dir, "questions")
+		err = sets.read(dir, name)
 	}
 	for i := 0; err == nil && i < len(entries); i++ {
 		if name := entries[i].Name(); !strings.HasPrefix(name, ".") {
@@ -124,8 +124,8 @@ func readSets(dir string) (sets setList, err error) {
 }
 
 func (l *setList) read(dir, name string) error {
-	for _, file := range []string{trainFile, devFile, testFile} {
-		for _, path := range filesNamed(dir, file) {
+	for _, file := range questionFiles {
+		for _, path := range filesFor(dir, file) {
 			number := 0
 			err := dataset.Each(path, func(r questionRecord) error {
 				number++
@@ -137,6 +137,8 @@ func (l *setList) read(dir, name string) error {
 			})
 			if err != nil {
 				return err
+			} else if number == 0 { // or another file would silently take its split
+				return fmt.Errorf("%s has no questions", path)
 			}
 		}
 	}
