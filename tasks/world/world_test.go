@@ -120,9 +120,9 @@ func run(t *testing.T, box sandbox.Sandbox, script string) string {
 }
 
 // playScripts holds a sandbox to how scripts must come out, and returns all that they printed.
-func playScripts(t *testing.T, start sandbox.Start) (said string) {
+func playScripts(t *testing.T, start sandbox.Start, suites ...string) (said string) {
 	t.Helper()
-	for _, name := range []string{household.Name, qa.Name} {
+	for _, name := range suites {
 		task := generators[name].suite(t, 0, builtin.Eval).Tasks()[0]
 		verb := strings.Fields(task.Solution)[0]
 		for _, c := range []struct {
@@ -144,4 +144,6 @@ func playScripts(t *testing.T, start sandbox.Start) (said string) {
 	return said
 }
 
-func TestOnlyCommandsWithinTheLimitCount(t *testing.T) { playScripts(t, wasmtest.Start) }
+func TestOnlyCommandsWithinTheLimitCount(t *testing.T) {
+	playScripts(t, wasmtest.Start, household.Name, qa.Name)
+}

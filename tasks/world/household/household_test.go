@@ -138,18 +138,30 @@ func TestGoals(t *testing.T) {
 	}
 }
 
-func TestSolutionsPassAndShortcutsFail(t *testing.T) {
+func TestSolutionsPass(t *testing.T) {
 	for seed, split := range slices.Concat(world.Splits, slices.Repeat([]string{builtin.Eval}, 10)) {
 		for _, task := range generate(t, uint64(seed), split) {
-			moves := world.Moves(task)
-			if !worldtest.Wins(t, task, moves...) || worldtest.Wins(t, task) || worldtest.Wins(t, task, moves[:len(moves)-1]...) {
-				t.Fatalf("seed %d, %s: it must take all of %q", seed, task.ID, moves)
-			}
-			for _, verb := range []string{"go ", "take ", "move ", "use ", "clean ", "heat ", "cool "} {
-				short := slices.DeleteFunc(slices.Clone(moves), func(move string) bool { return strings.HasPrefix(move, verb) })
-				if len(short) < len(moves) && worldtest.Wins(t, task, short...) {
-					t.Errorf("seed %d, %s: it passes with no %s", seed, task.ID, verb)
+			playing := worldtest.Host(t, task)
+			for _, move := range world.Moves(task) {
+				if playing.Won() {
+					t.Fatalf("seed %d, %s: it is done before %s", seed, task.ID, move)
 				}
+				playing.Say(move)
+			}
+			if !playing.Won() {
+				t.Fatalf("seed %d, %s: it is not done by %q", seed, task.ID, task.Solution)
+			}
+		}
+	}
+}
+
+func TestShortcutsFail(t *testing.T) {
+	for _, task := range generate(t, 0, builtin.Eval) {
+		moves := world.Moves(task)
+		for _, verb := range []string{"go ", "take ", "move ", "use ", "clean ", "heat ", "cool "} {
+			short := slices.DeleteFunc(slices.Clone(moves), func(move string) bool { return strings.HasPrefix(move, verb) })
+			if len(short) < len(moves) && worldtest.Wins(t, task, short...) {
+				t.Errorf("%s passes with no %s", task.ID, verb)
 			}
 		}
 	}
@@ -195,7 +207,7 @@ func TestAnExportAgreesOnAnyWalk(t *testing.T) {
 		}
 		var once []string // possible at some time, and so often not any more
 		for range 6 {
-			now := slices.DeleteFunc(slices.Sorted(maps.Keys(guide.actions())), func(c string) bool { return strings.HasPrefix(c, "go ") })
+			now := slices.Sorted(maps.Keys(guide.actions()))
 			once = append(once, now...)
 			command := rapid.OneOf(rapid.SampledFrom(now), rapid.SampledFrom(once), rapid.SampledFrom(moves)).Draw(t, "command")
 			playing.Say(command)

@@ -15,8 +15,8 @@ type actions map[string]func() string
 
 // Act implements [world.Play].
 func (p *play) Act(command string) string {
-	action, possible := p.actions()[strings.ToLower(command)]
-	if !possible {
+	action := p.action(strings.ToLower(command))
+	if action == nil {
 		return noEffect
 	}
 	observation := action()
@@ -26,15 +26,21 @@ func (p *play) Act(command string) string {
 	return observation
 }
 
-func (p *play) actions() actions {
-	can := actions{"look": p.look, "inventory": p.inventory}
-	for i := range p.Places {
-		to := &p.Places[i]
-		can["go to "+to.Name] = func() string {
-			p.here = to
-			return "You walk to the " + to.Name + ". " + p.contents()
+// action is nil for a command that cannot be done.
+func (p *play) action(command string) func() string {
+	name, walks := strings.CutPrefix(command, "go to ")
+	if to := slices.IndexFunc(p.Places, func(at place) bool { return at.Name == name }); walks && to >= 0 {
+		return func() string {
+			p.here = &p.Places[to]
+			return "You walk to the " + name + ". " + p.contents()
 		}
 	}
+	return p.actions()[command]
+}
+
+// actions has all but the walks.
+func (p *play) actions() actions {
+	can := actions{"look": p.look, "inventory": p.inventory}
 	if p.here == nil {
 		return can
 	}

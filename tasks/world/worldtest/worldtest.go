@@ -4,6 +4,7 @@ package worldtest
 import (
 	"context"
 	"encoding/json"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -49,7 +50,7 @@ func Host(t T, task *tasks.Task) Game {
 
 func (h host) Say(command string) string {
 	answer := httptest.NewRecorder()
-	h.handler.ServeHTTP(answer, httptest.NewRequest(http.MethodPost, "/", strings.NewReader(command)))
+	h.handler.ServeHTTP(answer, &http.Request{Method: http.MethodPost, Body: io.NopCloser(strings.NewReader(command))})
 	return strings.TrimSuffix(answer.Body.String(), "\n")
 }
 
