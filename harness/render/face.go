@@ -45,11 +45,11 @@ func (f *face) mask(char rune) *image.Alpha {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	bounds, shape, from, _, has := f.outlines.Glyph(fixed.P(0, f.ascent), char)
-	if !has {
-		return nil
+	var mask *image.Alpha
+	if has {
+		mask = image.NewAlpha(bounds)
+		draw.Draw(mask, bounds, shape, from, draw.Src)
 	}
-	mask := image.NewAlpha(bounds)
-	draw.Draw(mask, bounds, shape, from, draw.Src)
 	f.masks.Store(char, mask)
 	return mask
 }

@@ -130,6 +130,15 @@ func TestLayout(t *testing.T) {
 	}
 }
 
+// A history is drawn again in every turn, and the rasteriser is behind a lock.
+func TestACharacterThatTheFontLacksIsLookedUpOnce(t *testing.T) {
+	f := lazyFace(10)()
+	first := f.mask('中')
+	if f.outlines = nil; first != nil || f.mask('中') != nil {
+		t.Error("it has a mask")
+	}
+}
+
 func TestWrappingLosesOnlySpaces(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(rapid.StringMatching(`[a-zé<\[]{0,90}| {1,70}|\n|\t`)).Draw(t, "pieces"), "")
