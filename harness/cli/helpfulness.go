@@ -50,6 +50,9 @@ func (f *helpfulnessFlags) run(ctx context.Context) error {
 	if f.given("router") || f.given("reranker") {
 		return errors.New("a skill is put in the prompt, so nothing is left for --router or --reranker to choose")
 	}
+	if f.suite.skills != "" && f.only == nil && !f.suite.isCases() {
+		return errors.New("only a cases file says which tasks a library's skills serve: give one as --suite, or name a skill to measure with --skill")
+	}
 	if len(f.players.policies) == 0 {
 		f.players.policies = []string{lexical}
 	}
