@@ -87,7 +87,7 @@ func (f *evalFlags) plan(suite *tasks.Suite) (plan eval.Plan, err error) {
 		f.protocol = suite.DefaultProtocol()
 	}
 	if !f.given("condition") && suite.Recurring {
-		f.conditions = []string{string(eval.WithSkills), string(eval.NoSkill)}
+		f.conditions = f.suite.recurringConditions()
 	} else if !f.given("condition") && !slices.ContainsFunc(suite.Tasks(), hasChoice) {
 		f.conditions = []string{string(eval.Mixed)}
 	}
@@ -96,6 +96,9 @@ func (f *evalFlags) plan(suite *tasks.Suite) (plan eval.Plan, err error) {
 	}
 	if plan.Conditions, err = eval.ParseConditions(f.conditions); err != nil {
 		return plan, err
+	}
+	if slices.Contains(plan.Conditions, eval.Preload) && suite.Recurring && slices.ContainsFunc(suite.Tasks(), hasSeveralOracles) {
+		return plan, fmt.Errorf("%s shows one skill, and a task of %s needs several: use %s", eval.Preload, suite.Name, eval.WithSkills)
 	}
 	if plan.Tasks, err = suite.Plan(f.protocol, f.repeats); err != nil {
 		return plan, err

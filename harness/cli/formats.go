@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"skillslate/tasks"
-	"skillslate/tasks/builtin"
 	"skillslate/tasks/cases"
 	"skillslate/tasks/claw"
 	"skillslate/tasks/harbor"
@@ -27,7 +26,6 @@ type format struct {
 var formats = []format{
 	{"a team's own cases (.yaml)", cases.Holds, loadCases},
 	{"the SkillGate asset pack (skill_libraries/, datasets/)", pack.Holds, loadPack},
-	{"questions over a corpus (corpus.jsonl)", qa.Holds, loadQuestions},
 	{"Claw-Eval tasks (task.yaml)", claw.Holds, func(s *suiteFlags, _ string) (*tasks.Suite, error) {
 		options, err := s.claw.options()
 		if err != nil {
@@ -36,13 +34,14 @@ var formats = []format{
 		return s.suiteOf(claw.Load(s.name, options))
 	}},
 	{"Harbor or BenchFlow tasks (task.toml, task.md)", harbor.Holds, func(s *suiteFlags, _ string) (*tasks.Suite, error) { return s.suiteOf(harbor.Load(s.name)) }},
+	{"questions over a corpus (corpus.jsonl)", qa.Holds, loadQuestions},
 	{"SWE records (.parquet, .jsonl)", swe.Holds, func(s *suiteFlags, _ string) (*tasks.Suite, error) { return s.suiteOf(swe.Load(s.name)) }},
 }
 
 // loadPath loads the suite at a path, in whichever format that is.
 func (s *suiteFlags) loadPath(split string) (*tasks.Suite, error) {
 	if _, err := os.Stat(s.name); err != nil {
-		return nil, fmt.Errorf("no suite %q: use %s, %s or a path (%w)", s.name, builtin.Name, builtin.MiniName, err)
+		return nil, fmt.Errorf("no suite %q: use %s or a path (%w)", s.name, strings.Join(builtinSuites(), ", "), err)
 	}
 	var known []string
 	for _, f := range formats {

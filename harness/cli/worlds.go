@@ -3,6 +3,8 @@ package cli
 import (
 	"fmt"
 
+	"skillslate/harness/eval"
+	"skillslate/results/record"
 	"skillslate/tasks"
 	"skillslate/tasks/world/household"
 	"skillslate/tasks/world/qa"
@@ -13,6 +15,25 @@ var worlds = map[string]func(seed uint64, split string) (*tasks.Suite, error){ho
 
 // isGenerated reports whether the suite comes from --suite-seed.
 func (s *suiteFlags) isGenerated() bool { return s.isBuiltin() || worlds[s.name] != nil }
+
+// recurringConditions are the default where skills recur. Only mixed shows what --skills or --slates adds to a slate.
+func (s *suiteFlags) recurringConditions() []string {
+	conditions := []eval.Condition{eval.WithSkills, eval.NoSkill}
+	if s.skills != "" || s.slates != "" {
+		conditions = append(conditions, eval.Mixed)
+	}
+	return eval.Names(conditions)
+}
+
+func hasSeveralOracles(task *tasks.Task) bool {
+	oracles := 0
+	for _, entry := range task.Slate.Entries {
+		if entry.Category == record.Oracle {
+			oracles++
+		}
+	}
+	return oracles > 1
+}
 
 // loadQuestions reads the folder once, however many of its splits a command wants.
 func loadQuestions(s *suiteFlags, split string) (*tasks.Suite, error) {
