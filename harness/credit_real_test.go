@@ -10,9 +10,17 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"skillslate/harness/agent"
+	"skillslate/harness/author"
+	"skillslate/harness/eval"
+	"skillslate/results/record"
+	"skillslate/sandbox/wasm/wasmtest"
+	"skillslate/tasks"
+	"skillslate/tasks/builtin"
 	"skillslate/trainer"
 	"skillslate/trainer/credit"
 	"skillslate/trainer/model/modeltest"
@@ -84,6 +92,15 @@ func TestRealDocumentedRuleRuns(t *testing.T) {
 	}
 }
 
-func TestRealAbstainSuitesAreSound(t *testing.T) {
-	harness(t, "tasks", "check", "--suite", "builtin:mini-abstain")
+// Each task's solution must pass, and both doing nothing and following a misleading skill must fail.
+func TestRealTasksThatNothingFitsAreSound(t *testing.T) {
+	all := modeltest.Must(builtin.Generate(builtin.Options{Split: builtin.Eval, Abstain: true}))(t).Tasks()
+	all = slices.DeleteFunc(all, func(task *tasks.Task) bool {
+		_, has := task.Oracle()
+		return has
+	})
+	runner := &eval.Runner{Sandbox: wasmtest.Start, Jobs: 2, Logf: t.Logf, Settings: agent.Settings{Prompt: agent.DefaultPrompt}}
+	if report := modeltest.Must(author.PlanProofs(all).Check(t.Context(), runner, func(record.Trial) {}))(t); !report.Sound() || report.Tasks != 98 {
+		t.Errorf("%+v", report)
+	}
 }

@@ -19,7 +19,7 @@ class SkillGateTrainer(GRPOTrainer):
         self.command = ["harness", "credit", "--method", method, "--tokenizer", tokenizer_dir, "-"]
 
     def _calculate_rewards(self, *args: Any, **kwargs: Any) -> Any:
-        scores = super()._calculate_rewards(*args, **kwargs)  # type: ignore[no-untyped-call]
+        scores = super()._calculate_rewards(*args, **kwargs)
         self.rewards = [
             None if row.isnan().all() else (row.cpu() * self.reward_weights).nansum().item() for row in scores
         ]
@@ -33,7 +33,7 @@ class SkillGateTrainer(GRPOTrainer):
             for tokens, generated, row in zip(ids.tolist(), mask.tolist(), inputs, strict=True)
         ]
         # Groups and weights span all the processes, as the rewards do.
-        size = self.num_generations if self.model.training else self.num_generations_eval
+        size = self.num_generations if self.model.training else self.num_generations_eval  # type: ignore[union-attr]
         lines = [line | {"group": i // size, "reward": self.rewards[i]} for i, line in enumerate(gather_object(own))]
         answer = subprocess.check_output(self.command, input="\n".join(map(json.dumps, lines)), text=True)
         credits = [json.loads(line) for line in answer.splitlines()][self.accelerator.process_index * len(own) :]

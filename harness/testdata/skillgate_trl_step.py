@@ -39,6 +39,7 @@ class OffPolicy(SkillGateTrainer):
 
 
 torch.set_num_threads(1)
+SETTINGS["beta"] = 0.0
 config = GRPOConfig(
     output_dir=out,
     use_cpu=True,
@@ -51,7 +52,7 @@ config = GRPOConfig(
     per_device_train_batch_size=len(lines) // 2,
     gradient_accumulation_steps=2,
     model_init_kwargs={"dtype": "float32"},
-    **SETTINGS | {"beta": 0.0},
+    **SETTINGS,
 )
 dataset = Dataset.from_list([{"prompt": "recorded", "slate": line["slate"]} for line in lines[::GROUP_SIZE]])
 trainer = OffPolicy(model, reward, config, dataset, rollout_func=replay, tokenizer_dir=model)
