@@ -117,6 +117,9 @@ func (f *trainFlags) newCurriculum(grpo *trainer.GRPO, start trainee, rollouts *
 }
 
 func (f *trainFlags) bank(training []*tasks.Task) (skill0.Bank, error) {
+	if f.suite.skills != "" && !f.suite.isCases() {
+		return nil, fmt.Errorf("skill0 offers a task only its own skills, so --skills would add nothing to %s", f.suite.name)
+	}
 	validation, err := f.validationSuite()
 	if err != nil {
 		return nil, err

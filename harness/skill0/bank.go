@@ -91,6 +91,7 @@ func Narrow(all []*tasks.Task, active []string) []*tasks.Task {
 }
 
 // TrainingBank returns the skills that serve the training tasks, each with the validation tasks that it serves.
+// It leaves out those that cannot be run, since a skill with no others would stop the run at its first check.
 func TrainingBank(training, validation []*tasks.Task) (Bank, error) {
 	if err := apart(training, validation); err != nil {
 		return nil, err
@@ -101,14 +102,14 @@ func TrainingBank(training, validation []*tasks.Task) (Bank, error) {
 	} else if len(bank) == 0 {
 		return nil, errors.New("no training task has a skill of its own, so there is none to withdraw")
 	}
-	held, err := BankOf(validation)
+	held, err := BankOf(slices.DeleteFunc(slices.Clone(validation), func(task *tasks.Task) bool { return task.Obstructed() != nil }))
 	if err != nil {
 		return nil, err
 	}
 	for i, file := range bank {
 		at, found := slices.BinarySearchFunc(held, file.ID, func(f File, name string) int { return strings.Compare(f.ID, name) })
 		if !found {
-			return nil, fmt.Errorf("the skill %s has no validation task, so its helpfulness cannot be measured", file.ID)
+			return nil, fmt.Errorf("the skill %s has no validation task that can be run, so its helpfulness cannot be measured", file.ID)
 		}
 		if err := file.is(held[at].Skill, held[at].Tasks[0]); err != nil {
 			return nil, err

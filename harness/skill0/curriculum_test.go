@@ -79,10 +79,13 @@ func TestAPairWithAnErrorIsNoScore(t *testing.T) {
 func TestBadBanksAreRefused(t *testing.T) {
 	task, a, b := validationTasks(t)[0], marked("a"), marked("b")
 	training := []*tasks.Task{servedBy(task, "1", a), servedBy(task, "2", b)}
+	obstructed := servedBy(task, "4", a)
+	obstructed.Obstacles = []string{"it needs a GPU"}
 	for want, validation := range map[string][]*tasks.Task{
-		"the skill b has no validation task": {servedBy(task, "3", a)},
-		"the skill b does not recur":         {servedBy(task, "3", a, skill.New("b", "", "another", nil))},
-		"task 1 is trained on too":           training,
+		"the skill a has no validation task that can be run": {obstructed},
+		"the skill b has no validation task":                 {servedBy(task, "3", a)},
+		"the skill b does not recur":                         {servedBy(task, "3", a, skill.New("b", "", "another", nil))},
+		"task 1 is trained on too":                           training,
 	} {
 		if _, err := TrainingBank(training, validation); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v, want %q", err, want)
