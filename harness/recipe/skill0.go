@@ -158,6 +158,6 @@ func targetGrid(plain, always, curriculum arm) table.Grid {
 	for seed, t := range curriculum.seeds {
 		add(strconv.Itoa(seed), t.without, plain.seeds[seed].without, always.seeds[seed].with)
 	}
-	add("mean", curriculum.pooled(withoutSkills), plain.pooled(withoutSkills), always.pooled(withSkills))
+	add("all", curriculum.pooled(withoutSkills), plain.pooled(withoutSkills), always.pooled(withSkills))
 	return grid
 }
