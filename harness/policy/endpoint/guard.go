@@ -64,15 +64,16 @@ func (g *guard) check(ctx context.Context, c *client, request map[string]any, to
 		return measure{}, nil
 	}
 	now := measureOf(request["messages"].([]wire.Message), tokens)
-	mayBeLonger := int64(max(tokens, last.counted+now.most-last.most)) > g.wholeUpTo.Load()
+	longest := max(tokens, last.counted+now.most-last.most)
+	mayBeLonger := int64(longest) > g.wholeUpTo.Load()
 	// A prompt whose history is drawn does not extend the last, so it may well be shorter.
 	looksShort := tokens-last.counted < now.fewest-last.fewest && imageIn(request) == nil
 	if !looksShort && !mayBeLonger {
 		return now, nil
 	}
-	// A large pad clears longer prompts too, so that a run makes few tests. It may itself not fit.
+	// A large pad clears the most that this prompt could be, and longer ones too, so that a run makes few tests. It may itself not fit.
 	pads := []int{smallPad}
-	if large := tokens / 2; large > smallPad && int64(tokens+large) > g.wholeUpTo.Load() && !g.nearEnd.Load() {
+	if large := max(tokens/2, longest-tokens+tokens/4); large > smallPad && int64(tokens+large) > g.wholeUpTo.Load() && !g.nearEnd.Load() {
 		pads = []int{large, smallPad}
 	}
 	for _, pad := range pads {
