@@ -1,6 +1,8 @@
 package store
 
 import (
+	"bytes"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,11 +14,13 @@ import (
 	"skillslate/results/record"
 )
 
-// The files of an evolution that are for its user.
+// The files that an evolution has beside those of any run.
 const (
 	EvolvedFile  = "SKILL.md"
 	DiffFile     = "SKILL.diff"
 	LabelledFile = "labelled.jsonl"
+	OutcomesFile = "outcomes.jsonl"
+	RepliesFile  = "replies.jsonl"
 	resultFile   = "result.json"
 )
 
@@ -29,9 +33,9 @@ type Evolution struct {
 // BeginEvolution starts or resumes an evolution. Its log of steps starts empty: a resume makes them again from the calls that were kept.
 func BeginEvolution(dir string, run *record.Run) (*Evolution, error) {
 	if _, err := os.Stat(filepath.Join(dir, runFile)); errors.Is(err, fs.ErrNotExist) {
-		for _, name := range []string{EvolvedFile, DiffFile, LabelledFile, resultFile} {
+		for _, name := range []string{EvolvedFile, DiffFile, LabelledFile, OutcomesFile, RepliesFile, resultFile} {
 			if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
-				return nil, fmt.Errorf("%s has a %s of its own, which the run would replace; use another --out", dir, name)
+				return nil, fmt.Errorf("%s has a %s of its own, which the run would write to; use another --out", dir, name)
 			}
 		}
 	}
@@ -54,19 +58,46 @@ func (e *Evolution) Log(step record.EvolutionStep) error {
 
 // Finish stores the evolved file, its diff and, last, the result.
 func (e *Evolution) Finish(file string, result record.Evolved) error {
-	for _, made := range [][2]string{{EvolvedFile, file}, {DiffFile, result.Diff}, {resultFile, record.JSON(result) + "\n"}} {
-		if err := WriteWhole(filepath.Join(e.Dir, made[0]), func(w io.Writer) error {
-			_, err := io.WriteString(w, made[1])
-			return err
-		}); err != nil {
+	text := func(text string) func(io.Writer) error {
+		return func(w io.Writer) error {
+			_, err := io.WriteString(w, text)
 			return err
 		}
 	}
-	return nil
+	if err := errors.Join(e.WriteOnce(EvolvedFile, text(file)), e.WriteOnce(DiffFile, text(result.Diff))); err != nil {
+		return err
+	}
+	return WriteWhole(filepath.Join(e.Dir, resultFile), text(record.JSON(result)+"\n"))
+}
+
+// WriteOnce makes a file that its user may go on to edit. A resume comes to the same bytes, so it never replaces others.
+func (e *Evolution) WriteOnce(name string, write func(io.Writer) error) error {
+	path := filepath.Join(e.Dir, name)
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return WriteWhole(path, write)
+	} else if err != nil {
+		return err
+	}
+	defer file.Close()
+	found, made := sha256.New(), sha256.New()
+	_, err = io.Copy(found, file)
+	if err = errors.Join(err, write(made)); err == nil && !bytes.Equal(found.Sum(nil), made.Sum(nil)) {
+		err = fmt.Errorf("%s is not what the run makes, and is left as it is; move it away", path)
+	}
+	return err
 }
 
 // Close syncs the files and frees the folder.
 func (e *Evolution) Close() error { return errors.Join(e.steps.close(), e.Writer.Close()) }
+
+// RefuseEvolution is for a reader of trials, of which an evolution keeps none.
+func (f *Folder) RefuseEvolution() error {
+	if f.Run.Evolution == nil {
+		return nil
+	}
+	return fmt.Errorf("%s evolved a skill's text, and has no trials; report it by itself", f.Dir)
+}
 
 // EvolutionSteps returns an evolution's steps so far.
 func (f *Folder) EvolutionSteps() (steps []record.EvolutionStep, err error) {
