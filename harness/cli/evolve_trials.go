@@ -65,7 +65,7 @@ func (f *evolveTrialsFlags) command(about string) *cobra.Command {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&f.skill, "skill", "", "the skill's `NAME`, folder or SKILL.md, which is never changed")
-	f.suite.register(cmd, builtin.Eval)
+	f.suite.register(cmd, builtin.Train)
 	f.players.register(cmd)
 	f.register(cmd)
 	f.episodes.register(cmd, "as for eval")
@@ -113,6 +113,9 @@ func (f *evolveTrialsFlags) check() error {
 func isWithin(path, dir string) bool {
 	folder, err := os.Stat(dir)
 	for path, _ = filepath.Abs(path); err == nil && path != filepath.Dir(path); path = filepath.Dir(path) {
+		if target, err := filepath.EvalSymlinks(path); err == nil {
+			path = target
+		}
 		if info, err := os.Stat(path); err == nil && os.SameFile(info, folder) {
 			return true
 		}
