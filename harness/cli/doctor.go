@@ -64,8 +64,18 @@ unless DOCKER_HOST, --sandbox docker or --device cuda asks for it. A --policy ge
 	return cmd
 }
 
+func (f *doctorFlags) check() error {
+	if len(f.players.policies) == 0 && f.players.router+f.players.reranker != "" {
+		f.players.policies = []string{lexical} // they are tried with the policy that they serve
+	}
+	if _, err := f.players.options(); err != nil && !errors.Is(err, errNoGPU) { // which the table tells of
+		return err
+	}
+	return f.sandbox.check()
+}
+
 func (f *doctorFlags) run(ctx context.Context) error {
-	if err := f.sandbox.check(); err != nil {
+	if err := f.check(); err != nil {
 		return err
 	}
 	found := []diagnosis{{"harness", partWorks, version()}, f.wasm(ctx), f.docker(ctx), f.cpu(), f.gpu()}
