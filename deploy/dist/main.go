@@ -90,7 +90,7 @@ func manual() (files []file, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range append(pages, "README.md", "CHANGELOG.md") {
+	for _, name := range append(pages, "README.md", "CHANGELOG.md", "harness/testdata/skillgate_trl.py") {
 		data, err := fs.ReadFile(root, name)
 		if err != nil {
 			return nil, err
