@@ -56,6 +56,7 @@ func leaderboard(board score.Board, entries []entry) section {
 	}
 	columns = append(columns, []column[entry]{
 		{"Clean", "Trials that read the oracle and no other skill, %", func(e entry) cell { return percent(e.CleanSingleOracle) }},
+		{"Needless", "Trials that read a skill, of those whose slate had no oracle, %", func(e entry) cell { return percent(e.NeedlessReads) }},
 		{"Pass@4", "Tasks passed in at least one of four trials, %", func(e entry) cell { return percent(e.PassAt4) }},
 		{"Trials", "With errors", func(e entry) cell { return integer(e.Trials) }},
 		{"Errors", "Trials that could not be run", entry.errors},
