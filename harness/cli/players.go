@@ -73,8 +73,7 @@ type contestant struct {
 
 // withoutAddress drops the part of a policy's name that may hold a key.
 func withoutAddress(spec string) string {
-	name, _, _ := strings.Cut(spec, "@")
-	return name
+	return spec[:strings.IndexAny(spec+"@", "@#?")]
 }
 
 func (p *playerFlags) contestants(ctx context.Context) ([]*contestant, error) {

@@ -98,6 +98,8 @@ func unfit(folder *store.Folder, why string) error {
 
 func requireTrain(folder *store.Folder) error {
 	switch {
+	case folder.Run.Evolution != nil:
+		return unfit(folder, "is an evolve run")
 	case folder.Run.Training == nil:
 		return unfit(folder, "is an eval run")
 	case folder.Run.IsSFT():

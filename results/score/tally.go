@@ -63,8 +63,8 @@ type Tally struct {
 func Load(folders []*store.Folder) (*Tally, error) {
 	t := &Tally{run: folders[0].Run, present: make([]bool, len(folders[0].Run.Tasks))}
 	for _, folder := range folders {
-		if folder.Run.Evolution != nil {
-			return nil, fmt.Errorf("%s evolved a skill's text, and has no trials to score; report it by itself", folder.Dir)
+		if err := folder.RefuseEvolution(); err != nil {
+			return nil, err
 		}
 		if folder.Run.IsHelpfulness() {
 			return nil, fmt.Errorf("%s measured skills, each on its own tasks, so its trials are not ranked; report it by itself", folder.Dir)

@@ -137,6 +137,9 @@ func (f *Folder) Trials() iter.Seq2[record.Trial, error] {
 
 // Select returns the trials whose latest record keep accepts, without their messages, in an order that does not depend on how they ran.
 func (f *Folder) Select(keep func(record.Trial) bool) ([]record.Trial, error) {
+	if err := f.RefuseEvolution(); err != nil {
+		return nil, err
+	}
 	found := map[record.Key]record.Trial{}
 	for trial, err := range f.Trials() {
 		if err != nil {
