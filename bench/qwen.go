@@ -58,7 +58,7 @@ func qwenSteps(scratch string) []row {
 	j.Steps, j.Reply, j.Sequences = 3, length/2, randomTokens(1, length)
 	ours, peer = sftByBoth(j)
 	name = fmt.Sprintf("Qwen3.5 SFT step of %d tokens, s; transformers", length)
-	return []row{grpo, against(name, side.Median(ours.Seconds), side.Median(peer.Seconds), 0)}
+	return []row{grpo, against(name, side.Median(ours.Seconds), side.Median(peer.Seconds), 3)}
 }
 
 // recurrentScaling trains one recurrent layer on all of a sequence, with next to no vocabulary, so that no fixed cost hides its growth.
