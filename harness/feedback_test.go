@@ -125,8 +125,8 @@ func TestAUsefulRuleIsAcceptedAndAHarmfulOneRemembered(t *testing.T) {
 	if sent := len(withRecords(predictor.Requests()...)) + len(withRecords(optimiser.Requests()...)); sent != e.Result.Calls || sent > plan.Calls {
 		t.Errorf("%d calls were sent, %d counted and %d planned", sent, e.Result.Calls, plan.Calls)
 	}
-	if readFile(t, in("SKILL.md")) != own || readFile(t, in("run/SKILL.md")) != strings.ReplaceAll(own, "\r", "")+usefulRule+"\n" ||
-		!strings.HasSuffix(readFile(t, in("run/SKILL.diff")), " Judge the answer.\n+"+usefulRule+"\n") {
+	if readFile(t, in("SKILL.md")) != own || readFile(t, in("run/SKILL.md")) != own+usefulRule+"\r\n" ||
+		!strings.HasSuffix(readFile(t, in("run/SKILL.diff")), " Judge the answer.\r\n+"+usefulRule+"\r\n") {
 		t.Error(readFile(t, in("run/SKILL.diff")))
 	}
 	if report := string(harness(t, "report", in("run"))); !strings.Contains(report, "bag of words") || !strings.Contains(report, "+"+harmfulRule) {
@@ -258,7 +258,8 @@ func TestAModelLabelsALogAndAnAnswerSkillIsProposed(t *testing.T) {
 	if said := ends(t, 2, args...); !strings.Contains(said, "log.jsonl: line 1: it has no label") {
 		t.Error(said)
 	}
-	r := evolution(t, append(args, "--labeller", "openai:l@"+labeller.Start(t))...).Result
+	labelling := append(slices.Clone(args), "--labeller", "openai:l@"+labeller.Start(t))
+	r := evolution(t, labelling...).Result
 	again := evolution(t, append(args, "--data", in("run/labelled.jsonl"), "--out", in("again"))...).Result
 	if notes := strings.Join(again.Notes, " "); r.Feedback.Dropped[5].Records != 3 || r.Calls != again.Calls+180 || r.Diff != again.Diff ||
 		!slices.Equal(r.Notes, again.Notes) || !strings.Contains(notes, "177 of the records that were kept are model-labelled, by openai:l.") {
@@ -279,6 +280,10 @@ func TestAModelLabelsALogAndAnAnswerSkillIsProposed(t *testing.T) {
 		t.Error(asked)
 	}
 	if said := ends(t, 2, append(answer, in("answer"))...); !strings.Contains(said, "not a finished run of evolve feedback") {
+		t.Error(said)
+	}
+	writeFile(t, in("run/labelled.jsonl"), "corrected")
+	if said := ends(t, 3, labelling...); !strings.Contains(said, "move it away") || readFile(t, in("run/labelled.jsonl")) != "corrected" {
 		t.Error(said)
 	}
 }

@@ -294,3 +294,27 @@ func TestAnOutageOrAKillRepeatsNoFinishedTrial(t *testing.T) {
 		t.Errorf("resumed: %s\nin one go: %s", record.JSON(resumed), record.JSON(whole))
 	}
 }
+
+func TestThePolicyProposesWithItsExtraBody(t *testing.T) {
+	m, both := newTeam(t), &mock.Server{Answer: obedient}
+	m.evolve(m.args("description", inTurn(), "--optimizer", "", "--policy", "openai:p@"+both.Start(t), "--extra-body", `{"provider": "ours"}`, "--repeats", "1", "--steps", "1"))
+	for _, r := range both.Requests() {
+		if r.Fields["provider"] != "ours" {
+			t.Fatal(record.JSON(r.Fields))
+		}
+	}
+}
+
+func TestNothingIsProposedWhereNoEditCouldWin(t *testing.T) {
+	m, optimiser := newTeam(t), inTurn(adding("invoice"))
+	train := m.parts(m.args("description", optimiser))["train"]
+	missed := filepath.Base(train[slices.IndexFunc(train, func(name string) bool { return strings.Contains(name, "sum") })])
+	wayward := &mock.Server{Answer: func(r mock.Request) mock.Reply {
+		if strings.Contains(r.Messages[1].Content, missed) {
+			return mock.Say("Done.")
+		}
+		return obedient(r)
+	}}
+	e := m.evolve(m.args("description", optimiser, "--policy", "openai:p@"+wayward.Start(t), "--repeats", "1", "--steps", "2", "--others", "4"))
+	m.expectSteps(e, "^accepted", "^skipped: no validation item fails")
+}

@@ -133,13 +133,16 @@ func outage(err error, advice string) error {
 	return exit{statusNotRun, fmt.Errorf("%w%s", err, advice)}
 }
 
-// describe loads and probes the optimiser, which without --optimizer is the model that fallback names, and completes a run's record.
-func (f *evolveFlags) describe(ctx context.Context, run *record.Run, models *modelSource, fallback string) error {
-	spec := cmp.Or(f.optimiser, fallback)
+// describe loads and probes the optimiser, which without --optimizer is the policy with its --extra-body, and completes a run's record.
+func (f *evolveFlags) describe(ctx context.Context, run *record.Run, models *modelSource, policySpec, policyBody string) error {
+	spec, body := f.optimiser, f.optimiserBody
+	if spec == "" {
+		spec, body = policySpec, cmp.Or(body, policyBody)
+	}
 	if spec == "" || scriptedPolicies[spec] != nil {
 		return errors.New("name the model that proposes edits with --optimizer: " + askedModels)
 	}
-	optimiser, err := models.open(ctx, "--optimizer", spec, f.optimiserBody)
+	optimiser, err := models.open(ctx, "--optimizer", spec, body)
 	if err != nil {
 		return err
 	}

@@ -68,7 +68,7 @@ func (f *answerFlags) run(ctx context.Context, dir string) error {
 	run := &record.Run{Policies: learnt.Run.Policies, Evolution: &record.Evolution{
 		Target: "answer", Settings: map[string]string{"skill": store.Hash(answer.File(answer.Body)), "feedback": store.Hash([]any{predictor.Body, reasons})},
 	}}
-	if err := f.describe(ctx, run, &f.models, ""); err != nil {
+	if err := f.describe(ctx, run, &f.models, "", ""); err != nil {
 		return err
 	}
 	folder, err := f.conduct(run, func(session *evolve.Session) (*evolve.Result, error) {

@@ -132,10 +132,7 @@ func (f *feedbackFlags) run(ctx context.Context) error {
 			return err
 		}
 	}
-	if f.optimiser == "" {
-		f.optimiserBody = cmp.Or(f.optimiserBody, f.extraBody)
-	}
-	if err := f.describe(ctx, run, &f.models, f.policy); err != nil {
+	if err := f.describe(ctx, run, &f.models, f.policy, f.extraBody); err != nil {
 		return err
 	}
 	folder, err := f.conduct(run, func(session *evolve.Session) (_ *evolve.Result, err error) {

@@ -184,7 +184,7 @@ func (f *evolveTrialsFlags) record(ctx context.Context, suite *tasks.Suite, benc
 	}
 	spec := f.players.policies[0]
 	models := &modelSource{baseURL: f.players.baseURL, device: &f.players.device, loaded: map[string]*localModel{spec: c.local}}
-	if err := f.describe(ctx, run, models, spec); err != nil {
+	if err := f.describe(ctx, run, models, spec, f.players.shape.extraBody); err != nil {
 		return nil, err
 	}
 	if err := f.suite.claw.probe(ctx, plan.Tasks, run); err != nil {

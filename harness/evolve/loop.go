@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"skillslate/harness/policy"
 	"skillslate/results/record"
 	"skillslate/results/store"
+	"skillslate/tasks/skill"
 )
 
 const (
@@ -88,7 +90,12 @@ func (c *climb) takeStep(ctx context.Context, step *record.EvolutionStep, batch 
 	c.result.Training = append(c.result.Training, outcomes...)
 	failures := worstFailures(outcomes)
 	if len(failures) == 0 {
-		step.Current, step.Decision, step.Reason = store.Hash(current), record.Skipped, "no training item failed"
+		step.Reason = "no training item failed"
+	} else if len(worstFailures(c.result.Improved.Validation)) == 0 {
+		step.Reason = "no validation item fails, so no edit could win"
+	}
+	if step.Reason != "" {
+		step.Current, step.Decision = store.Hash(current), record.Skipped
 		return nil
 	}
 	for _, failure := range failures {
@@ -180,4 +187,13 @@ func (c *climb) test(ctx context.Context) (_ *Result, err error) {
 // SetFile enters the evolved file, and how it differs from the initial one.
 func (r *Result) SetFile(initial, evolved string) {
 	r.File, r.Diff, r.TokensAdded = evolved, Diff(initial, evolved), policy.EstimateTokens(evolved)-policy.EstimateTokens(initial)
+}
+
+// SaveLike gives the evolved file the encoding and the line ends of the user's, so that the diff applies to that.
+func (r *Result) SaveLike(own []byte) error {
+	file, err := skill.EncodeLike(own, r.File)
+	if r.File = string(file); utf8.Valid(file) {
+		r.Diff = Diff(string(own), r.File)
+	}
+	return err
 }

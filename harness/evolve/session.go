@@ -33,10 +33,10 @@ func Begin(dir string, run *record.Run, options Options) (_ *Session, err error)
 	if s.Folder, err = store.BeginEvolution(dir, run); err != nil {
 		return nil, err
 	}
-	if s.outcomes, err = store.OpenMemo[Outcome](filepath.Join(dir, "outcomes.jsonl")); err != nil {
+	if s.outcomes, err = store.OpenMemo[Outcome](filepath.Join(dir, store.OutcomesFile)); err != nil {
 		return nil, errors.Join(err, s.Folder.Close())
 	}
-	if s.replies, err = store.OpenMemo[Reply](filepath.Join(dir, "replies.jsonl")); err != nil {
+	if s.replies, err = store.OpenMemo[Reply](filepath.Join(dir, store.RepliesFile)); err != nil {
 		return nil, errors.Join(err, s.outcomes.Close(), s.Folder.Close())
 	}
 	return s, nil

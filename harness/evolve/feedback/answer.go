@@ -3,6 +3,7 @@ package feedback
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -59,5 +60,5 @@ func ProposeAnswer(ctx context.Context, s *evolve.Session, answer, predictor Ski
 	result.SetFile(answer.File(answer.Body), answer.File(edited))
 	step.Reason, step.Diff = cmp.Or(step.Reason, Unverified), result.Diff
 	step.Calls, step.Tokens = s.Spent()
-	return result, s.Folder.Log(step)
+	return result, errors.Join(s.Folder.Log(step), result.SaveLike(answer.saved))
 }

@@ -49,9 +49,8 @@ func (l Labeller) Label(ctx context.Context, s *evolve.Session, log *Log) error 
 	if err != nil {
 		return err
 	}
-	path := filepath.Join(s.Folder.Dir, store.LabelledFile)
-	s.Logf("the model-labelled log is %s, which --data takes", path)
-	return store.WriteWhole(path, func(w io.Writer) error {
+	s.Logf("the model-labelled log is %s, which --data takes", filepath.Join(s.Folder.Dir, store.LabelledFile))
+	return s.Folder.WriteOnce(store.LabelledFile, func(w io.Writer) error {
 		return writeRecords(w, slices.DeleteFunc(slices.Clone(log.Records), func(r *Record) bool { return r.Label == "" }))
 	})
 }

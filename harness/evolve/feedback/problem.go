@@ -65,5 +65,5 @@ func (l *Log) Evolve(ctx context.Context, session *evolve.Session, split *Split,
 	split.report(result, session.Seed)
 	result.Feedback.Reasons = e.reasons(result.Training)
 	result.Notes = append(result.Notes, l.caveats(split)...)
-	return result, nil
+	return result, result.SaveLike(skill.saved)
 }

@@ -52,14 +52,14 @@ func FuzzVerdict(f *testing.F) {
 func TestEditsReachOnlyASkillsBody(t *testing.T) {
 	const front = "---\nname: own\ndescription: Judges.\n---\n\n"
 	for text, want := range map[string]Skill{
-		"\ufeff" + strings.ReplaceAll(front, "\n", "\r\n") + "Judge.\r\n": {front, "Judge.\n"},
-		"Judge.": {"", "Judge."}, front: {}, "": {}, "---\nname: own\n": {},
+		"\ufeff" + strings.ReplaceAll(front, "\n", "\r\n") + "Judge.\r\n": {front: front, Body: "Judge.\n"},
+		"Judge.": {Body: "Judge."}, front: {}, "": {}, "---\nname: own\n": {},
 	} {
 		path := filepath.Join(t.TempDir(), "SKILL.md")
 		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
 			t.Fatal(err)
 		}
-		if got, err := LoadSkill(path); got != want || (err != nil) != (want == Skill{}) {
+		if got, err := LoadSkill(path); got.front != want.front || got.Body != want.Body || (err != nil) != (want.Body == "") {
 			t.Errorf("%q: %q, %v", text, got, err)
 		}
 	}

@@ -14,17 +14,20 @@ var initialSkill string
 const maxSkillBytes = 4 << 20
 
 // A Skill is a file of instructions. Edits reach its body, and never the front matter that it may have.
-type Skill struct{ front, Body string }
+type Skill struct {
+	front, Body string
+	saved       []byte
+}
 
 // LoadSkill reads a SKILL.md or a plain text. With no path it returns a short skill that predicts feedback.
 func LoadSkill(path string) (_ Skill, err error) {
-	text := initialSkill
+	saved := []byte(initialSkill)
 	if path != "" {
-		text, err = skill.ReadText(path, maxSkillBytes)
+		saved, err = skill.ReadBytes(path, maxSkillBytes)
 	}
 	var parsed *skill.Skill
 	if err == nil {
-		parsed, err = skill.Parse("skill", []byte(text))
+		parsed, err = skill.Parse("skill", saved)
 	}
 	if err != nil {
 		return Skill{}, fmt.Errorf("%s: %w", path, err)
@@ -34,7 +37,7 @@ func LoadSkill(path string) (_ Skill, err error) {
 	if !found || blank(body) {
 		return Skill{}, fmt.Errorf("%s: it needs instructions, below any front matter between --- lines", path)
 	}
-	return Skill{front, body}, nil
+	return Skill{front, body, saved}, nil
 }
 
 // File is the whole file, with this body.

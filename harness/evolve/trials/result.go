@@ -5,11 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"skillslate/harness/evolve"
 	"skillslate/results/stats"
-	"skillslate/tasks/skill"
 )
 
 // Evolve runs the optimiser, and then scores the test part without the skill too.
@@ -31,11 +29,7 @@ func (b *Bench) Evolve(ctx context.Context, session *evolve.Session) (*evolve.Re
 			return nil, err
 		}
 	}
-	file, err := skill.EncodeLike(b.file, result.File)
-	if result.File = string(file); utf8.Valid(file) { // so that the diff applies to the user's own line ends
-		result.Diff = evolve.Diff(string(b.file), result.File)
-	}
-	return result, err
+	return result, result.SaveLike(b.file)
 }
 
 // weigh adds the interval of the gain, and names the cases that pay for it: the gate sees only a quarter of them, and only their sum.
