@@ -17,7 +17,7 @@ import (
 	"skillslate/results/store"
 )
 
-func feedbackSpeed(scratch string) []row { return append(logSplitting(scratch), feedbackRun(scratch)...) }
+func feedbackSpeed(scratch string) []row { return append(logSplitting(scratch), feedbackRun(scratch)) }
 
 // writeLog makes conversations of four turns. A third of their labels are of each kind, and one conversation in fifty repeats the one before.
 func writeLog(scratch string, records int) string {
@@ -59,7 +59,8 @@ func logSplitting(scratch string) []row {
 }
 
 // feedbackRun times a whole run, on a log of ConTurE's size, whose every proposal is new and so is scored.
-func feedbackRun(scratch string) []row {
+// The ideal has all the jobs busy from start to end, and makes no probes.
+func feedbackRun(scratch string) row {
 	const jobs = 8
 	latency := 100 * time.Millisecond
 	if *small {
@@ -75,20 +76,6 @@ func feedbackRun(scratch string) []row {
 		"--jobs", fmt.Sprint(jobs), "--format", "json", "--out", filepath.Join(scratch, "feedback"))
 	var e score.Evolution
 	check(json.Unmarshal([]byte(run.stdout), &e))
-	name := fmt.Sprintf("evolve feedback, %d calls of %v, %d at once, s; ", e.Result.Calls, latency, jobs)
-	return []row{
-		against(name+"1.1 times the ideal", run.seconds, 1.1*float64(fewestRounds(e, jobs))*latency.Seconds(), 1),
-		against(name+"no job ever idle", run.seconds, float64(e.Result.Calls)*latency.Seconds()/jobs, 0),
-	}
-}
-
-// fewestRounds is the ideal: no probes, and no wait but that a proposal needs its failures, a gate its proposal, and a step the gate before.
-func fewestRounds(e score.Evolution, jobs int) int {
-	rounds := func(calls int) int { return (calls + jobs - 1) / jobs }
-	validation := e.Result.Validation.Before.Items
-	total, test := rounds(validation), e.Result.Calls-validation
-	for _, step := range e.Steps {
-		total, test = total+rounds(step.Calls-1-validation)+1+rounds(validation), test-step.Calls
-	}
-	return total + rounds(test)
+	ideal := float64(e.Result.Calls) * latency.Seconds() / jobs
+	return against(fmt.Sprintf("evolve feedback, %d calls of %v, %d at once, s; 1.1 times the ideal", e.Result.Calls, latency, jobs), run.seconds, 1.1*ideal, 1)
 }
