@@ -23,6 +23,9 @@ func index(offers []record.Offer) (slate, error) {
 		if offer.Skill == "" || s[offer.Skill] != "" {
 			return nil, fmt.Errorf("skill %d of the slate has no name, or that of another", i+1)
 		}
+		if !wholeName.MatchString(offer.Skill) {
+			return nil, fmt.Errorf("skill %d of the slate: no read of %.80q could be found; give its folder's name, of letters, digits, _, . and -", i+1, offer.Skill)
+		}
 		if err := credit.CheckCategory(offer.Category); err != nil {
 			return nil, fmt.Errorf("skill %d of the slate: %w", i+1, err)
 		}
@@ -31,11 +34,14 @@ func index(offers []record.Offer) (slate, error) {
 	return s, nil
 }
 
+const folderName = `([\pL\pN_.-]+)`
+
 var (
+	wholeName = regexp.MustCompile(`^` + folderName + `$`)
 	// skillPath is any file in skills/NAME/, or NAME/SKILL.md wherever that lies.
-	skillPath = regexp.MustCompile(`skills/([\pL\pN_.-]+)/(SKILL\.md)?|([\pL\pN_.-]+)/(SKILL\.md)`)
+	skillPath = regexp.MustCompile(`skills/` + folderName + `/(SKILL\.md)?|` + folderName + `/(SKILL\.md)`)
 	// frontMatter shows that a result has the top of a SKILL.md, and not a further page.
-	frontMatter = regexp.MustCompile(`name:[ \\"']*([\pL\pN_.-]+)`)
+	frontMatter = regexp.MustCompile(`name:[ \\"']*` + folderName)
 )
 
 // noteReads adds those of the trial's last turn. As in an episode, a skill's other files and further pages are no new read.

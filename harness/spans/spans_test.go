@@ -74,7 +74,7 @@ func TestBadLinesAreNamed(t *testing.T) {
 	for _, test := range []struct{ old, new, want string }{
 		{`[5,6]`, `[5]`, "1 ids and loss_mask 2"}, {`[5,6]`, `[5,-100]`, "the id -100"}, {`[5,6]`, `[5,150000]`, "is it the model's?"},
 		{`[0,1]`, `[2,1]`, "a 0 or a 1"}, {`"slate"`, `"skills"`, "slate is missing"}, {`"oracle"`, `"gold"`, `category "gold"`},
-		{`"skill"`, `"name"`, "has no name"}, {`"group"`, `"reads": [], "group"`, "no reads"},
+		{`"skill"`, `"name"`, "has no name"}, {`"pdf"`, `"PDF Tools"`, "its folder's name"}, {`"group"`, `"reads": [], "group"`, "no reads"},
 	} {
 		_, err := f.read("\ufeff" + short + "\r\n\r\n" + strings.Replace(short, test.old, test.new, 1))
 		if err == nil || !strings.HasPrefix(err.Error(), "line 3: ") || !strings.Contains(err.Error(), test.want) {
