@@ -15,7 +15,9 @@ import (
 	mock "skillslate/harness/policy/endpoint/endpointtest"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"harness": main, "rule": creditRule}) }
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"harness": main, "rule": creditRule})
+}
 
 func TestCommands(t *testing.T) { testscript.Run(t, scripts(t, "testdata")) }
 

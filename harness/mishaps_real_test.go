@@ -30,7 +30,8 @@ func TestRealAFullDiskLosesNothing(t *testing.T) {
 		for eighths := int64(0); eighths < 8; eighths += 2 {
 			mount(fmt.Sprint("remount,size=", 1+total*eighths/8))
 			output, err := v.command(t.Context(), dir).CombinedOutput()
-			if eighths < 4 && err == nil || err != nil && !(bytes.Contains(output, []byte("no space left")) && bytes.Contains(output, []byte(dir))) {
+			explained := bytes.Contains(output, []byte("no space left")) && bytes.Contains(output, []byte(dir))
+			if !explained && (err != nil || eighths < 4) {
 				t.Errorf("with %d eighths of the room: %v\n%s", eighths, err, output)
 			}
 		}

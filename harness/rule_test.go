@@ -89,7 +89,8 @@ func (r *ruleLine) credit(group []*ruleLine) {
 		rewards, utility, actions = rewards+other.Reward, utility+other.utility(), actions+float64(len(other.Reads))
 	}
 	for _, other := range group {
-		squares += math.Pow(other.Reward-rewards/size, 2)
+		gap := other.Reward - rewards/size
+		squares += gap * gap
 	}
 	r.advantage = (r.Reward - rewards/size) / (math.Sqrt(squares/(size-1)) + 1e-6)
 	r.task, r.selector, r.ofSelections = slices.Clone(r.LossMask), make([]float64, len(r.LossMask)), make([]float64, len(r.LossMask))

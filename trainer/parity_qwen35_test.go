@@ -33,7 +33,9 @@ var oddQwen35 = sized(object{
 func (p peer) testQwen35(t *testing.T, passage []int32) {
 	published := p.write(t, nil, "make_model", publishedQwen35, "bfloat16", "200KB")
 	t.Run("published", func(t *testing.T) { p.testModel(t, published, passage) })
-	t.Run("odd", func(t *testing.T) { p.testModel(t, p.write(t, nil, "make_model", oddQwen35, "float32", "1GB"), passage) })
+	t.Run("odd", func(t *testing.T) {
+		p.testModel(t, p.write(t, nil, "make_model", oddQwen35, "float32", "1GB"), passage)
+	})
 	t.Run("adapter of the multimodal model", func(t *testing.T) {
 		config, logits := object{"r": 4, "lora_alpha": 2, "target_modules": []string{"in_proj_qkv", "q_proj"}}, filepath.Join(t.TempDir(), "logits")
 		adapter := p.write(t, nil, "make_multimodal_adapter", logits, published, config, passage)
