@@ -11,16 +11,17 @@ import (
 // An adapter is LoRA, as PEFT's adapter_config.json has it.
 type adapter struct {
 	Kind       string  `json:"peft_type"`
-	Task       string  `json:"task_type"`
+	Task       string  `json:"task_type,omitempty"` // PEFT takes none, but not an empty one
 	Base       string  `json:"base_model_name_or_path"`
 	Revision   *string `json:"revision"`
 	Rank       int     `json:"r"`
 	Alpha      float64 `json:"lora_alpha"`
 	Stabilised bool    `json:"use_rslora"`
-	// These three are for PEFT. Here a projection is adapted if the weights file has its matrices.
+	// These four are for PEFT. Here a projection is adapted if the weights file has its matrices.
 	Targets  any `json:"target_modules"`
 	Excluded any `json:"exclude_modules,omitempty"`
 	Layers   any `json:"layers_to_transform,omitempty"`
+	Class    any `json:"auto_mapping,omitempty"` // of the base, where there is no task
 
 	has func(tensor string) bool // nil in a new adapter, which has all
 }

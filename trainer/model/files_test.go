@@ -63,6 +63,18 @@ func TestWhatIsSavedLoadsTheSame(t *testing.T) {
 	}
 }
 
+func TestAnAdapterWithNoTaskIsSavedAsPEFTReadsIt(t *testing.T) {
+	const class = `"auto_mapping":{"base_model_class":"LlamaForCausalLM"}`
+	whole := saved(t, Random(t, kernels.Reference{}, Files(t, nil), model.Options{}), safetensors.F32)
+	adapter := saved(t, Must(load(whole, nil, model.Options{Rank: 2, Alpha: 2}))(t), safetensors.F32)
+	config := adapter["adapter_config.json"]
+	config.Data = bytes.Replace(config.Data, []byte(`"CAUSAL_LM"`), []byte("null,"+class), 1)
+	again := saved(t, Must(load(adapter, whole, model.Options{}))(t), safetensors.F32)["adapter_config.json"].Data
+	if text := strings.Join(strings.Fields(string(again)), ""); strings.Contains(text, `"task_type":""`) || !strings.Contains(text, class) {
+		t.Errorf("%s", again)
+	}
+}
+
 func TestShardsAndAByteOrderMarkLoad(t *testing.T) {
 	whole := Random(t, kernels.Reference{}, Files(t, nil), model.Options{})
 	files, index := saved(t, whole, safetensors.F32), []string(nil)
