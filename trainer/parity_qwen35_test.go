@@ -10,7 +10,7 @@ import (
 )
 
 // publishedQwen35 has the layout of the published models, their heads of attention, and as many recurrent heads as the smallest.
-// With only two, the gradient of A_log is two sums that nearly cancel, and transformers' own moves by 3e-4 with its size of chunk.
+// With only two, float32 leaves its gradients up to 1e-3 from those in float64, in transformers too.
 var publishedQwen35 = object{
 	"model_type": "qwen3_5", "tie_word_embeddings": true,
 	"vision_config": object{"depth": 1, "hidden_size": 8, "intermediate_size": 8, "num_heads": 1, "out_hidden_size": 72, "num_position_embeddings": 4},
@@ -32,9 +32,13 @@ var oddQwen35 = sized(object{
 
 func (p peer) testQwen35(t *testing.T, passage []int32) {
 	published := p.write(t, nil, "make_model", publishedQwen35, "bfloat16", "200KB")
-	t.Run("published", func(t *testing.T) { p.testModel(t, published, passage) })
+	lora := p.write(t, nil, "make_adapter", published, wholeAdapter)
+	t.Run("full", subject{p, published, lora, passage}.testTraining)
+	t.Run("lora", subject{p, lora, published, passage}.testPasses)
+	t.Run("new adapter", subject{p, published, published, passage}.testNewAdapter)
 	t.Run("odd", func(t *testing.T) {
-		p.testModel(t, p.write(t, nil, "make_model", oddQwen35, "float32", "1GB"), passage)
+		odd := p.write(t, nil, "make_model", oddQwen35, "float32", "1GB")
+		subject{p, odd, p.write(t, nil, "make_adapter", odd, wholeAdapter), passage}.testPasses(t)
 	})
 	t.Run("adapter of the multimodal model", func(t *testing.T) {
 		config, logits := object{"r": 4, "lora_alpha": 2, "target_modules": []string{"in_proj_qkv", "q_proj"}}, filepath.Join(t.TempDir(), "logits")

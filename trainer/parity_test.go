@@ -21,7 +21,7 @@ import (
 	"skillslate/trainer/tokenizer"
 )
 
-// Both sides compute in float32. A tensor's error is the length of its difference over its own, and each tensor is held apart.
+// Both sides compute in float32, but for the peer's gradients of Qwen3.5. A tensor's error is the length of its difference over its own, and each tensor is held apart.
 const (
 	logitTolerance    = 1e-5
 	numberTolerance   = 1e-5 // of a loss or a norm
@@ -92,10 +92,7 @@ func sized(changes object) object {
 func (p peer) testModel(t *testing.T, base string, passage []int32) {
 	lora, partial := p.write(t, nil, "make_adapter", base, wholeAdapter), p.write(t, nil, "make_adapter", base, partialAdapter)
 	for name, s := range map[string]subject{"full": {p, base, lora, passage}, "lora": {p, lora, base, passage}, "partial": {p, partial, lora, passage}} {
-		t.Run(name, func(t *testing.T) {
-			s.testPasses(t)
-			t.Run("updates", s.testUpdates)
-		})
+		t.Run(name, s.testTraining)
 	}
 	t.Run("new adapter", subject{p, base, base, passage}.testNewAdapter)
 }
@@ -117,6 +114,11 @@ type subject struct {
 	peer
 	dir, referenceDir string
 	passage           []int32
+}
+
+func (s subject) testTraining(t *testing.T) {
+	s.testPasses(t)
+	t.Run("updates", s.testUpdates)
 }
 
 func (s subject) testPasses(t *testing.T) {

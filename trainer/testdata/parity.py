@@ -7,7 +7,6 @@ Tensors go in safetensors files.
 import json
 import sys
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -17,7 +16,6 @@ from losses import LOSSES
 from peft import AutoPeftModelForCausalLM, LoraConfig, get_peft_model
 from safetensors.torch import load_file, save_file
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForImageTextToText, GenerationConfig
-from transformers.models.qwen3_5 import modeling_qwen3_5 as qwen3_5
 from transformers.utils import logging
 
 Json = dict[str, Any]
@@ -86,13 +84,15 @@ def gradient(out: str, folder: str, reference: str, loss: str, batch: Json) -> f
     model = load(folder)
     # transformers drops the gradient of the padding token's embedding, though SmolLM2 ends each turn with that token.
     model.get_input_embeddings().padding_idx = None
-    # In its usual chunks of 64, transformers' gradients of the decay are 1e-4 from those of its own stepwise form.
-    with patch.object(
-        qwen3_5, "torch_chunk_gated_delta_rule", partial(qwen3_5.torch_chunk_gated_delta_rule, chunk_size=8)
-    ):
-        value: Any = LOSSES[loss](model, lambda: load(reference), **batch)
+    if model.config.model_type == "qwen3_5_text":
+        # Its float32 gradients are further from the truth than ours. Its own casts must keep float64 too.
+        frozen = load(reference).double()
+        with patch.object(torch, "float32", torch.float64), patch.object(torch.Tensor, "float", torch.Tensor.double):
+            value: Any = LOSSES[loss](model.double(), lambda: frozen, **batch)
+    else:
+        value = LOSSES[loss](model, lambda: load(reference), **batch)
     value.backward()
-    save_file({name: p.grad for name, p in trained(model).items() if p.grad is not None}, out)
+    save_file({name: p.grad.float() for name, p in trained(model).items() if p.grad is not None}, out)
     return float(value.item())
 
 
