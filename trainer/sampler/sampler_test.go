@@ -3,6 +3,7 @@ package sampler
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -40,8 +41,8 @@ func count(n int) (tokens []int32) {
 	return tokens
 }
 
-// converse samples three turns, each of which follows the one before.
-func converse(t *testing.T, s *Sampler, r Request) (result Result) {
+// converse samples three turns, each of which follows the one before but for so many tokens at its end.
+func converse(t *testing.T, s *Sampler, r Request, rewritten int) (result Result) {
 	for turn := range uint64(3) {
 		var err error
 		r.Seed[1] = turn
@@ -49,14 +50,26 @@ func converse(t *testing.T, s *Sampler, r Request) (result Result) {
 			t.Error(err)
 			return result
 		}
-		r.Prompt = slices.Concat(result.Tokens, []int32{1, 2, 3})
+		r.Prompt = slices.Concat(result.Tokens[:max(len(result.Tokens)-rewritten, 0)], []int32{1, 2, 3})
 	}
 	return result
 }
 
+// abandon cancels a request once it has given a token.
+func abandon(t *testing.T, s *Sampler, r Request) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	r.Each = func(int32) { cancel() }
+	if _, err := s.Generate(ctx, r); err != nil && !errors.Is(err, context.Canceled) {
+		t.Error(err)
+	}
+}
+
 func TestAResultDependsOnItsRequestAlone(t *testing.T) {
 	t.Run("attention", func(t *testing.T) { testAlone(t, map[string]any{"model_type": "qwen3", "num_hidden_layers": 2}, 40) })
-	t.Run("recurrent", func(t *testing.T) { testAlone(t, Hybrid, 40+worthAState) })
+	twoLayers := maps.Clone(Hybrid)
+	twoLayers["num_hidden_layers"], twoLayers["linear_num_key_heads"], twoLayers["linear_num_value_heads"] = 2, 1, 1
+	t.Run("recurrent", func(t *testing.T) { testAlone(t, twoLayers, 40+worthAState) })
 }
 
 func testAlone(t *testing.T, changes map[string]any, shared int) {
@@ -72,7 +85,13 @@ func testAlone(t *testing.T, changes map[string]any, shared int) {
 		requests, crowded := rapid.SliceOfN(request, 1, 6).Draw(rt, "requests"), New(m)
 		crowded.Pages = rapid.IntRange((shared+56)/pageRows, 30).Draw(rt, "pages") // so few that sequences lose theirs
 		crowded.States = rapid.IntRange(1, 12).Draw(rt, "states")
-		together := iter.Mapper[Request, Result]{MaxGoroutines: len(requests)}.Map(requests, func(r *Request) Result { return converse(t, crowded, *r) })
+		rewritten := rapid.SampledFrom([]int{0, 0, 2, pageRows + 1}).Draw(rt, "rewritten")
+		together := iter.Mapper[Request, Result]{MaxGoroutines: len(requests)}.Map(requests, func(r *Request) Result {
+			if r.Seed[0] == 2 {
+				abandon(t, crowded, *r)
+			}
+			return converse(t, crowded, *r, rewritten)
+		})
 		crowded.engine.Wait()
 		for _, p := range []*pool{crowded.pool, crowded.states} {
 			if p != nil && (len(p.free)+p.idle.Len() != p.made || len(p.known) != p.idle.Len()) {
@@ -83,7 +102,7 @@ func testAlone(t *testing.T, changes map[string]any, shared int) {
 		for i, r := range requests {
 			alone := New(m)
 			alone.Pages, alone.States = 20, 4
-			want := converse(t, alone, r)
+			want := converse(t, alone, r, rewritten)
 			if alone.Reset(); !slices.Equal(want.Tokens, together[i].Tokens) || !slices.Equal(want.LogProbs, together[i].LogProbs) {
 				rt.Fatalf("alone %v, together %v", want, together[i])
 			}
@@ -99,7 +118,7 @@ func TestSamplerAndTrainerAgreeUnderTemperature(t *testing.T) {
 func testAgreement(t *testing.T, changes map[string]any) {
 	m, _ := newModel(t, changes)
 	s := New(m)
-	result := converse(t, s, Request{Prompt: count(stepRows + 100), MaxTokens: 30, Draw: kernels.Draw{Temperature: 0.6}})
+	result := converse(t, s, Request{Prompt: count(stepRows + 100), MaxTokens: 30, Draw: kernels.Draw{Temperature: 0.6}}, 0)
 	s.Reset()
 	scored := model.Sequence{Tokens: result.Tokens}
 	for at := len(result.Tokens) - 30; at < len(result.Tokens); at++ {
@@ -125,7 +144,7 @@ func testComputedOnce(t *testing.T, changes map[string]any) {
 	for i := range group {
 		group[i] = Request{Prompt: count(2000 + 1), MaxTokens: 5, Draw: kernels.Draw{Temperature: 100}, Seed: [2]uint64{uint64(i)}}
 	}
-	iter.Iterator[Request]{MaxGoroutines: 8}.ForEach(group, func(r *Request) { converse(t, s, *r) })
+	iter.Iterator[Request]{MaxGoroutines: 8}.ForEach(group, func(r *Request) { converse(t, s, *r, 0) })
 	if want := 2000 + 8*(3*5+2*3); computed.rows != want {
 		t.Errorf("%d tokens were computed, want %d", computed.rows, want)
 	}
