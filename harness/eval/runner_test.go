@@ -74,6 +74,7 @@ reranker 1 1 false false false 1
 preload 0 0 true false true 0
 no-skill 0 0 false false false 0
 no-oracle 15 15 false false false 1
+with-skills 0 0 true false true 0
 `
 	if strings.Join(got, "") != want {
 		t.Errorf("got\n%s", strings.Join(got, ""))
