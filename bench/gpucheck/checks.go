@@ -20,8 +20,8 @@ func checks() []part {
 		Group:  sized(8, 2), Reply: sized(40, 5), Own: sized(100, 3), Sequences: randomTokens(2, sized(1500, 70)),
 	}
 	hybrid := side.Job{
-		Config: qwen35(sized(4, 2), sized(256, 32), sized(512, 48), 2, 1, sized(2, 1), sized(5000, 99)),
-		Group:  sized(4, 2), Reply: sized(20, 5), Own: sized(100, 3), Sequences: randomTokens(1, sized(600, 70)),
+		Config: qwen35(sized(4, 2), sized(512, 32), sized(1024, 48), sized(4, 2), sized(2, 1), sized(2, 1), sized(5000, 99)),
+		Group:  sized(4, 2), Reply: sized(40, 5), Own: sized(100, 3), Sequences: randomTokens(1, sized(1500, 70)),
 	}
 	hybrid.Config["full_attention_interval"] = sized(4, 2)
 	adapted := func(j side.Job) side.Job {

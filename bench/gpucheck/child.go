@@ -84,10 +84,10 @@ func profile(d *cuda.Device, step func()) string {
 	return text.String()
 }
 
-// tolerances are what bfloat16 explains in a model of a few layers. Qwen3.5 is the more sensitive to it, even with an exact delta rule.
+// tolerances are what bfloat16 explains in a model of a few layers. Qwen3.5 is the more sensitive to it, in transformers too.
 func tolerances(c model.Config) (logProb, gradient float64) {
 	if c.DeltaValueHeads > 0 {
-		return 0.12, 0.1
+		return 0.1, 0.08
 	}
 	return 0.05, 0.03
 }
@@ -113,10 +113,10 @@ func agreement(j side.Job, gpu *cuda.Device) string {
 			return float64(i%3) - 1
 		}))
 	}
-	gradientGap := largestGap(ours, standard)
+	worst, gradientGap := largestGap(ours, standard)
 	logProbTolerance, gradientTolerance := tolerances(standard.Config)
-	note := fmt.Sprintf("Sampled log-probabilities are within %.4f of both devices' training passes, and each gradient within %.2f%% of the CPU's.\n",
-		logProbGap, 100*gradientGap)
+	note := fmt.Sprintf("Sampled log-probabilities are within %.4f of both devices' training passes, and each gradient within %.2f%% of the CPU's. The furthest is that of %s.\n",
+		logProbGap, 100*gradientGap, worst)
 	if agree := logProbGap < logProbTolerance && gradientGap < gradientTolerance; !agree {
 		side.Check(fmt.Errorf("the devices disagree: %s", note))
 	}
@@ -124,17 +124,22 @@ func agreement(j side.Job, gpu *cuda.Device) string {
 }
 
 // largestGap is over the parameters' gradients. Those with one value for each head count as one, since any such sum may be near 0.
-func largestGap(ours, standard *model.Model) (gap float64) {
-	var gotOfHeads, wantOfHeads []float32
+func largestGap(ours, standard *model.Model) (worst string, gap float64) {
+	got, want := map[string][]float32{}, map[string][]float32{}
 	for i, p := range standard.Trained() {
-		got, want := values(ours.Device, ours.Trained()[i].Grad), values(standard.Device, p.Grad)
-		if len(want) == standard.DeltaValueHeads {
-			gotOfHeads, wantOfHeads = append(gotOfHeads, got...), append(wantOfHeads, want...)
-		} else {
-			gap = max(gap, distance(got, want))
+		name := p.Name
+		if p.Grad.Rows*p.Grad.Cols == standard.DeltaValueHeads {
+			name = "A_log and dt_bias"
+		}
+		got[name] = append(got[name], values(ours.Device, ours.Trained()[i].Grad)...)
+		want[name] = append(want[name], values(standard.Device, p.Grad)...)
+	}
+	for name := range want {
+		if off := distance(got[name], want[name]); off >= gap || math.IsNaN(off) {
+			worst, gap = name, off
 		}
 	}
-	return max(gap, distance(gotOfHeads, wantOfHeads))
+	return worst, gap
 }
 
 func values(d kernels.Device, t kernels.Tensor) []float32 {
