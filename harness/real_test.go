@@ -39,9 +39,9 @@ func TestRealModelServer(t *testing.T) {
 	url, dir := serverURL(t, "LLAMA_URL"), t.TempDir()
 	got := rows(t, "eval", "--protocol", "385", "--policy", "openai:HuggingFaceTB/SmolLM2-135M-Instruct", "--base-url", url,
 		"--skills", "../../shared/data/skills", "--condition", "mixed,router", "--max-tokens", "16", "--max-turns", "3",
-		"--shard", "0/180", "--jobs", "1", "--out", dir)
+		"--shard", "180/217", "--jobs", "1", "--out", dir)
 	for _, row := range got {
-		if row.Trials != 5 || row.Incomplete || *row.PromptTokens < 1000 || *row.CompletionTokens == 0 {
+		if row.Trials != 4 || row.Incomplete || *row.PromptTokens < 1000 || *row.CompletionTokens == 0 {
 			t.Errorf("%s: %d trials, %d errors, %v tokens in", row.Condition, row.Trials, row.Errors, *row.PromptTokens)
 		}
 	}

@@ -102,7 +102,8 @@ func (j Job) grpo(device kernels.Device) Outcome {
 			tokens = min(tokens, warmReply)
 		}
 		for i, result := range Sample(s, prompts, tokens) {
-			reply := record.Message{Role: record.Assistant, Sampled: &record.Sampled{Tokens: result.Tokens, From: len(prompts[i]), LogProbs: result.LogProbs}}
+			textless := make([]int, len(result.LogProbs))
+			reply := record.Message{Role: record.Assistant, Sampled: &record.Sampled{Tokens: result.Tokens, From: len(prompts[i]), LogProbs: result.LogProbs, Ends: textless}}
 			trial := record.Trial{Status: record.Failed, Reward: new(float64(i%j.Group) / float64(j.Group)), Messages: []record.Message{reply}}
 			groups[i/j.Group].Trials = append(groups[i/j.Group].Trials, trial)
 		}

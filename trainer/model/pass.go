@@ -132,7 +132,7 @@ func (p *pass) queriesOf(layer int) *view {
 func (p *pass) forward() kernels.Tensor {
 	x, tapes := p.embed(), 0
 	if p.goesBack {
-		tapes = p.tapesFor(x.Rows + p.spareRows)
+		tapes = max(p.tapesFor(x.Rows+p.spareRows), 1) // the last layer's is needed at once, and has its room in the working memory
 	}
 	for i := range p.layers {
 		t := p.record(i, x)
