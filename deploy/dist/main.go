@@ -76,9 +76,9 @@ func pack(p platform) (name string, data []byte, err error) {
 	if err := errors.Join(compileErr, noticesErr, manualErr); err != nil {
 		return "", nil, err
 	}
-	folder, program, extension, archive := "skillslate-"+strings.ReplaceAll(string(p), "/", "-"), "harness", ".tar.gz", tarball
+	folder, program, extension, archive := "skillslate-"+strings.ReplaceAll(string(p), "/", "-"), "bin/harness", ".tar.gz", tarball
 	if strings.HasPrefix(string(p), "windows/") {
-		program, extension, archive = "harness.exe", ".zip", zipped
+		program, extension, archive = "bin/harness.exe", ".zip", zipped
 	}
 	data, err = archive(folder, append(files, file{program, 0o755, binary}, file{"THIRD_PARTY_NOTICES.txt", 0o644, notices}))
 	return folder + extension, data, err
