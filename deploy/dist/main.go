@@ -62,7 +62,7 @@ func (p platform) compile() ([]byte, error) {
 	}
 	defer os.RemoveAll(scratch)
 	binary := filepath.Join(scratch, "harness")
-	if _, err := p.goTool("build", "-trimpath", "-ldflags=-s -w", "-o", binary, "./harness"); err != nil {
+	if _, err := p.goTool("build", "-trimpath", "-buildvcs=auto", "-ldflags=-s -w", "-o", binary, "./harness"); err != nil {
 		return nil, err
 	}
 	return os.ReadFile(binary)
