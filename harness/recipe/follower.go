@@ -1,10 +1,6 @@
 package main
 
 import (
-	"io"
-	"io/fs"
-	"strings"
-
 	"skillslate/harness/agent"
 	"skillslate/harness/policy/wire"
 	"skillslate/results/record"
@@ -12,7 +8,6 @@ import (
 	"skillslate/tasks"
 	"skillslate/tasks/builtin"
 	"skillslate/tasks/builtin/family"
-	"skillslate/trainer/shipped"
 )
 
 const followerLessons = 2400
@@ -20,7 +15,7 @@ const followerLessons = 2400
 // makeFollower teaches builtin:sft to follow a skill in its prompt, and to guess at the rules when there is none.
 func makeFollower() {
 	dir := workDir + "follower/"
-	check(store.WriteDir(dir+"start", writeFollowerStart))
+	writeFollowerStart(dir + "start")
 	check(store.WriteDir(dir+"lessons", func(create store.Create) error {
 		return writeLessons(create, "houses.jsonl", followerLessons, houseLesson)
 	}))
@@ -29,21 +24,9 @@ func makeFollower() {
 }
 
 // writeFollowerStart copies builtin:sft. Its token for the start of a command is spelt anew, since the scripts are now the tasks' own.
-func writeFollowerStart(create store.Create) error {
+func writeFollowerStart(dir string) {
 	const command = `\"command\":\"bash `
-	edit := strings.NewReplacer(command+skills, command+family.ToolsDir+"/", `"`+builtin.MiniName+`"`, `"`+builtin.MiniRecurringName+`"`)
-	folder, _ := shipped.Folder(shipped.Start)
-	for _, file := range must(fs.ReadDir(folder.FS, ".")) {
-		data := string(must(fs.ReadFile(folder.FS, file.Name())))
-		if strings.HasSuffix(file.Name(), ".json") {
-			data = edit.Replace(data)
-		}
-		check(create(file.Name(), func(w io.Writer) error {
-			_, err := io.WriteString(w, data)
-			return err
-		}))
-	}
-	return nil
+	respellStart(dir, command+skills, command+family.ToolsDir+"/", `"`+builtin.MiniName+`"`, `"`+builtin.MiniRecurringName+`"`)
 }
 
 // houseLesson solves a task of a house that is drawn for this lesson alone, so that no rule is likelier than another.

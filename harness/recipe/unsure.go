@@ -2,9 +2,7 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"slices"
-	"strings"
 
 	"skillslate/harness/policy/wire"
 	"skillslate/results/record"
@@ -13,7 +11,6 @@ import (
 	"skillslate/tasks/builtin"
 	"skillslate/tasks/builtin/family"
 	"skillslate/tasks/builtin/plain"
-	"skillslate/trainer/shipped"
 )
 
 // unsure demonstrates both reading and not reading, and nothing of when: it passes one slate in four over, whether or not anything fits.
@@ -35,11 +32,7 @@ func warmUp() (model string) {
 // The model has one only for a skill's script, and a short warm-up does not teach it to spell that letter by letter.
 func withCommandToken(dir string) {
 	const opening = `<tool_call>{"name":"exec","arguments":{"command":"`
-	folder, _ := shipped.Folder(shipped.Start)
-	check(os.RemoveAll(dir))
-	check(os.CopyFS(dir, folder.FS))
-	file := dir + "/tokenizer.json"
-	check(os.WriteFile(file, []byte(strings.Replace(string(must(os.ReadFile(file))), record.JSON(which), record.JSON(opening), 1)), 0o644))
+	respellStart(dir, record.JSON(which), record.JSON(opening))
 }
 
 func (u unsure) lesson(r *family.Rand) lesson {

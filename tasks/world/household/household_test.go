@@ -15,15 +15,6 @@ import (
 	"skillslate/tasks/world/worldtest"
 )
 
-func generate(t *testing.T, seed uint64, split string) []*tasks.Task {
-	t.Helper()
-	suite, err := Generate(seed, split)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return suite.Tasks()
-}
-
 func taskOf(r *room) *tasks.Task { return game.Task(world.Instance{World: r}) }
 
 func kitchen(g goal) *room {
@@ -140,7 +131,7 @@ func TestGoals(t *testing.T) {
 
 func TestSolutionsPass(t *testing.T) {
 	for seed, split := range slices.Concat(world.Splits, slices.Repeat([]string{builtin.Eval}, 10)) {
-		for _, task := range generate(t, uint64(seed), split) {
+		for _, task := range worldtest.Tasks(t, Generate, uint64(seed), split) {
 			playing := worldtest.Host(t, task)
 			for _, move := range world.Moves(task) {
 				if playing.Won() {
@@ -156,7 +147,7 @@ func TestSolutionsPass(t *testing.T) {
 }
 
 func TestShortcutsFail(t *testing.T) {
-	for _, task := range generate(t, 0, builtin.Eval) {
+	for _, task := range worldtest.Tasks(t, Generate, 0, builtin.Eval) {
 		moves := world.Moves(task)
 		for _, verb := range []string{"go ", "take ", "move ", "use ", "clean ", "heat ", "cool "} {
 			short := slices.DeleteFunc(slices.Clone(moves), func(move string) bool { return strings.HasPrefix(move, verb) })
@@ -168,7 +159,7 @@ func TestShortcutsFail(t *testing.T) {
 }
 
 func TestTheSolverNamesOnlyWhatItHasSeen(t *testing.T) {
-	for _, task := range generate(t, 0, builtin.Eval) {
+	for _, task := range worldtest.Tasks(t, Generate, 0, builtin.Eval) {
 		playing, seen := worldtest.Host(t, task), ""
 		for _, move := range world.Moves(task) {
 			if words := strings.Fields(move); (words[0] == "take" || words[0] == "use") && !strings.Contains(seen, words[1]+" "+words[2]) {
@@ -185,7 +176,7 @@ func TestTheSolverNamesOnlyWhatItHasSeen(t *testing.T) {
 func TestSplitsShareNoGoal(t *testing.T) {
 	owners := map[string]string{}
 	for _, split := range world.Splits {
-		for _, task := range generate(t, 0, split) {
+		for _, task := range worldtest.Tasks(t, Generate, 0, split) {
 			_, goal, _ := strings.Cut(task.Prompt, "Your task: ")
 			if owner, taken := owners[goal]; taken && owner != split {
 				t.Errorf("%s and %s both have %q", owner, split, goal)

@@ -12,15 +12,6 @@ import (
 	"skillslate/tasks/world/worldtest"
 )
 
-func generate(t *testing.T, seed uint64, split string) []*tasks.Task {
-	t.Helper()
-	suite, err := Generate(seed, split)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return suite.Tasks()
-}
-
 // solution returns a generated task's searches, as the host receives them, and its answer.
 func solution(task *tasks.Task) (searches []string, answer string) {
 	moves := strings.Split(strings.ReplaceAll(task.Solution, `"`, ""), "\n")
@@ -41,7 +32,7 @@ func TestNormalise(t *testing.T) {
 
 func TestSearchesLeadToEachAnswer(t *testing.T) {
 	for seed, split := range slices.Concat(world.Splits, slices.Repeat([]string{builtin.Eval}, 5)) {
-		for _, task := range generate(t, uint64(seed), split) {
+		for _, task := range worldtest.Tasks(t, Generate, uint64(seed), split) {
 			searches, answer := solution(task)
 			playing, seen := worldtest.Host(t, task), ""
 			for _, search := range searches {
@@ -72,7 +63,7 @@ func TestComparisonsHaveTheRightWinner(t *testing.T) {
 }
 
 func TestShortcutsFail(t *testing.T) {
-	for _, task := range generate(t, 0, builtin.Eval) {
+	for _, task := range worldtest.Tasks(t, Generate, 0, builtin.Eval) {
 		searches, answer := solution(task)
 		right := "answer " + answer
 		for name, commands := range map[string][]string{
@@ -115,7 +106,7 @@ func TestEveryBlankIsFilled(t *testing.T) {
 }
 
 func TestAnExportAgrees(t *testing.T) {
-	for _, task := range slices.CompactFunc(generate(t, 0, builtin.Eval), func(a, b *tasks.Task) bool { return a.Benchmark == b.Benchmark }) {
+	for _, task := range slices.CompactFunc(worldtest.Tasks(t, Generate, 0, builtin.Eval), func(a, b *tasks.Task) bool { return a.Benchmark == b.Benchmark }) {
 		searches, answer := solution(task)
 		for _, commands := range [][]string{
 			{"search " + task.Prompt, searches[0], "answer The " + answer + "!", "answer again"},
@@ -128,7 +119,7 @@ func TestAnExportAgrees(t *testing.T) {
 			}
 		}
 	}
-	if said := worldtest.Twins(t, generate(t, 0, builtin.Eval)[0]).Say("search ?! zzz"); said != "No passage matches." {
+	if said := worldtest.Twins(t, worldtest.Tasks(t, Generate, 0, builtin.Eval)[0]).Say("search ?! zzz"); said != "No passage matches." {
 		t.Errorf("got %q", said)
 	}
 }

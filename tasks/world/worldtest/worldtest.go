@@ -21,6 +21,14 @@ type T interface {
 	Fatalf(format string, args ...any)
 }
 
+// Tasks returns those of a generated split.
+func Tasks(t T, generate func(seed uint64, split string) (*tasks.Suite, error), seed uint64, split string) []*tasks.Task {
+	t.Helper()
+	suite, err := generate(seed, split)
+	must(t, err)
+	return suite.Tasks()
+}
+
 // A Game is a task under way.
 type Game interface {
 	Say(command string) (observation string)
