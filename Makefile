@@ -1,8 +1,8 @@
-.PHONY: build install dist test test-real lint guest models table bench fuzz
+.PHONY: build install dist test test-real lint guest models table bench race fuzz
 
 # The committed guest is built by this version, and another would give other bytes.
 GUEST_GO := go1.26.8
-FUZZ_TIME ?= 30s
+FUZZ_TIME ?= 10m
 
 build:
 	go build -o bin/harness ./harness
@@ -41,9 +41,19 @@ table:
 bench: build
 	go run ./bench
 
-fuzz:
-	@set -e; grep -rHo --include='*_test.go' '^func Fuzz\w*' . | while IFS=: read -r file line; do \
-		go test "$$(dirname "$$file")" -run '^$$' -fuzz "^$${line#func }$$" -fuzztime $(FUZZ_TIME); \
-	done
+race:
+	go test -race -timeout 60m ./...
+
+# Each fuzzer leaves a log, and runs again only when its package changes. make -j N runs N at once.
+fuzzers = $(shell grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z]*' */ | sed 's|/[^/]*:func |/|')
+fuzz_logs = .cache/fuzz/$(FUZZ_TIME)
+
+.SECONDEXPANSION:
+fuzz: $(fuzzers:%=$(fuzz_logs)/%.log)
+
+$(fuzz_logs)/%.log: $$(wildcard $$(*D)/*.go)
+	@mkdir -p $(@D)
+	go test ./$(*D) -run '^$$' -fuzz '^$(*F)$$' -fuzztime $(FUZZ_TIME) -parallel 1 >$@.part || { tail -n 40 $@.part; false; }
+	@mv $@.part $@
 
 include kernels/cuda/cuda.mk
