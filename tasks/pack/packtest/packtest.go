@@ -5,9 +5,9 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -110,8 +110,9 @@ func Write(t testing.TB, dir string, all []Task) {
 			t.Fatal(err)
 		}
 	}
-	_, self, _, _ := runtime.Caller(0)
-	formats := filepath.Join(filepath.Dir(self), "..", "..")
+	module, err := exec.CommandContext(t.Context(), "go", "env", "GOMOD").Output()
+	check(err)
+	formats := filepath.Join(filepath.Dir(string(bytes.TrimSpace(module))), "tasks")
 	clawRepo, clawDir := filepath.Join(formats, "claw", "testdata", "repo"), filepath.Join(dir, "datasets", "claw-eval")
 	check(os.CopyFS(clawDir, os.DirFS(clawRepo)))
 	records, err := swe.Read(filepath.Join(formats, "swe", "testdata"))
