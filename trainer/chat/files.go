@@ -1,7 +1,6 @@
 package chat
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +10,7 @@ import (
 	"strings"
 
 	"skillslate/trainer/chat/jinja"
+	"skillslate/trainer/textfile"
 	"skillslate/trainer/tokenizer"
 )
 
@@ -23,11 +23,11 @@ const (
 
 // readOptional returns nothing for a file that is not there.
 func readOptional(dir fs.FS, name string) ([]byte, error) {
-	data, err := fs.ReadFile(dir, name)
+	data, err := textfile.Read(dir, name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	return bytes.TrimPrefix(data, []byte("\ufeff")), err
+	return data, err
 }
 
 // settings is a JSON file's fields.

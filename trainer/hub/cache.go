@@ -18,12 +18,11 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"skillslate/trainer/textfile"
 )
 
-const (
-	maxSmallFile = 256 << 20
-	lockPoll     = 50 * time.Millisecond
-)
+const lockPoll = 50 * time.Millisecond
 
 // symlink is replaced in tests by one that refuses, as Windows may.
 var symlink = os.Symlink
@@ -48,7 +47,7 @@ func makeParents(paths ...string) (err error) {
 
 // knownCommit is the commit that the revision is or last named, if any.
 func (r *repo) knownCommit() string {
-	if commitPattern.MatchString(r.revision) {
+	if isCommit(r.revision) {
 		return r.revision
 	}
 	commit, _ := os.ReadFile(r.path("refs", r.revision))
@@ -87,8 +86,8 @@ func (r *repo) get(ctx context.Context, commit, file string) error {
 	switch {
 	case err != nil:
 		return err
-	case meta.size > maxSmallFile && !strings.HasSuffix(file, weightsSuffix):
-		return fmt.Errorf("%d bytes is over the limit of %d MiB", meta.size, maxSmallFile>>20)
+	case meta.size > textfile.MaxBytes && !strings.HasSuffix(file, weightsSuffix):
+		return fmt.Errorf("%d bytes is over the limit of %d MiB", meta.size, textfile.MaxBytes>>20)
 	}
 	if err = r.store(ctx, file, meta); errors.Is(err, errNoFile) {
 		return errors.New("the server lists the file but does not send it: try again")
@@ -121,7 +120,7 @@ func (r *repo) store(ctx context.Context, file string, meta metadata) error {
 		}
 	}
 	_ = os.Remove(pointer) // a link whose blob was deleted
-	if symlink(filepath.Join("..", "..", "blobs", meta.etag), pointer) == nil {
+	if target, err := filepath.Rel(filepath.Dir(pointer), blob); err == nil && symlink(target, pointer) == nil {
 		return nil
 	}
 	if shared {

@@ -2,7 +2,6 @@
 package hub
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,9 +9,10 @@ import (
 	"io"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
+
+	"skillslate/trainer/textfile"
 )
 
 // Prefix marks a policy as a model on the hub: hf:ORG/NAME[@REVISION].
@@ -26,13 +26,13 @@ const (
 	modelWeights   = "model" + weightsSuffix
 	adapterWeights = "adapter_model" + weightsSuffix
 	weightsSuffix  = ".safetensors"
-	byteOrderMark  = "\ufeff"
+	toolsTemplate  = "additional_chat_templates/tool_use.jinja"
 )
 
 // smallFiles come before any weights, so a snapshot that has its weights is whole.
 var smallFiles = []string{
 	modelConfig, adapterConfig, "generation_config.json", tokenizerFile, "tokenizer_config.json",
-	"special_tokens_map.json", "chat_template.jinja", shardIndex,
+	"special_tokens_map.json", "chat_template.jinja", toolsTemplate, shardIndex,
 }
 
 // Client fetches models. Only Getenv is required.
@@ -87,7 +87,7 @@ func (r *repo) accept(dir string) error {
 // cached returns the snapshot that the revision last named, and whether it has all that a model needs.
 func (r *repo) cached() (dir string, complete bool) {
 	commit := r.knownCommit()
-	if !commitPattern.MatchString(commit) {
+	if !isCommit(commit) {
 		return "", false
 	}
 	dir = r.snapshot(commit)
@@ -146,7 +146,7 @@ func gatherWeights(dir string, get func(file string) error) error {
 	if single == adapterWeights || !exists(dir, shardIndex) {
 		return fmt.Errorf("no safetensors weights (%s): choose a repository that has them, or convert this one", single)
 	}
-	index, err := os.ReadFile(filepath.Join(dir, shardIndex))
+	index, err := textfile.Read(os.DirFS(dir), shardIndex)
 	if err != nil {
 		return err
 	}
@@ -167,7 +167,7 @@ func parseShards(data []byte) ([]string, error) {
 	var index struct {
 		WeightMap map[string]string `json:"weight_map"`
 	}
-	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte(byteOrderMark)), &index); err != nil {
+	if err := json.Unmarshal(data, &index); err != nil {
 		return nil, err
 	}
 	shards := slices.Compact(slices.Sorted(maps.Values(index.WeightMap)))

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 )
 
 func sharded(index string) files {
@@ -18,7 +19,7 @@ func TestFetchesWhatAFolderNeedsAndFindsItOffline(t *testing.T) {
 	for name, want := range map[string]files{
 		"single":  model(),
 		"sharded": sharded(`{"weight_map":{"a":"1.safetensors","b":"2.safetensors","c":"1.safetensors"}}`),
-		"adapter": {adapterConfig: "{}", adapterWeights: weights, "chat_template.jinja": ""},
+		"adapter": {adapterConfig: "{}", adapterWeights: weights, "chat_template.jinja": "", toolsTemplate: "tools"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			all := files{"pytorch_model.bin": "x", "other.safetensors": "y"}
@@ -96,6 +97,11 @@ func TestErrorsSayWhatToDo(t *testing.T) {
 	m.fails(t, "org/model", "set HF_TOKEN")
 	m.intercept = func(w http.ResponseWriter, _ *http.Request) bool { return refuse(w, http.StatusNotFound, "") }
 	m.fails(t, "org/model", "no such model or revision")
+	m.intercept = func(w http.ResponseWriter, _ *http.Request) bool {
+		w.Header().Set("Location", "http://["+secret)
+		return refuse(w, http.StatusFound, "")
+	}
+	m.fails(t, "org/model", "[redacted]")
 	m.env["HF_ENDPOINT"] = secret
 	m.fails(t, "org/model", "HF_ENDPOINT")
 }
@@ -111,6 +117,7 @@ func TestNothingEscapesTheCache(t *testing.T) {
 	m.fails(t, "org/model", "not a safetensors file beside")
 	for _, c := range []struct{ header, value, want string }{
 		{"Etag", "../x", "lacks a valid"},
+		{"Etag", secret, "repeats the token"},
 		{"X-Repo-Commit", "../x", "lacks a valid"},
 		{"X-Repo-Commit", secondCommit, "answered from commit"},
 		{"X-Linked-Size", "999999999999", "over the limit"},
@@ -127,7 +134,7 @@ func TestNothingEscapesTheCache(t *testing.T) {
 
 func TestTokenSources(t *testing.T) {
 	m := newMock(t, model())
-	write(t, filepath.Join(m.env["HF_HOME"], "token"), byteOrderMark+secret+"\r\n")
+	write(t, filepath.Join(m.env["HF_HOME"], "token"), "\ufeff"+secret+"\r\n")
 	m.intercept = func(w http.ResponseWriter, r *http.Request) bool {
 		return !toStore(r) && r.Header.Get("Authorization") != "Bearer "+secret && refuse(w, http.StatusUnauthorized, "RepoNotFound")
 	}
@@ -137,6 +144,22 @@ func TestTokenSources(t *testing.T) {
 	m.fails(t, "org/model", "HF_TOKEN")
 	delete(m.env, "HF_HUB_DISABLE_IMPLICIT_TOKEN")
 	m.fetches(t, "org/model", firstCommit, model())
+}
+
+func TestAStoreOnTheHubsOwnHost(t *testing.T) {
+	m := newMock(t, model())
+	m.store, m.env["HF_TOKEN"] = m.hub, ""
+	m.fetches(t, "org/model", firstCommit, model())
+}
+
+func TestTheServersPauseIsRead(t *testing.T) {
+	for want, h := range map[time.Duration]http.Header{
+		55: {"Ratelimit": {`"resolvers";r=0;t=55`}}, 7: {"Ratelimit": {`"api";r=10;t=55`}, "Retry-After": {"7"}}, 0: {},
+	} {
+		if got := askedPause(h); got != want*time.Second {
+			t.Errorf("%v: %v", h, got)
+		}
+	}
 }
 
 func TestCacheLocation(t *testing.T) {

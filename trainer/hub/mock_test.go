@@ -74,9 +74,9 @@ func newMock(t *testing.T, content files) *mock {
 		return server
 	}
 	mux := http.NewServeMux()
-	mux.HandleFunc("/org/model/resolve/{revision}/{file}", m.resolve)
-	mux.HandleFunc("/api/resolve-cache/{commit}/{file}", m.content)
-	mux.HandleFunc("/store/{commit}/{file}", m.content)
+	mux.HandleFunc("/org/model/resolve/{revision}/{file...}", m.resolve)
+	mux.HandleFunc("/api/resolve-cache/{commit}/{file...}", m.content)
+	mux.HandleFunc("/store/{commit}/{file...}", m.content)
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) { refuse(w, http.StatusUnauthorized, "") })
 	m.hub, m.store = serve(mux), serve(mux)
 	m.env = map[string]string{"HF_HOME": t.TempDir(), "HF_ENDPOINT": m.hub.URL + "/", "HF_TOKEN": secret}

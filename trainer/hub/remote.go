@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -15,7 +16,7 @@ import (
 
 const (
 	attempts     = 5
-	longestPause = time.Minute
+	longestPause = 5 * time.Minute // the window of the hub's rate limits
 	maxRedirects = 10
 	briefWait    = 3 * time.Second // for a hub whose model is cached already
 )
@@ -84,7 +85,9 @@ func (r *repo) head(ctx context.Context, tries int, revision, file string) (meta
 			return err
 		})
 	})
-	if err == nil && commitPattern.MatchString(revision) && meta.commit != revision {
+	if err == nil && r.hasToken(meta.etag) { // it would name a file
+		err = errors.New("the server's etag repeats the token: check HF_ENDPOINT and any proxy")
+	} else if err == nil && isCommit(revision) && meta.commit != revision {
 		err = fmt.Errorf("the server answered from commit %s, not %s", meta.commit, revision)
 	}
 	return meta, err
@@ -94,7 +97,7 @@ func parseMetadata(h http.Header) (metadata, error) {
 	etag := strings.Trim(strings.TrimPrefix(cmp.Or(h.Get("X-Linked-Etag"), h.Get("Etag")), "W/"), `"`)
 	size, err := strconv.ParseInt(cmp.Or(h.Get("X-Linked-Size"), h.Get("Content-Length")), 10, 64)
 	meta := metadata{commit: h.Get("X-Repo-Commit"), etag: etag, size: size}
-	if err != nil || size < 0 || !plainName(etag) || !commitPattern.MatchString(meta.commit) {
+	if err != nil || size < 0 || !plainName(etag) || !isCommit(meta.commit) {
 		return metadata{}, errors.New("the answer lacks a valid commit, etag or size: check HF_ENDPOINT and any proxy")
 	}
 	return meta, nil
@@ -121,7 +124,7 @@ func (r *repo) request(ctx context.Context, method, revision, file string, from 
 	resp, err := (&http.Client{CheckRedirect: r.redirect}).Do(req)
 	if err != nil {
 		// Unwrapped, since the address that url.Error quotes may be a signed one.
-		return transient{error: cmp.Or(context.Cause(ctx), errors.Unwrap(err))}
+		return transient{error: cmp.Or(context.Cause(ctx), r.redact(errors.Unwrap(err)))}
 	}
 	defer resp.Body.Close()
 	if resp.StatusCode >= http.StatusBadRequest {
@@ -131,10 +134,20 @@ func (r *repo) request(ctx context.Context, method, revision, file string, from 
 		watchdog.Reset(r.stall)
 		n, err := resp.Body.Read(p)
 		if err != nil && !errors.Is(err, io.EOF) {
-			err = transient{error: cmp.Or(context.Cause(ctx), err)}
+			err = transient{error: cmp.Or(context.Cause(ctx), r.redact(err))}
 		}
 		return n, err
 	}))
+}
+
+func (r *repo) hasToken(text string) bool { return r.token != "" && strings.Contains(text, r.token) }
+
+// redact is for the errors of net/http, which quote what a server sent.
+func (r *repo) redact(err error) error {
+	if !r.hasToken(err.Error()) {
+		return err
+	}
+	return errors.New(strings.ReplaceAll(err.Error(), r.token, "[redacted]"))
 }
 
 type readerFunc func([]byte) (int, error)
@@ -145,13 +158,11 @@ func (r *repo) redirect(req *http.Request, via []*http.Request) error {
 	if len(via) >= maxRedirects {
 		return errors.New("too many redirects")
 	}
-	if req.URL.Scheme == r.endpoint.Scheme && req.URL.Host == r.endpoint.Host {
-		return nil
-	}
-	// net/http would keep the token for a subdomain or another port.
-	req.Header.Del("Authorization")
-	if req.Method == http.MethodHead && req.Response.Header.Get("X-Linked-Etag") != "" {
+	if req.Method == http.MethodHead && req.Response.Header.Get("X-Linked-Size") != "" {
 		return http.ErrUseLastResponse // the hub describes a large file; the store that holds it does not
+	}
+	if req.URL.Scheme != r.endpoint.Scheme || req.URL.Host != r.endpoint.Host {
+		req.Header.Del("Authorization") // net/http would keep it for a subdomain or another port
 	}
 	return nil
 }
@@ -173,8 +184,19 @@ func refusal(resp *http.Response) error {
 	}
 	err := fmt.Errorf("HTTP %d %s", status, http.StatusText(status))
 	if status == http.StatusTooManyRequests || status >= http.StatusInternalServerError {
-		pause, _ := time.ParseDuration(resp.Header.Get("Retry-After") + "s")
-		return transient{err, pause}
+		return transient{err, askedPause(resp.Header)}
 	}
 	return err
+}
+
+var spentLimit = regexp.MustCompile(`;\s*r\s*=\s*0\s*;\s*t\s*=\s*(\d+)`)
+
+// askedPause reads the hub's RateLimit, as in "api";r=0;t=55, or else another server's Retry-After.
+func askedPause(h http.Header) time.Duration {
+	seconds := h.Get("Retry-After")
+	if match := spentLimit.FindStringSubmatch(h.Get("RateLimit")); match != nil {
+		seconds = match[1]
+	}
+	pause, _ := time.ParseDuration(seconds + "s") // 0 if it asked for none
+	return pause
 }

@@ -12,14 +12,23 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"skillslate/trainer/textfile"
 )
 
-const defaultStall = 30 * time.Second
-
-var (
-	commitPattern = regexp.MustCompile(`^[0-9a-f]{40}$`)
-	namePattern   = regexp.MustCompile(`^\w[\w.-]{0,199}$`)
+const (
+	defaultStall = 30 * time.Second
+	commitLength = 40
+	maxNameBytes = 200
 )
+
+var namePattern = regexp.MustCompile(`^\w[\w.-]*$`)
+
+func isName(text string) bool { return len(text) <= maxNameBytes && namePattern.MatchString(text) }
+
+func isCommit(text string) bool {
+	return len(text) == commitLength && strings.Trim(text, "0123456789abcdef") == ""
+}
 
 // repo is one revision of one repository, with the settings that huggingface_hub would read from the environment.
 type repo struct {
@@ -67,7 +76,7 @@ func parseName(name string) (id, revision string, err error) {
 	}
 	org, model, _ := strings.Cut(id, "/")
 	// The cache separates the two with "--", so neither may hold it.
-	if !namePattern.MatchString(org) || !namePattern.MatchString(model) || strings.Contains(id, "--") {
+	if !isName(org) || !isName(model) || strings.Contains(id, "--") {
 		return "", "", fmt.Errorf("not a model's name: write %sORG/NAME[@REVISION]", Prefix)
 	}
 	if _, err := filepath.Localize(revision); err != nil || revision == "." {
@@ -77,7 +86,7 @@ func parseName(name string) (id, revision string, err error) {
 }
 
 // plainName reports whether a name from a server is safe as one element of a path.
-func plainName(name string) bool { return namePattern.MatchString(name) && filepath.IsLocal(name) }
+func plainName(name string) bool { return isName(name) && filepath.IsLocal(name) }
 
 func isTrue(value string) bool {
 	return slices.Contains([]string{"1", "ON", "YES", "TRUE"}, strings.ToUpper(value))
@@ -99,11 +108,11 @@ func (c Client) findToken(home string) (string, error) {
 	}
 	token := strings.TrimSpace(cmp.Or(c.Getenv("HF_TOKEN"), c.Getenv("HUGGING_FACE_HUB_TOKEN")))
 	if path, err := c.expand(cmp.Or(c.Getenv("HF_TOKEN_PATH"), filepath.Join(home, "token"))); token == "" && err == nil {
-		stored, err := os.ReadFile(path)
+		stored, err := textfile.Read(os.DirFS(filepath.Dir(path)), filepath.Base(path))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return "", fmt.Errorf("reading the stored token: %w", err)
+			return "", fmt.Errorf("the stored token in %s: %w", filepath.Dir(path), err)
 		}
-		token = strings.TrimSpace(strings.TrimPrefix(string(stored), byteOrderMark))
+		token = strings.TrimSpace(string(stored))
 	}
 	return token, nil
 }

@@ -1,12 +1,13 @@
 package tokenizer
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"unicode/utf8"
+
+	"skillslate/trainer/textfile"
 )
 
 const (
@@ -61,7 +62,7 @@ func onByDefault(flag *bool) bool { return flag == nil || *flag }
 
 // Load reads tokenizer.json from a model's folder. A component that this package lacks is an error.
 func Load(dir fs.FS) (*Tokenizer, error) {
-	data, err := fs.ReadFile(dir, fileName)
+	data, err := textfile.Read(dir, fileName)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +75,7 @@ func Load(dir fs.FS) (*Tokenizer, error) {
 
 func parse(data []byte) (*Tokenizer, error) {
 	var f file
-	err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &f)
+	err := json.Unmarshal(data, &f)
 	// Another kind of model explains a vocabulary of the wrong shape.
 	if kind := f.Model.Type; kind != "" && kind != "BPE" {
 		return nil, fmt.Errorf("model %q is not supported, only BPE", kind)
