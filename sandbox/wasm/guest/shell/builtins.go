@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"skillslate/sandbox/wasm/guest/attr"
 	"skillslate/sandbox/wasm/guest/proc"
 )
 
@@ -19,7 +20,7 @@ var builtins map[string]builtin
 func init() {
 	succeed := func(*shell, []string) error { return nil }
 	builtins = map[string]builtin{
-		":": succeed, "true": succeed, "hash": succeed,
+		":": succeed, "true": succeed,
 		"false": func(*shell, []string) error { return proc.Exit(1) },
 
 		"echo": (*shell).echo, "printf": (*shell).printFormatted, "read": (*shell).read,
@@ -28,7 +29,7 @@ func init() {
 
 		"break": leaveLoops(breaking), "continue": leaveLoops(continuing), "return": (*shell).returnBuiltin,
 		"exit": (*shell).exit, "exec": (*shell).exec, "eval": (*shell).eval, "source": (*shell).source, ".": (*shell).source,
-		"command": (*shell).command, "builtin": (*shell).builtin, "type": (*shell).typeBuiltin,
+		"command": (*shell).command, "builtin": (*shell).builtin, "type": (*shell).typeBuiltin, "hash": (*shell).hash,
 
 		"set": (*shell).set, "shopt": (*shell).shopt, "unset": (*shell).unset, "getopts": (*shell).nextOption,
 		"umask": (*shell).umask, "let": (*shell).let, "shift": (*shell).shift, "ulimit": (*shell).ulimit,
@@ -204,15 +205,24 @@ func (sh *shell) umask(args []string) error {
 	case err != nil:
 		return err
 	case len(opts.Operands) > 0:
-		mask, err := strconv.ParseUint(opts.Operands[0], 8, 9)
-		if err != nil {
-			return fmt.Errorf("%s: not an octal number in range", opts.Operands[0])
-		}
-		sh.proc.Umask = fs.FileMode(mask)
-		return nil
+		return sh.setUmask(opts.Operands[0])
 	case opts.Has("S"):
 		allowed := (fs.ModePerm &^ sh.proc.Umask).String()
 		return sh.printf("%s\n", strings.ReplaceAll("u="+allowed[1:4]+",g="+allowed[4:7]+",o="+allowed[7:], "-", ""))
 	}
 	return sh.printf("%04o\n", uint32(sh.proc.Umask))
+}
+
+// setUmask takes the bits to withhold in octal, or those to allow in letters.
+func (sh *shell) setUmask(mode string) error {
+	change, err := attr.ParseChange(mode)
+	if err != nil {
+		return err
+	}
+	mask := change.Apply(fs.ModePerm&^sh.proc.Umask, 0)
+	if !isDigits(mode) {
+		mask = ^mask
+	}
+	sh.proc.Umask = mask.Perm()
+	return nil
 }

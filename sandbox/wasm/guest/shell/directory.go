@@ -7,23 +7,34 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"skillslate/sandbox/posix"
 )
 
-// changeDir takes .. by the path that led here, as bash does, unless physical is set.
-func (sh *shell) changeDir(name string, physical bool) error {
+// resolveDir takes .. by the path that led here, as bash does, unless physical is set or that leads nowhere.
+func (sh *shell) resolveDir(name string, physical bool) (string, error) {
 	dir := sh.proc.Abs(cmp.Or(name, "."))
-	info, err := sh.proc.Stat(dir)
-	switch {
-	case err != nil:
-	case !info.IsDir():
-		err = posix.ErrNotDir
-	case physical:
-		dir, err = sh.proc.Realpath(dir)
-	default:
-		dir = path.Clean(dir)
+	if logical, ok := sh.logicalDir(dir); ok && !physical {
+		return logical, nil
 	}
+	if _, err := sh.proc.Stat(dir + "/."); err != nil {
+		return "", err
+	}
+	return sh.proc.Realpath(dir)
+}
+
+// logicalDir cleans a path, and reports whether it leads through folders to a folder. The current one may have been removed.
+func (sh *shell) logicalDir(dir string) (clean string, ok bool) {
+	clean = "/"
+	for part := range strings.SplitSeq(strings.TrimPrefix(dir, "/"), "/") {
+		if part == ".." && !strings.HasPrefix(sh.proc.Dir+"/", clean+"/") && !sh.unaryTest("-d", clean) {
+			return "", false
+		}
+		clean = path.Join(clean, part)
+	}
+	return clean, sh.unaryTest("-d", clean)
+}
+
+func (sh *shell) changeDir(name string, physical bool) error {
+	dir, err := sh.resolveDir(name, physical)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 type job struct {
-	number int
+	number int // 0 for a process substitution, which is not listed
 	pid    int
 	text   string
 	done   chan struct{}
@@ -24,29 +24,30 @@ type job struct {
 
 func (j *job) isDone() bool { return isClosed(j.done) }
 
-func (sh *shell) startJob(stmt *syntax.Stmt) {
-	sub := sh.fork()
+// spawn runs body in the background as all that a subshell does, and makes that $!.
+func (sh *shell) spawn(sub *shell, body func()) *job {
 	sub.becomeProcess()
-	if sh.proc.Files[0] == sh.stdin {
-		sub.setFile(0, proc.Null())
-	}
-	text := strings.TrimRight(sh.script.text(stmt), " &")
-	j := &job{number: 1, pid: sub.process.pid, text: text, parent: sh, done: make(chan struct{})}
-	if len(sh.jobs) > 0 {
-		j.number = sh.jobs[len(sh.jobs)-1].number + 1
-	}
-	sh.jobs = append(slices.Clip(sh.jobs), j)
-	sh.lastJob, sh.status = j.pid, 0
+	j := &job{pid: sub.process.pid, parent: sh, done: make(chan struct{})}
+	sh.lastJob = j
 	go func() {
-		j.status = sub.live(func() {
-			if group, ok := stmt.Cmd.(*syntax.Subshell); ok { // the job is that subshell, and gets its traps
-				stmt = &syntax.Stmt{Position: stmt.Position, Negated: stmt.Negated, Redirs: stmt.Redirs, Cmd: &syntax.Block{Stmts: group.Stmts}}
-			}
-			sub.detach(stmt)
-		})
+		j.status = sub.live(body)
 		close(j.done)
 		sh.notify()
 	}()
+	return j
+}
+
+func (sh *shell) startJob(stmt *syntax.Stmt) {
+	sub := sh.fork()
+	if sh.proc.Files[0] == sh.stdin {
+		sub.setFile(0, proc.Null())
+	}
+	j := sh.spawn(sub, func() { sub.detach(stmt) })
+	j.number, j.text = 1, strings.TrimRight(sh.script.text(stmt), " &")
+	if len(sh.jobs) > 0 {
+		j.number = sh.jobs[len(sh.jobs)-1].number + 1
+	}
+	sh.jobs, sh.status = append(sh.jobs, j), 0
 }
 
 // detach runs a job's statement. Its redirections last, so that a job that writes elsewhere lets go of a pipe.
@@ -56,12 +57,19 @@ func (sh *shell) detach(stmt *syntax.Stmt) {
 		return
 	}
 	sh.keepFiles(0)
-	sh.foreground(&syntax.Stmt{Position: stmt.Position, Negated: stmt.Negated, Cmd: stmt.Cmd})
+	command := stmt.Cmd
+	if group, ok := command.(*syntax.Subshell); ok { // the job is that subshell, and gets its traps
+		command = &syntax.Block{Stmts: group.Stmts}
+	}
+	sh.foreground(&syntax.Stmt{Position: stmt.Position, Negated: stmt.Negated, Cmd: command})
 	sh.checkpoint()
 }
 
 // findJob returns the job that a process ID or a specification such as %1 means.
 func (sh *shell) findJob(spec string) (*job, error) {
+	if j := sh.lastJob; j != nil && j.number == 0 && spec == strconv.Itoa(j.pid) {
+		return j, nil
+	}
 	name, isSpec := strings.CutPrefix(spec, "%")
 	for i, j := range slices.Backward(sh.jobs) {
 		switch {
@@ -100,9 +108,9 @@ func (sh *shell) wait(args []string) error {
 	if err != nil {
 		return err
 	}
-	jobs := slices.DeleteFunc(slices.Clone(sh.jobs), func(j *job) bool { return j.parent != sh || j.reaped })
-	if len(opts.Operands) > 0 {
-		jobs = nil
+	var jobs []*job
+	if len(opts.Operands) == 0 {
+		jobs = slices.DeleteFunc(slices.Clone(sh.jobs), func(j *job) bool { return j.parent != sh || j.reaped })
 	}
 	for _, spec := range opts.Operands {
 		j, err := sh.findJob(spec)

@@ -87,6 +87,17 @@ func (sh *shell) typeBuiltin(args []string) error {
 	return cmp.Or(sh.write(listing), err)
 }
 
+// hash remembers nothing. Scripts use it to ask whether a command exists.
+func (sh *shell) hash(args []string) error {
+	opts, err := parseFlags("r", args)
+	for _, name := range opts.Operands {
+		if !strings.Contains(name, "/") && len(sh.meanings(name)) == 0 {
+			err = proc.Exit(sh.report("hash", fmt.Errorf("%s: not found", name)))
+		}
+	}
+	return err
+}
+
 // compgen lists the variables or functions that start with a word, or the files that match a pattern.
 func (sh *shell) compgen(args []string) error {
 	opts, err := parseFlags("v e A: G:", args)

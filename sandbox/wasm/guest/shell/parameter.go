@@ -111,11 +111,24 @@ func (p parameter) describe() string {
 
 func (sh *shell) lengthOf(p parameter) int {
 	if !p.at.isList {
-		return utf8.RuneCountInString(p.text)
+		return sh.countCharacters(p.text)
 	} else if p.at.subscripted {
 		return p.variable.count()
 	}
 	return len(sh.args)
+}
+
+// A countedText spares a loop over the characters of a text from counting them each time round.
+type countedText struct {
+	text       string
+	characters int
+}
+
+func (sh *shell) countCharacters(text string) int {
+	if text != sh.lastCount.text {
+		sh.lastCount = countedText{text, utf8.RuneCountInString(text)}
+	}
+	return sh.lastCount.characters
 }
 
 // alternative expands ${name:-word} and its like.
@@ -172,7 +185,11 @@ func (sh *shell) bounds(exp *syntax.ParamExp, size int64, isList bool) (start, l
 }
 
 func (sh *shell) substring(exp *syntax.ParamExp, text string) string {
-	start, length := sh.bounds(exp, int64(utf8.RuneCountInString(text)), false)
+	count := sh.countCharacters(text)
+	start, length := sh.bounds(exp, int64(count), false)
+	if count == len(text) {
+		return text[start : start+length]
+	}
 	text = skipCharacters(text, start)
 	return text[:len(text)-len(skipCharacters(text, length))]
 }
@@ -187,13 +204,11 @@ func skipCharacters(text string, count int64) string {
 }
 
 func (sh *shell) editList(exp *syntax.ParamExp, p parameter) []string {
+	if exp.Slice != nil && p.variable.is(indexed) {
+		return p.variable.slice(sh.bounds(exp, p.variable.end(), true))
+	}
 	values := sh.valuesOf(p)
 	switch {
-	case exp.Slice != nil && p.variable.is(indexed):
-		start, length := sh.bounds(exp, p.variable.end(), true)
-		first, _ := p.variable.find(start)
-		values = values[min(first, len(values)):]
-		return values[:min(int(length), len(values))]
 	case exp.Slice != nil:
 		if !p.at.subscripted {
 			values = slices.Concat([]string{sh.name}, values)
@@ -203,72 +218,14 @@ func (sh *shell) editList(exp *syntax.ParamExp, p parameter) []string {
 	case exp.Repl != nil || exp.Exp != nil:
 		edit := sh.editor(exp, p)
 		values = slices.Clone(values)
+		size := 0
 		for i, value := range values {
 			values[i] = edit(value)
+			if size += len(values[i]); size > maxText {
+				sh.check(errTooLong)
+				return nil
+			}
 		}
 	}
 	return values
-}
-
-// editor returns what an operator does to each value.
-func (sh *shell) editor(exp *syntax.ParamExp, p parameter) func(string) string {
-	if exp.Repl != nil {
-		return sh.replacer(sh.replacementOf(exp))
-	}
-	op, shape := exp.Exp.Op.String(), sh.escaped(exp.Exp.Word, patternCharacters)
-	if op == "@" {
-		return sh.transformer(shape, p)
-	}
-	if op[0] == '#' || op[0] == '%' {
-		match := sh.matcher(shape, sh.has(extGlob))
-		return func(text string) string { return trim(text, op, match) }
-	}
-	return sh.caseChanger(op, shape)
-}
-
-// replacementOf corrects the parser, which sees an empty pattern in ${name///} where bash sees a slash.
-func (sh *shell) replacementOf(exp *syntax.ParamExp) *syntax.Replace {
-	if _, rest, ok := strings.Cut(sh.script.text(exp), "///"); ok && exp.Repl.Orig == nil {
-		if word := reparse(`${_//\/` + rest); word != nil {
-			return word.Parts[0].(*syntax.ParamExp).Repl
-		}
-	}
-	return exp.Repl
-}
-
-// caseChanger is ${name^^shape} and its like.
-func (sh *shell) caseChanger(op, shape string) func(string) string {
-	change, match := strings.ToUpper, sh.matcher(cmp.Or(shape, "*"), sh.has(extGlob))
-	if op[0] == ',' {
-		change = strings.ToLower
-	}
-	return func(text string) string {
-		characters := strings.Split(text, "")
-		for i, c := range characters {
-			if (i == 0 || len(op) == 2) && utf8.ValidString(c) && match(c) {
-				characters[i] = change(c)
-			}
-		}
-		return strings.Join(characters, "")
-	}
-}
-
-// transformer is ${name@op}.
-func (sh *shell) transformer(op string, p parameter) func(string) string {
-	switch {
-	case op == "a" && p.variable != nil:
-		return func(string) string { return p.variable.attributes.String() }
-	case op == "a" || !p.isSet:
-		return func(string) string { return "" }
-	case op == "Q":
-		return reusableQuote
-	case op == "E":
-		return dollarUnquote
-	case op == "U", op == "u", op == "L":
-		return sh.caseChanger(map[string]string{"U": "^^", "u": "^", "L": ",,"}[op], "")
-	case op == "A" && p.variable != nil && p.variable.attributes == 0:
-		return func(text string) string { return p.at.name + "=" + reusableQuote(text) }
-	}
-	sh.failf("${%s@%s}: not supported", p.at.name, op)
-	return strings.Clone
 }

@@ -163,7 +163,8 @@ func (f *formatter) numberIn(arg string, valid func(string) bool) string {
 func (f *formatter) integer(arg string, unsigned bool) int64 {
 	number := f.numberIn(arg, func(s string) bool {
 		_, err := strconv.ParseInt(s, 0, 64)
-		return !errors.Is(err, strconv.ErrSyntax)
+		goOnly := !strings.ContainsAny(s, "xX") && strings.ContainsAny(s, "bBoO") // 0b1 and 0o7
+		return !goOnly && !errors.Is(err, strconv.ErrSyntax)
 	})
 	if n, err := strconv.ParseUint(number, 0, 64); err == nil && unsigned {
 		return int64(n)

@@ -31,13 +31,16 @@ type processTable struct {
 type process struct {
 	pid     int
 	owner   *shell
+	parent  *process
+	shells  atomic.Int32 // alive in it or below it
 	cancel  context.CancelCauseFunc
 	trapped atomic.Uint64 // a bit for each signal that has a trap
 	pending atomic.Uint64
 }
 
 func (sh *shell) becomeProcess() {
-	p := &process{owner: sh}
+	p := &process{owner: sh, parent: sh.process}
+	p.shells.Store(1)
 	sh.proc.Ctx, p.cancel = context.WithCancelCause(sh.proc.Ctx)
 	sh.process = p
 	t := sh.table
@@ -48,6 +51,15 @@ func (sh *shell) becomeProcess() {
 	t.started++
 }
 
+// countShell frees the context of each process in which no shell is left, since its parent's would keep it for ever.
+func (p *process) countShell(change int32) {
+	for ; p != nil; p = p.parent {
+		if p.shells.Add(change) == 0 {
+			p.cancel(nil)
+		}
+	}
+}
+
 func (t *processTable) find(pid int) *process {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -56,6 +68,7 @@ func (t *processTable) find(pid int) *process {
 
 func (t *processTable) leave(sh *shell) {
 	t.live.Add(-1)
+	sh.process.countShell(-1)
 	if sh.process.owner == sh {
 		t.mu.Lock()
 		defer t.mu.Unlock()

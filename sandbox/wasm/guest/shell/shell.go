@@ -48,6 +48,8 @@ type inherited struct {
 	jobs      []*job   // a subshell can list and kill them, but not wait
 	getopts   getoptsPosition
 
+	listedTraps map[proc.Signal]string // those of the parent until a trap is set, for $(trap -p)
+
 	script  *script
 	line    uint
 	frame   *frame
@@ -59,7 +61,7 @@ type inherited struct {
 	pid         int      // $$
 	status      int      // $?
 	lastArg     string   // $_
-	lastJob     int      // $!
+	lastJob     *job     // $!
 	pipeStatus  []int
 	commandText string
 	started     time.Time // when SECONDS was 0
@@ -79,6 +81,7 @@ type shell struct {
 	matchers  map[string]glob.Matcher
 	regexps   map[string]*regexp.Regexp
 	lastRegex compiledRegex
+	lastCount countedText
 	random    generator
 
 	jump      jump
@@ -102,7 +105,7 @@ func newShell(p *proc.Proc) *shell {
 		name: p.Args[0], stdin: p.Files[0], script: &script{}, started: time.Now(), options: defaultOptions,
 	}, scope: newScope(p.Env, p.Dir)}
 	if parent, ok := p.Ctx.Value(shellKey{}).(*shell); ok {
-		sh.table, sh.purges = parent.table, parent.purges
+		sh.table, sh.purges, sh.process = parent.table, parent.purges, parent.process
 	} else {
 		sh.table = &processTable{first: sh, processes: map[int]*process{}}
 	}
@@ -124,6 +127,7 @@ func (sh *shell) inhabit(parent *proc.Proc) {
 	}
 	sh.wake = make(chan struct{}, 1)
 	sh.table.live.Add(1)
+	sh.process.countShell(1)
 }
 
 // fork returns a subshell, to be run by live.
@@ -135,7 +139,7 @@ func (sh *shell) fork() *shell {
 		sub.traps = map[proc.Signal]string{onError: action}
 	}
 	sub.inhabit(sh.proc)
-	sub.pipeStatus = slices.Clone(sh.pipeStatus)
+	sub.pipeStatus, sub.jobs = slices.Clone(sh.pipeStatus), slices.Clip(sh.jobs)
 	return sub
 }
 
@@ -246,15 +250,15 @@ func (sh *shell) printf(format string, args ...any) error {
 }
 
 // with returns a copy of m that maps key to value.
-func with[V any](m map[string]V, key string, value V) map[string]V {
-	changed := make(map[string]V, len(m)+1)
+func with[K comparable, V any](m map[K]V, key K, value V) map[K]V {
+	changed := make(map[K]V, len(m)+1)
 	maps.Copy(changed, m)
 	changed[key] = value
 	return changed
 }
 
 // without returns m, or a copy of it, that lacks key.
-func without[V any](m map[string]V, key string) map[string]V {
+func without[K comparable, V any](m map[K]V, key K) map[K]V {
 	if _, ok := m[key]; ok {
 		m = maps.Clone(m)
 		delete(m, key)

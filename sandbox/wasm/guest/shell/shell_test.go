@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"context"
 	"maps"
 	"strings"
 	"testing"
@@ -68,6 +69,7 @@ func TestRunawayAndUnsupportedScriptsEndWithAnError(t *testing.T) {
 		`shopt -s cdspell`:                        "unsupported",
 		`x=x; echo $((x))`:                        "maximum nesting level exceeded",
 		`declare -n a=b b=a; echo $a`:             "circular",
+		`set -- {1..9999}; : ${*/*/$*}`:           "would exceed",
 		`a=(x); while :; do a+=("${a[@]}"); done`: "would exceed",
 	} {
 		_, stderr, status := guesttest.Setup{Programs: Programs}.Run(t, "bash", "-c", script)
@@ -77,8 +79,20 @@ func TestRunawayAndUnsupportedScriptsEndWithAnError(t *testing.T) {
 	}
 }
 
+// A context that is never cancelled stays in its parent's, with all the variables of its shell.
+func TestEndedShellLetsGoOfItsContext(t *testing.T) {
+	var inner context.Context
+	programs := maps.Clone(Programs)
+	programs["keep"] = func(p *proc.Proc) error { inner = p.Ctx; return nil }
+	programs["check"] = func(p *proc.Proc) error { p.Stdout.Printf("%v;", inner.Err()); return nil }
+	stdout, _, _ := guesttest.Setup{Programs: programs}.Run(t, "bash", "-c", "keep; check; bash -c keep; check; keep & wait; check")
+	if stdout != "<nil>;context canceled;context canceled;" {
+		t.Errorf("got %q", stdout)
+	}
+}
+
 func TestQuotedTextReadsBackTheSame(t *testing.T) {
-	rapid.Check(t, func(rt *rapid.T) {
+	guesttest.Property(t, func(rt *rapid.T) {
 		text := rapid.StringMatching(`[ -~\t\n\x01é]*`).Draw(rt, "text")
 		for _, quote := range []func(string) string{backslashQuote, doubleQuote, singleQuote, quoteIfNeeded} {
 			if got, _, _ := (guesttest.Setup{Programs: Programs}).Run(t, "bash", "-c", "printf %s "+quote(text)); got != text {

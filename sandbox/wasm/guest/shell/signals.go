@@ -76,12 +76,10 @@ func (sh *shell) trap(args []string) error {
 }
 
 func (sh *shell) setTrap(condition proc.Signal, action string) {
-	if sh.traps == nil {
-		sh.traps = map[proc.Signal]string{}
-	}
-	if sh.traps[condition] = action; action == "-" {
+	if sh.traps = with(sh.traps, condition, action); action == "-" {
 		delete(sh.traps, condition)
 	}
+	sh.listedTraps = sh.traps
 	switch {
 	case condition == onError:
 		sh.errorTrapFrame = sh.frame
@@ -97,13 +95,13 @@ func (sh *shell) setTrap(condition proc.Signal, action string) {
 
 func (sh *shell) printTraps(only []proc.Signal) error {
 	var listing []byte
-	for _, condition := range slices.Sorted(maps.Keys(sh.traps)) {
+	for _, condition := range slices.Sorted(maps.Keys(sh.listedTraps)) {
 		name := signalNames[condition]
 		if onExit < condition && condition < onError {
 			name = "SIG" + name
 		}
 		if len(only) == 0 || slices.Contains(only, condition) {
-			listing = fmt.Appendf(listing, "trap -- %s %s\n", singleQuote(sh.traps[condition]), name)
+			listing = fmt.Appendf(listing, "trap -- %s %s\n", singleQuote(sh.listedTraps[condition]), name)
 		}
 	}
 	return sh.write(listing)

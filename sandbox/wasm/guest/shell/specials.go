@@ -27,7 +27,9 @@ func (sh *shell) specialText(name string) (text string, ok bool) {
 	case "$":
 		return strconv.Itoa(sh.pid), true
 	case "!":
-		return strconv.Itoa(sh.lastJob), sh.lastJob != 0
+		if sh.lastJob != nil {
+			return strconv.Itoa(sh.lastJob.pid), true
+		}
 	case "0":
 		return sh.name, true
 	case "_":

@@ -113,7 +113,7 @@ func (sh *shell) copyInput(redirects []*syntax.Redirect) (status int) {
 func (sh *shell) substituteProcess(substitution *syntax.ProcSubst) (fd int) {
 	sub := sh.fork()
 	reader, writer := proc.NewPipe()
-	done := make(chan struct{})
+	var j *job
 	ours, after := reader, func() {}
 	if substitution.Op == syntax.CmdIn {
 		sub.setFile(1, writer)
@@ -127,14 +127,11 @@ func (sh *shell) substituteProcess(substitution *syntax.ProcSubst) (fd int) {
 		// Bash does not wait, but its processes run side by side, so the output seldom comes late.
 		after = func() {
 			if isClosed(closed) {
-				<-done
+				<-j.done
 			}
 		}
 	}
-	go func() {
-		defer close(done)
-		sub.live(func() { sub.list(substitution.Stmts) })
-	}()
+	j = sh.spawn(sub, func() { sub.list(substitution.Stmts) })
 	fd = sh.freeDescriptor(63, -1)
 	sh.pushFile(fd, ours, after)
 	return fd

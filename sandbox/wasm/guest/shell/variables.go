@@ -194,3 +194,13 @@ func (v *variable) values() []string {
 	}
 	return values
 }
+
+// slice returns up to count elements of an indexed array, from an index on.
+func (v *variable) slice(index, count int64) (values []string) {
+	first, _ := v.find(index)
+	rest := v.elements[first:]
+	for _, e := range rest[:min(count, int64(len(rest)))] {
+		values = append(values, e.value)
+	}
+	return values
+}
