@@ -38,7 +38,7 @@ func FuzzDecoders(f *testing.F) {
 	f.Fuzz(func(t *testing.T, which uint8, input string) {
 		args := strings.Fields(commands[int(which)%len(commands)])
 		if args[0] == "od" {
-			args = append(args, input)
+			args, input = append(args, input), "one row"
 		}
 		if _, stderr, _ := (guesttest.Setup{Programs: Programs, Stdin: input}).Run(t, args...); strings.Contains(stderr, ": internal error: ") {
 			t.Errorf("%q: %s", args, stderr)

@@ -4,16 +4,18 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strconv"
 	"strings"
 
+	"skillslate/sandbox/posix"
 	"skillslate/sandbox/wasm/guest/proc"
 )
 
-// maxGap bounds the zeros that one line of a dump can call for.
-const maxGap = 1 << 26
+// maxGap bounds the zeros that one line of a dump can put in a stream.
+const maxGap = 1 << 20
 
 type hexLayout struct {
 	columns, group int
@@ -40,27 +42,59 @@ func xxd(p *proc.Proc) error {
 		return proc.WithStatus(2, err)
 	}
 	defer file.Close()
-	out := p.Stdout
+	target := &hexTarget{Output: p.Stdout}
 	if len(opts.Operands) == 2 && opts.Operands[1] != "-" {
-		target, err := p.Create(opts.Operands[1])
+		closeTarget, err := target.open(p, opts.Operands[1], opts.Has("r"))
 		if err != nil {
-			return proc.WithStatus(3, err)
+			return proc.WithStatus(3, fmt.Errorf("%s: %w", opts.Operands[1], err))
 		}
-		defer target.Close()
-		out = p.NewOutput(target)
+		defer closeTarget()
 	}
 	switch {
 	case !opts.Has("r"):
-		err = dumpHex(out, file, opts)
+		err = dumpHex(target.Output, file, opts)
 	case opts.Has("b", "s"):
 		err = errors.New("cannot revert this type of hexdump")
 	case opts.Has("p"):
-		revertPlain(out, file)
+		revertPlain(target.Output, file)
 	default:
-		err = revertDump(out, file)
+		err = revertDump(target, file)
 	}
-	out.Flush()
+	target.Flush()
 	return proc.WithStatus(2, cmp.Or(err, file.Err()))
+}
+
+// A hexTarget is where xxd writes.
+type hexTarget struct {
+	*proc.Output
+	seekTo func(offset int64) error // nil for a stream
+}
+
+// open keeps what a file holds if it is to be patched, as -r does.
+func (t *hexTarget) open(p *proc.Proc, name string, patches bool) (closeFile func(), err error) {
+	if info, err := p.Stat(name); patches && (err != nil || info.Mode.IsRegular()) {
+		file, err := p.OpenDescriptor(name, posix.Write|posix.Create, 0o666)
+		t.Output, t.seekTo = p.NewOutput(file), file.SeekTo
+		return file.Close, err
+	}
+	file, err := p.Create(name)
+	t.Output = p.NewOutput(file)
+	return file.Close, err
+}
+
+// move goes from one offset to another. A stream can only go forward, over zeros.
+func (t *hexTarget) move(from, to int64) error {
+	switch {
+	case from == to:
+	case t.seekTo != nil:
+		t.Flush()
+		return t.seekTo(to)
+	case to < from || to-from > maxGap:
+		return errors.New("cannot seek")
+	default:
+		t.Bytes(make([]byte, to-from))
+	}
+	return nil
 }
 
 func newHexLayout(opts proc.Options) (hexLayout, error) {
@@ -173,7 +207,7 @@ func revertPlain(out *proc.Output, file *proc.File) {
 	}
 }
 
-func revertDump(out *proc.Output, file *proc.File) error {
+func revertDump(out *hexTarget, file *proc.File) error {
 	written := int64(0)
 	for line := range file.Lines('\n') {
 		address, rest, _ := bytes.Cut(line, []byte{':'})
@@ -181,13 +215,13 @@ func revertDump(out *proc.Output, file *proc.File) error {
 		if err != nil || len(rest) == 0 {
 			continue
 		}
-		if offset < written || offset-written > maxGap {
-			return errors.New("cannot seek")
+		if err := out.move(written, offset); err != nil {
+			return err
 		}
 		digits, _, _ := bytes.Cut(bytes.TrimLeft(rest, " "), []byte("  "))
-		data := new(hexReader).appendBytes(make([]byte, offset-written), digits)
+		data := new(hexReader).appendBytes(nil, digits)
 		out.Bytes(data)
-		written += int64(len(data))
+		written = offset + int64(len(data))
 	}
 	return nil
 }

@@ -158,8 +158,7 @@ func (c *copier) unlinkDestination(r route, source posix.Info) error {
 	if c.opts.Has("l", "s") && !c.opts.Has("f", "remove-destination") {
 		return nil
 	}
-	target, _ := c.Stat(r.from)
-	if old, _ := c.Lstat(r.to); source.IsLink() && attr.Same(target, old) {
+	if source.IsLink() && c.leadsTo(r) {
 		return r.sameFile()
 	}
 	return removeIfExists(c.Proc, r.to)

@@ -25,18 +25,17 @@ func rm(p *proc.Proc) error {
 	if err != nil {
 		return err
 	}
-	force := opts.Last("f", "i") == "f"
-	if len(opts.Operands) == 0 && !force {
+	r := remover{p, opts, opts.Last("f", "i") == "f", map[*walk.Entry]bool{}}
+	if len(opts.Operands) == 0 && !r.force {
 		return errMissingOperand
 	}
 	if opts.Last("f", "i", "I") == "I" && (opts.Has("r") || len(opts.Operands) > 3) &&
 		!confirm(p, "remove", strings.Join(opts.Operands, "', '")) {
 		return nil
 	}
-	r := remover{p, opts, map[*walk.Entry]bool{}}
 	return forEach(p, opts.Operands, func(name string) error {
 		err := walk.Walker{Enter: r.enter, Leave: r.leave}.Walk(p, name)
-		if force && (errors.Is(err, posix.ErrNotExist) || errors.Is(err, posix.ErrNotDir)) {
+		if r.ignores(err) {
 			return nil
 		}
 		return cannot("remove", name, err)
@@ -45,8 +44,13 @@ func rm(p *proc.Proc) error {
 
 type remover struct {
 	*proc.Proc
-	opts proc.Options
-	kept map[*walk.Entry]bool // folders in which something stays
+	opts  proc.Options
+	force bool
+	kept  map[*walk.Entry]bool // folders in which something stays
+}
+
+func (r remover) ignores(err error) bool {
+	return r.force && (errors.Is(err, posix.ErrNotExist) || errors.Is(err, posix.ErrNotDir))
 }
 
 func (r remover) enter(e *walk.Entry) bool {
@@ -74,6 +78,7 @@ func (r remover) leave(e *walk.Entry) {
 		return
 	}
 	switch err := r.Remove(e.Path); {
+	case r.ignores(err):
 	case err != nil:
 		r.Warn(cannot("remove", e.Path, err))
 		r.kept[e.Parent] = true

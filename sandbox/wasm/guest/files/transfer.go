@@ -153,6 +153,9 @@ func (t transfer) move(r route) error {
 	if proceed, err := t.vacate(r, source); !proceed {
 		return err
 	}
+	if t.leadsTo(r) {
+		return r.sameFile()
+	}
 	if err = posix.ErrBusy; !endsInDots(r.from) {
 		err = t.Rename(r.from, r.to)
 	}
@@ -164,6 +167,13 @@ func (t transfer) move(r route) error {
 	}
 	t.report("renamed ", r)
 	return nil
+}
+
+// leadsTo reports whether the source is a link to the destination, which would be lost under it.
+func (t transfer) leadsTo(r route) bool {
+	target, _ := t.Stat(r.from) // what is missing is the same as nothing
+	old, _ := t.Lstat(r.to)
+	return attr.Same(target, old)
 }
 
 func ln(p *proc.Proc) error {
