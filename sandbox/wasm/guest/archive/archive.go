@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -123,12 +124,15 @@ type unpacker struct {
 	folders []member
 }
 
-// unpack replaces whatever file is in the way, and so never writes through a link.
+// unpack replaces whatever file is in the way, and does not write through a link of the same name.
 func (u *unpacker) unpack(m member, contents io.Reader) error {
 	if err := u.MkdirAll(walk.Dir(m.path)); err != nil {
 		return err
 	}
 	if m.mode.IsDir() {
+		if info, err := u.Stat(path.Clean(m.path)); err == nil && !info.IsDir() {
+			_ = u.Remove(path.Clean(m.path)) // MkdirAll fails if it stays
+		}
 		u.folders = append(u.folders, m)
 		return u.MkdirAll(m.path)
 	}

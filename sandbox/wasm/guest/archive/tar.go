@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"cmp"
 	"errors"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -140,17 +141,21 @@ func within(dir, name string) string {
 
 // excludes reports whether a pattern matches any run of the name's parts.
 func (o tarOperand) excludes(name string) bool {
-	return anyHead(name, func(head string) bool { return walk.AnyTail(head, o.excluded) })
-}
-
-// anyHead reports whether match accepts name or one of the folders in it.
-func anyHead(name string, match func(string) bool) bool {
-	for end := len(name); end > 0; end = strings.LastIndexByte(name[:end], '/') {
-		if match(name[:end]) {
+	for head := range heads(name) {
+		if walk.AnyTail(head, o.excluded) {
 			return true
 		}
 	}
 	return false
+}
+
+// heads yields name and each of the folders in it.
+func heads(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for end := len(name); end > 0 && yield(name[:end]); {
+			end = strings.LastIndexByte(name[:end], '/')
+		}
+	}
 }
 
 // safeName takes off what would lead a name out of the folder that it is unpacked in.

@@ -16,11 +16,14 @@ import (
 	"skillslate/sandbox/wasm/guest/glob"
 )
 
+var errNotTar = errors.New("this does not look like a tar archive")
+
 type tarReader struct {
 	*tarJob
 	files    unpacker
 	strip    int
-	matchers []glob.Matcher // one for each operand
+	named    map[string][]int // the operands, by the name that they give
+	matchers []glob.Matcher   // or one for each, with --wildcards
 	found    []bool
 }
 
@@ -60,19 +63,21 @@ func newTarReader(t *tarJob) (*tarReader, error) {
 		return nil, fmt.Errorf("%s: Cannot open: %w", t.last.dir, err)
 	}
 	r := &tarReader{tarJob: t, files: unpacker{pump: t.pump}, strip: int(strip), found: make([]bool, len(t.operands))}
-	for _, operand := range t.operands {
-		want := strings.TrimRight(operand.name, "/")
-		match := func(name string) bool { return name == want }
-		if t.opts.Has("wildcards") {
-			match = glob.Compile(want)
+	r.named = map[string][]int{}
+	for i, operand := range t.operands {
+		if want := strings.TrimRight(operand.name, "/"); t.opts.Has("wildcards") {
+			r.matchers = append(r.matchers, glob.Compile(want))
+		} else {
+			r.named[want] = append(r.named[want], i)
 		}
-		r.matchers = append(r.matchers, match)
 	}
 	return r, nil
 }
 
 func (t *tarJob) decompress(input *bufio.Reader) (io.Reader, error) {
-	switch {
+	switch _, err := input.Peek(1); {
+	case err == io.EOF:
+		return nil, errNotTar
 	case startsWith(input, gzipMagic):
 		return gzip.NewReader(input)
 	case t.opts.Has("z"):
@@ -91,7 +96,7 @@ func (r *tarReader) readMembers(members *tar.Reader) error {
 		case err == io.EOF:
 			return nil
 		case err != nil && first:
-			return errors.New("this does not look like a tar archive")
+			return errNotTar
 		case err != nil:
 			return err
 		}
@@ -110,9 +115,15 @@ func (r *tarReader) readMembers(members *tar.Reader) error {
 // choose reports whether the operands ask for a member, and in which folder.
 func (r *tarReader) choose(name string) (dir string, wanted bool) {
 	dir, wanted = r.last.dir, len(r.operands) == 0
-	for i, match := range r.matchers {
-		if anyHead(name, match) {
-			dir, wanted, r.found[i] = r.operands[i].dir, true, true
+	take := func(i int) { dir, wanted, r.found[i] = r.operands[i].dir, true, true }
+	for head := range heads(name) {
+		for _, i := range r.named[head] {
+			take(i)
+		}
+		for i, match := range r.matchers {
+			if match(head) {
+				take(i)
+			}
 		}
 	}
 	return dir, wanted && !r.last.excludes(name)

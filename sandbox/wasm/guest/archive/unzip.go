@@ -62,7 +62,9 @@ func unzip(p *proc.Proc) error {
 			p.Stdout.Print(file.Name, "\n")
 		}
 	case opts.Has("l"):
-		u.list(files)
+		if err := u.list(files); err != nil {
+			return proc.WithStatus(unzipBadUsage, err)
+		}
 	case opts.Has("t"):
 		u.each(files, u.test)
 		u.summarize(name, len(files))
@@ -91,19 +93,24 @@ func (u *unzipper) choose(files []*zip.File) []*zip.File {
 	})
 }
 
-func (u *unzipper) list(files []*zip.File) {
+func (u *unzipper) list(files []*zip.File) error {
+	zone, err := calendar.Zone(u.Getenv("TZ"))
+	if err != nil {
+		return err
+	}
 	framed := len(u.opts.Values("q")) < 2
 	if framed {
 		u.Stdout.Print("  Length      Date    Time    Name\n---------  ---------- -----   ----\n")
 	}
 	var total uint64
 	for _, file := range files {
-		u.Stdout.Printf("%9d  %s   %s\n", file.UncompressedSize64, calendar.Format(file.Modified.UTC(), "%F %R"), file.Name)
+		u.Stdout.Printf("%9d  %s   %s\n", file.UncompressedSize64, calendar.Format(file.Modified.In(zone), "%F %R"), file.Name)
 		total += file.UncompressedSize64
 	}
 	if framed {
 		u.Stdout.Printf("---------                     -------\n%9d                     %s\n", total, countFiles(len(files)))
 	}
+	return nil
 }
 
 func countFiles(n int) string {

@@ -36,7 +36,7 @@ func TestParseRelativeToNow(t *testing.T) {
 }
 
 func TestZoneRefusesWhatItDoesNotKnow(t *testing.T) {
-	for _, tz := range []string{"America/Nowhere", "EST5EDT", "CET", "X1"} {
+	for _, tz := range []string{"America/Nowhere", "AAA5BBB", "Local", "X1"} {
 		if zone, err := Zone(tz); err == nil {
 			t.Errorf("%s: got %v", tz, zone)
 		}

@@ -26,16 +26,9 @@ var zoneOffsets = map[string]int{
 // Zone returns the zone that a value of TZ means: a place such as Asia/Tokyo, or a POSIX fixed offset such as
 // JST-9 or <+0530>-5:30.
 func Zone(tz string) (*time.Location, error) {
-	switch strings.TrimPrefix(strings.TrimPrefix(tz, ":"), "Etc/") {
-	case "", "UTC", "Universal", "Zulu":
-		return time.UTC, nil
-	case "GMT":
-		return time.FixedZone("GMT", 0), nil
-	}
-	if strings.Contains(tz, "/") {
-		if zone, err := time.LoadLocation(strings.TrimPrefix(tz, ":")); err == nil {
-			return zone, nil
-		}
+	place := strings.TrimPrefix(tz, ":")
+	if zone, err := time.LoadLocation(place); err == nil && place != "Local" {
+		return zone, nil
 	}
 	offset := strings.TrimLeftFunc(tz, unicode.IsLetter)
 	name := strings.TrimSuffix(tz, offset)

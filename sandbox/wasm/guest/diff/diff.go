@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"skillslate/sandbox/posix"
+	"skillslate/sandbox/wasm/guest/calendar"
 	"skillslate/sandbox/wasm/guest/cformat"
 	"skillslate/sandbox/wasm/guest/glob"
 	"skillslate/sandbox/wasm/guest/proc"
@@ -38,6 +39,7 @@ type differ struct {
 	format   func(*printer, []change)
 	context  int
 	width    int
+	zone     *time.Location
 	excluded glob.Matcher
 	ignored  *regex.Regexp // lines whose changes do not count, if any
 	differ   bool
@@ -88,6 +90,11 @@ func (d *differ) configure() (err error) {
 		}
 		if !valid {
 			return fmt.Errorf("invalid argument '%s' for option '%s'", option.Value, option.Name)
+		}
+	}
+	if d.context >= 0 { // only the formats with context show times
+		if d.zone, err = calendar.Zone(d.p.Getenv("TZ")); err != nil {
+			return err
 		}
 	}
 	d.context = max(d.context, 0)

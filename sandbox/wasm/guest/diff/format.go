@@ -98,7 +98,7 @@ func (p *printer) header(mark string, doc *document) {
 	if doc.label != "" {
 		p.Print(mark, doc.label, "\n")
 	} else {
-		p.Print(mark, quoteName(doc.path), "\t", doc.ModTime.UTC().Format(layout), "\n")
+		p.Print(mark, quoteName(doc.path), "\t", doc.ModTime.In(p.zone).Format(layout), "\n")
 	}
 }
 

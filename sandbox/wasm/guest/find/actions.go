@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"skillslate/sandbox/posix"
 	"skillslate/sandbox/wasm/guest/attr"
@@ -47,7 +46,7 @@ func (s *search) list(e *walk.Entry) bool {
 		stamp = attr.RecentFormat
 	}
 	s.Stdout.Printf("%9d %6d %s %3d %-8s %-8s %8d %s %s", e.Inode, attr.Usage(e.Info)>>10, attr.Symbolic(e.Mode),
-		e.Links, attr.Owner, attr.Owner, e.Size, calendar.Format(e.ModTime, stamp), e.Path)
+		e.Links, attr.Owner, attr.Owner, e.Size, calendar.Format(e.ModTime.In(s.now.Location()), stamp), e.Path)
 	if e.IsLink() {
 		s.Stdout.Print(" -> ", s.target(e))
 	}
@@ -71,7 +70,6 @@ func (s *search) remove(e *walk.Entry) bool {
 
 func (s *search) printf(_, format string) (test, error) {
 	fields, formatErr := attr.ParseLayout(format, true, "pfhPHdsbkmMyYlniugUGtac", "TAC")
-	zone, zoneErr := calendar.Zone(s.Getenv("TZ"))
 	s.hasAction = true
 	var line []byte
 	return func(e *walk.Entry) bool {
@@ -85,15 +83,15 @@ func (s *search) printf(_, format string) (test, error) {
 				field.Spec.Verb = 'o'
 				line = field.Spec.AppendInt(line, int64(attr.Octal(e.Mode)))
 			default:
-				line = field.Spec.AppendString(line, s.directive(field.Name, e, zone))
+				line = field.Spec.AppendString(line, s.directive(field.Name, e))
 			}
 		}
 		s.Stdout.Bytes(line)
 		return true
-	}, cmp.Or(formatErr, zoneErr)
+	}, cmp.Or(formatErr, s.zoneErr)
 }
 
-func (s *search) directive(name string, e *walk.Entry, zone *time.Location) string {
+func (s *search) directive(name string, e *walk.Entry) string {
 	switch name[0] {
 	case 'p':
 		return e.Path
@@ -137,7 +135,7 @@ func (s *search) directive(name string, e *walk.Entry, zone *time.Location) stri
 	case 'U', 'G':
 		return "0"
 	}
-	return calendar.Format(e.ModTime.In(zone), cmp.Or(preciseTimes[name[1:]], "%"+name[1:]))
+	return calendar.Format(e.ModTime.In(s.now.Location()), cmp.Or(preciseTimes[name[1:]], "%"+name[1:]))
 }
 
 // preciseTimes has the forms of %t and %T in which find shows ten decimals.

@@ -2,10 +2,12 @@
 package find
 
 import (
+	"cmp"
 	"math"
 	"strings"
 	"time"
 
+	"skillslate/sandbox/wasm/guest/calendar"
 	"skillslate/sandbox/wasm/guest/proc"
 	"skillslate/sandbox/wasm/guest/regex"
 	"skillslate/sandbox/wasm/guest/walk"
@@ -28,7 +30,8 @@ type search struct {
 	contentsFirst      bool
 	syntax             regex.Flags
 	emacsSyntax        bool
-	now                time.Time
+	now                time.Time // in the zone of TZ
+	zoneErr            error     // for what depends on that
 	hasAction          bool
 	prunes, deletes    bool
 	batches            []*batch
@@ -37,7 +40,9 @@ type search struct {
 }
 
 func find(p *proc.Proc) error {
-	s := &search{Proc: p, args: p.Args[1:], maxDepth: math.MaxInt, emacsSyntax: true, now: time.Now()}
+	s := &search{Proc: p, args: p.Args[1:], maxDepth: math.MaxInt, emacsSyntax: true}
+	zone, zoneErr := calendar.Zone(p.Getenv("TZ"))
+	s.now, s.zoneErr = time.Now().In(cmp.Or(zone, time.UTC)), zoneErr
 	roots := s.parseRoots()
 	expression, err := s.parseExpression()
 	if err != nil {

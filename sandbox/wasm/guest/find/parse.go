@@ -127,6 +127,11 @@ func (s *search) parsePrimary(name string) (test, error) {
 	if plain := s.plainPrimary(name); plain != nil {
 		return plain, nil
 	}
+	if name == "-daystart" {
+		year, month, day := time.Now().In(s.now.Location()).Date()
+		s.now = time.Date(year, month, day+1, 0, 0, 0, 0, s.now.Location())
+		return always, s.zoneErr
+	}
 	if name == "-exec" || name == "-execdir" {
 		return s.parseExec(name)
 	}
@@ -147,14 +152,11 @@ func (s *search) parsePrimary(name string) (test, error) {
 
 // setFlag applies an option that has no argument, and reports whether name is one.
 func (s *search) setFlag(name string) bool {
-	const day = 24 * time.Hour
 	switch name {
 	case "-depth", "-d":
 		s.contentsFirst = true
 	case "-follow":
 		s.links = walk.FollowAll
-	case "-daystart":
-		s.now = time.Now().Truncate(day).Add(day)
 	case "-xdev", "-mount", "-noleaf", "-nowarn", "-ignore_readdir_race":
 	default:
 		return false

@@ -234,12 +234,8 @@ func (s *search) matchFile(name, arg string) (test, error) {
 }
 
 func (s *search) matchDate(_, arg string) (test, error) {
-	zone, err := calendar.Zone(s.Getenv("TZ"))
-	if err != nil {
-		return nil, err
-	}
-	when, err := calendar.Parse(arg, time.Now().In(zone))
-	return newerThan(when), err
+	when, err := calendar.Parse(arg, time.Now().In(s.now.Location()))
+	return newerThan(when), cmp.Or(s.zoneErr, err)
 }
 
 func (s *search) matchOwner(name, arg string) (test, error) {

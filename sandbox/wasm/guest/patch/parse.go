@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 const devNull = "/dev/null"
@@ -160,7 +161,12 @@ func (v *version) setName(text string) {
 	} else if !tabbed {
 		name, stamp, _ = strings.Cut(strings.TrimLeft(text, " "), " ")
 	}
-	v.name, v.absent = name, name == devNull || strings.HasPrefix(stamp, "1970-01-01 00:00:00")
+	v.name, v.absent = name, name == devNull || isEpoch(stamp)
+}
+
+func isEpoch(stamp string) bool {
+	when, err := time.Parse("2006-01-02 15:04:05 -0700", stamp)
+	return err == nil && when.Unix() == 0 || err != nil && strings.HasPrefix(stamp, "1970-01-01 00:00:00")
 }
 
 func (v *version) setMode(text string) error {
