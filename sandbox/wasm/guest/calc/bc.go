@@ -130,7 +130,7 @@ func (c *calculator) write(text string) {
 }
 
 func (c *calculator) print(n number) {
-	c.write(n.format(c.outputBase))
+	c.write(c.spend(n).format(c.outputBase))
 	c.store("last", scalar, n)
 }
 
@@ -170,11 +170,19 @@ func (c *calculator) store(name string, index int, n number) {
 	c.variables[name][index] = n
 }
 
+// spend lets the process be killed the sooner, the larger the number that it has worked on.
+func (c *calculator) spend(n number) number {
+	for range 1 + n.size()/32 {
+		c.proc.Checkpoint()
+	}
+	return n
+}
+
 func (c *calculator) operate(op byte, a, b number) number {
 	if op == '^' && b.scale > 0 {
 		c.proc.Eprintf("Runtime warning: non-zero scale in exponent\n")
 	}
-	return must(arithmetic(op, a, b, c.scale))
+	return c.spend(must(arithmetic(op, c.spend(a), b, c.scale)))
 }
 
 func (c *calculator) squareRoot(n number) number {
@@ -184,14 +192,14 @@ func (c *calculator) squareRoot(n number) number {
 	if n.sign() == 0 || n.compare(integer(1)) == 0 {
 		return n.withScale(0)
 	}
-	return n.root(max(c.scale, n.scale))
+	return c.spend(n.root(max(c.scale, n.scale)))
 }
 
 func (c *calculator) call(name string, args []number) number {
 	f, defined := c.functions[name]
 	switch {
 	case !defined && c.library && mathLibrary[name] != nil && len(args) == 1:
-		return must(callLibrary(name, args[0], c.scale, c.proc.Checkpoint))
+		return must(callLibrary(name, args[0], c.scale, c.spend))
 	case !defined:
 		failf("Function %s not defined.", name)
 	case len(args) != len(f.parameters):

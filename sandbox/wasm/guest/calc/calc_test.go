@@ -22,7 +22,7 @@ func TestLibraryAgreesWithPackageMath(t *testing.T) {
 			if name == "l" && thousandths <= 0 {
 				continue
 			}
-			value := must(callLibrary(name, number{big.NewInt(thousandths), 3}, libraryScale, func() {}))
+			value := must(callLibrary(name, number{big.NewInt(thousandths), 3}, libraryScale, func(n number) number { return n }))
 			got, err := strconv.ParseFloat(value.decimal(), 64)
 			if want := reference(float64(thousandths) / 1000); err != nil || math.Abs(got-want) > 1e-12*max(1, math.Abs(want)) {
 				t.Errorf("%s gives %s, want %g", name, value.decimal(), want)
@@ -46,9 +46,11 @@ func TestBcBoundsItsWork(t *testing.T) {
 }
 
 func TestBcCanBeKilled(t *testing.T) {
-	setup := guesttest.Setup{Programs: Programs, Stdin: "while (1) {}\n", Timeout: 50 * time.Millisecond}
-	if _, _, status := setup.Run(t, "bc"); status != 128+int(proc.SigTerm) {
-		t.Errorf("status %d", status)
+	for _, program := range []string{"while (1) {}", "e(99999)", "scale = 50000; l(2)", "obase = 20; while (1) 9^99999"} {
+		setup := guesttest.Setup{Programs: Programs, Stdin: program + "\n", Timeout: 10 * time.Millisecond}
+		if _, _, status := setup.Run(t, "bc", "-l"); status != 128+int(proc.SigTerm) {
+			t.Errorf("%s: status %d", program, status)
+		}
 	}
 }
 

@@ -89,7 +89,9 @@ func (p *parser) link(op string, level int, right expression) link {
 	case conjunction:
 		return func(left number) number { return truth(left.sign() != 0 && right().sign() != 0) }
 	case comparison:
-		return func(left number) number { return truth(satisfies(op, left.compare(right()))) }
+		return func(left number) number {
+			return truth(satisfies(op, p.calc.spend(left).compare(p.calc.spend(right()))))
+		}
 	}
 	return func(left number) number { return p.calc.operate(op[0], left, right()) }
 }
@@ -111,7 +113,7 @@ func (p *parser) operand() (value expression, assigns bool) {
 	case p.accept("sqrt"):
 		return applied(p.calc.squareRoot, p.parenthesised()), false
 	case p.accept("length"):
-		return applied(func(n number) number { return integer(n.length()) }, p.parenthesised()), false
+		return applied(func(n number) number { return integer(p.calc.spend(n).length()) }, p.parenthesised()), false
 	case p.at("++", "--"):
 		op := p.advance()
 		return p.update(p.place(p.name()), op[0], nil, false), false

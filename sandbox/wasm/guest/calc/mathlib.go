@@ -12,12 +12,12 @@ var mathLibrary = map[string]func(w workspace, x number) number{
 
 // A workspace does arithmetic to a fixed number of places.
 type workspace struct {
-	places     int
-	checkpoint func()
+	places int
+	spend  func(number) number
 }
 
 // callLibrary returns the true value of a function, cut to scale.
-func callLibrary(name string, x number, scale int, checkpoint func()) (number, error) {
+func callLibrary(name string, x number, scale int, spend func(number) number) (number, error) {
 	extra := x.size()
 	switch {
 	case name == "e":
@@ -28,18 +28,15 @@ func callLibrary(name string, x number, scale int, checkpoint func()) (number, e
 	if scale+extra > maxDigits {
 		return number{}, errTooLarge
 	}
-	value := mathLibrary[name](workspace{scale + extra + guardDigits, checkpoint}, x)
+	value := mathLibrary[name](workspace{scale + extra + guardDigits, spend}, x)
 	// Rounding within the guard digits keeps an exact result, such as c(0), from falling just short.
 	nudge := number{big.NewInt(int64(value.sign())), scale + guardDigits/2}
 	return value.plus(nudge).withScale(scale), nil
 }
 
-func (w workspace) times(a, b number) number {
-	w.checkpoint()
-	return a.times(b).withScale(w.places)
-}
+func (w workspace) times(a, b number) number { return w.spend(a.times(b).withScale(w.places)) }
 
-func (w workspace) over(a, b number) number { return a.over(b, w.places) }
+func (w workspace) over(a, b number) number { return w.spend(a.over(b, w.places)) }
 
 // taylor sums a series in which each term is the last times ratio, over the next step factors of a factorial.
 func (w workspace) taylor(term, ratio number, factor, step int) number {
@@ -79,7 +76,7 @@ func (w workspace) exponential(x number) number {
 func (w workspace) logarithm(x number) number {
 	one, factor := integer(1), 2
 	for ; x.minus(one).abs().compare(number{big.NewInt(1), 1}) > 0; factor *= 2 {
-		x = x.root(w.places)
+		x = w.spend(x.root(w.places))
 	}
 	y := w.over(x.minus(one), x.plus(one))
 	return w.oddSeries(y, w.times(y, y)).times(integer(factor))

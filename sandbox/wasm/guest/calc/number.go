@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -166,10 +168,17 @@ func formatDigits(n *big.Int, base, count int) string {
 		text := strings.ToUpper(strings.TrimLeft(n.Text(base), "0"))
 		return strings.Repeat("0", max(count-len(text), 0)) + text
 	}
-	text, width := "", len(fmt.Sprint(base-1))
+	if n.BitLen() > 1024 { // by halves, since digit by digit takes quadratic time
+		half := int(float64(n.BitLen()/2) / math.Log2(float64(base)))
+		high, low := new(big.Int).QuoRem(n, raised(base, half), new(big.Int))
+		return formatDigits(high, base, count-half) + formatDigits(low, base, half)
+	}
+	var digits []string
+	width := len(strconv.Itoa(base - 1))
 	for rest, digit := new(big.Int).Set(n), new(big.Int); rest.Sign() > 0 || count > 0; count-- {
 		rest.QuoRem(rest, big.NewInt(int64(base)), digit)
-		text = fmt.Sprintf(" %0*d", width, digit) + text
+		digits = append(digits, fmt.Sprintf(" %0*d", width, digit))
 	}
-	return text
+	slices.Reverse(digits)
+	return strings.Join(digits, "")
 }

@@ -145,14 +145,15 @@ func (c *client) run() error {
 	outputs := slices.DeleteFunc(slices.Clone(c.opts.List), func(o proc.Option) bool { return o.Name != "o" && o.Name != "O" })
 	var status int
 	for i, pattern := range patterns {
-		targets := []target{{url: pattern}}
+		targets := slices.Values([]target{{url: pattern}})
 		if !c.opts.Has("g") {
 			var err error
 			if targets, err = expandGlobs(pattern); err != nil {
 				return proc.Exit(c.report(err))
 			}
 		}
-		for _, target := range targets {
+		for target := range targets {
+			c.p.Checkpoint()
 			t := &transfer{client: c, given: target.url, start: time.Now()}
 			if i < len(outputs) {
 				t.output, t.remoteName = target.fill(outputs[i].Value), outputs[i].Name == "O"

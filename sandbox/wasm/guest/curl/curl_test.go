@@ -22,6 +22,7 @@ func TestExitStatusSaysWhyNoServiceAnswered(t *testing.T) {
 		"localhost:8081":              statusConnect,
 		"https://localhost:8080/echo": statusTLS,
 		"ftp://localhost:8080/":       statusProtocol,
+		"localhost:8080/[0-100000]":   statusURL,
 		"http://":                     statusURL,
 	} {
 		if _, stderr, status := setup.Run(t, "curl", url); status != want || (stderr == "") != (want == 0) {
@@ -34,11 +35,15 @@ func FuzzExpandGlobs(f *testing.F) {
 	f.Add(`host/{a,b}/[01-10:3]/[a-c]?x[]=\{`)
 	f.Fuzz(func(t *testing.T, pattern string) {
 		targets, err := expandGlobs(pattern)
-		if err == nil && (len(targets) == 0 || len(targets) > maxTargets) {
-			t.Fatalf("%d targets", len(targets))
+		var first *target
+		if err == nil {
+			for target := range targets {
+				first = &target
+				break
+			}
 		}
-		if !strings.ContainsAny(pattern, "{}[]") && (err != nil || targets[0].url != pattern) {
-			t.Fatalf("plain text became %v, %v", targets, err)
+		if (first == nil) != (err != nil) || !strings.ContainsAny(pattern, "{}[]") && (err != nil || first.url != pattern) {
+			t.Fatalf("got %v, %v", first, err)
 		}
 	})
 }

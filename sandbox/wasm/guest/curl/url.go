@@ -3,6 +3,7 @@ package curl
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"net/url"
 	"slices"
 	"strconv"
@@ -46,71 +47,89 @@ func (t target) fill(name string) string {
 	return name
 }
 
-// expandGlobs lists the URLs of a pattern with sets such as {a,b} and ranges such as [1-9].
-func expandGlobs(pattern string) ([]target, error) {
-	targets := []target{{}}
+// A piece of a pattern is plain text, a set or a range. It spells its choices only when asked.
+type piece struct {
+	count  int // 0 if it is malformed
+	choice func(i int) string
+	isGlob bool
+}
+
+func oneOf(isGlob bool, choices ...string) piece {
+	return piece{len(choices), func(i int) string { return choices[i] }, isGlob}
+}
+
+// expandGlobs yields the URLs of a pattern with sets such as {a,b} and ranges such as [1-9].
+func expandGlobs(pattern string) (iter.Seq[target], error) {
+	var pieces []piece
+	total := 1
 	for rest := pattern; rest != ""; {
-		choices, length, isGlob := nextChoices(rest)
-		if len(choices) == 0 || len(choices)*len(targets) > maxTargets {
+		next, length := nextPiece(rest)
+		if total *= next.count; total == 0 || total > maxTargets {
 			return nil, fail(statusURL, "bad range or brace in URL position %d (-g turns globbing off):\n%s",
 				len(pattern)-len(rest)+1, pattern)
 		}
-		var longer []target
-		for _, t := range targets {
-			for _, choice := range choices {
-				next := target{t.url + choice, t.choices}
-				if isGlob {
-					next.choices = append(slices.Clip(t.choices), choice)
-				}
-				longer = append(longer, next)
-			}
-		}
-		targets, rest = longer, rest[length:]
+		pieces, rest = append(pieces, next), rest[length:]
 	}
-	return targets, nil
+	return func(yield func(target) bool) {
+		for n := 0; n < total && yield(nthTarget(pieces, n, total)); {
+			n++
+		}
+	}, nil
 }
 
-// nextChoices reads the set, range or plain text that starts a pattern. A bad one has no choices.
-func nextChoices(pattern string) (choices []string, length int, isGlob bool) {
+// nthTarget counts through the choices, with those of the last piece changing fastest.
+func nthTarget(pieces []piece, n, total int) (t target) {
+	var text strings.Builder
+	for _, p := range pieces {
+		total /= p.count
+		choice := p.choice(n / total % p.count)
+		if text.WriteString(choice); p.isGlob {
+			t.choices = append(t.choices, choice)
+		}
+	}
+	t.url = text.String()
+	return t
+}
+
+// nextPiece reads the piece that starts a pattern.
+func nextPiece(pattern string) (next piece, length int) {
 	const special = "{}[]"
 	switch first := pattern[0]; {
 	case first == '\\' && len(pattern) > 1 && strings.Contains(special, pattern[1:2]):
-		return []string{pattern[1:2]}, 2, false
+		return oneOf(false, pattern[1:2]), 2
 	case strings.HasPrefix(pattern, "[]"):
-		return []string{"[]"}, 2, false
+		return oneOf(false, "[]"), 2
 	case first == '{':
 		if set, _, closed := strings.Cut(pattern[1:], "}"); closed && set != "" && !strings.ContainsAny(set, special) {
-			return strings.Split(set, ","), len(set) + 2, true
+			return oneOf(true, strings.Split(set, ",")...), len(set) + 2
 		}
 	case first == '[':
 		if bounds, _, closed := strings.Cut(pattern[1:], "]"); closed {
-			return expandRange(bounds), len(bounds) + 2, true
+			return parseRange(bounds), len(bounds) + 2
 		}
 	case first != '}' && first != ']':
 		length = cmp.Or(strings.IndexAny(pattern[1:], special+`\`)+1, len(pattern))
-		return []string{pattern[:length]}, length, false
+		return oneOf(false, pattern[:length]), length
 	}
-	return nil, 0, false
+	return piece{}, 0
 }
 
-// expandRange lists FROM-TO or FROM-TO:STEP, in numbers or letters.
-func expandRange(text string) (choices []string) {
+// parseRange reads FROM-TO or FROM-TO:STEP, in numbers or letters.
+func parseRange(text string) piece {
 	bounds, stride, _ := strings.Cut(text, ":")
 	from, to, _ := strings.Cut(bounds, "-")
-	step, err := strconv.ParseUint(cmp.Or(stride, "1"), 10, 32)
-	if err != nil || step == 0 {
-		return nil
-	}
+	step, stepErr := strconv.ParseUint(cmp.Or(stride, "1"), 10, 32)
 	first, firstErr := strconv.ParseUint(from, 10, 62)
 	last, lastErr := strconv.ParseUint(to, 10, 62)
 	format := "%0" + strconv.Itoa(len(from)) + "d"
 	if firstErr != nil && lastErr != nil && len(from) == 1 && len(to) == 1 {
 		first, last, format = uint64(from[0]), uint64(to[0]), "%c"
 	} else if firstErr != nil || lastErr != nil {
-		return nil
+		return piece{}
 	}
-	for n := first; n <= last && len(choices) <= maxTargets; n += step {
-		choices = append(choices, fmt.Sprintf(format, n))
+	if stepErr != nil || step == 0 || last < first {
+		return piece{}
 	}
-	return choices
+	count := int(min((last-first)/step, maxTargets)) + 1
+	return piece{count, func(i int) string { return fmt.Sprintf(format, first+uint64(i)*step) }, true}
 }
