@@ -26,12 +26,13 @@ type command struct {
 	run         func(args []string) error
 }
 
+// commands are in the order in which an abbreviation picks them.
 func (s *shell) commands() []command {
 	return []command{
 		{"backup", "FILE", 1, 1, func(args []string) error { return s.db.Backup("main", uri(args[0], s.db.vfsName)) }},
 		{"bail", "on|off", 1, 1, func(args []string) error { return parseSwitch(args[0], &s.bail) }},
-		{"databases", "", 0, 0, s.databases},
 		{"dump", "?PATTERN ...?", 0, many, s.dump},
+		{"databases", "", 0, 0, s.databases},
 		{"exit", "?CODE?", 0, 1, exit},
 		{"headers", "on|off", 1, 1, s.headers},
 		{"help", "", 0, 0, s.help},
@@ -40,9 +41,9 @@ func (s *shell) commands() []command {
 		{"indices", "?TABLE?", 0, 1, s.indexes},
 		{"mode", "MODE ?TABLE?", 1, 2, s.mode},
 		{"nullvalue", "STRING", 1, 1, func(args []string) error { s.style.null = args[0]; return nil }},
+		{"output", "?FILE?", 0, 1, func(args []string) error { return s.redirect(cmp.Or(args...), false) }},
 		{"once", "FILE", 1, 1, func(args []string) error { return s.redirect(args[0], true) }},
 		{"open", "FILE", 1, 1, s.open},
-		{"output", "?FILE?", 0, 1, func(args []string) error { return s.redirect(cmp.Or(args...), false) }},
 		{"print", "STRING ...", 0, many, func(args []string) error { s.out.Print(strings.Join(args, " "), "\n"); return nil }},
 		{"quit", "", 0, 0, exit},
 		{"read", "FILE", 1, 1, s.read},
