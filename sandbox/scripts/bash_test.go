@@ -20,6 +20,7 @@ var record = flag.Bool("record", false, "rewrite the .out entries from bash")
 func TestRealBash(t *testing.T) {
 	for area, cases := range Areas(t) {
 		t.Run(area, func(t *testing.T) {
+			t.Parallel()
 			var archive txtar.Archive
 			for _, c := range cases {
 				got := runInBash(t, c.Script)
