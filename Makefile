@@ -38,8 +38,9 @@ models:
 table:
 	go run ./harness/recipe table
 
+# BENCH="sft qwen" measures some groups, and BENCH="-from sft" resumes.
 bench: build
-	go run ./bench
+	go run ./bench $(BENCH)
 
 race:
 	go test -race -timeout 60m ./...

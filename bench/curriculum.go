@@ -15,7 +15,6 @@ func curriculumCost(scratch string) (rows []row) {
 	if *small {
 		shared = append(shared, "--steps", "3", "--prompts", "2", "--validation-tasks", "6")
 	}
-	harness("sandbox", "exec", "true") // so that neither compiles the guest
 	var plains, curricula float64
 	for seed := range seeds {
 		seconds := func(method string, more ...string) float64 {

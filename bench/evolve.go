@@ -55,7 +55,7 @@ func logSplitting(scratch string) []row {
 	few, _ := median(records / 10)
 	many, megabytes := median(records)
 	name := fmt.Sprintf("cleaning and splitting %d records", records)
-	return []row{against(name+", s; 12 times a tenth of them", many, 12*few, 1), {Name: name + ", MB", Ours: megabytes}}
+	return []row{against(name+", s; 12 times a tenth of them", many, 12*few, 1), alone(name+", MB", megabytes)}
 }
 
 // feedbackRun times a whole run, on a log of ConTurE's size, whose every proposal is new and so is scored.

@@ -3,19 +3,11 @@
 package main
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
-	"io/fs"
 	"log"
 	"os"
 	"slices"
 	"strings"
-
-	"skillslate/results/table"
 )
-
-const resultsPath = "bench/results.json"
 
 // A group is rows that are measured together.
 type group struct {
@@ -27,6 +19,7 @@ type group struct {
 // Those that measure memory come first, while this process is small: a child starts with its parent's peak.
 var groups = []group{
 	{"start", startUp, nil},
+	{"default", defaultTable, nil},
 	{"scale", scaling, nil},
 	{"grpo", grpoStep, []peerFile{python}},
 	{"sft", sftStep, []peerFile{python}},
@@ -57,16 +50,17 @@ var (
 
 func (f peerFile) path() string { return os.Getenv(f.variable) }
 
-// choose returns the named groups, or all, once it has found their peers.
-func choose(names []string) (chosen []group) {
+// choose returns the named groups, or all, from a first one if that is given, once it has found their peers.
+func choose(names []string, first string) (chosen []group) {
 	var known []string
 	for _, g := range groups {
-		if known = append(known, g.name); len(names) == 0 || slices.Contains(names, g.name) {
+		known = append(known, g.name)
+		if (len(names) == 0 || slices.Contains(names, g.name)) && (first == "" || slices.Contains(known, first)) {
 			chosen = append(chosen, g)
 		}
 	}
-	for _, name := range names {
-		if !slices.Contains(known, name) {
+	for _, name := range append(names, first) {
+		if name != "" && !slices.Contains(known, name) {
 			log.Fatalf("no group %q: use %s", name, strings.Join(known, ", "))
 		}
 	}
@@ -80,25 +74,9 @@ func choose(names []string) (chosen []group) {
 	return chosen
 }
 
-// save replaces the stored rows of the groups that were measured.
-func save(measured []row) {
-	var stored, merged []row
-	if data, err := os.ReadFile(resultsPath); !errors.Is(err, fs.ErrNotExist) {
-		check(err)
-		check(json.Unmarshal(data, &stored))
-	}
-	for _, g := range groups {
-		own := g.among(measured)
-		if len(own) == 0 {
-			own = g.among(stored)
-		}
-		merged = append(merged, own...)
-	}
-	var results bytes.Buffer
-	check(table.Document{Value: merged}.Write(&results, table.JSON))
-	check(os.WriteFile(resultsPath, results.Bytes(), 0o644))
-}
-
-func (g group) among(rows []row) []row {
-	return slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.Group != g.name })
+func (g group) measure() []row {
+	scratch, err := os.MkdirTemp("", "bench")
+	check(err)
+	defer func() { check(os.RemoveAll(scratch)) }()
+	return g.run(scratch)
 }

@@ -48,7 +48,7 @@ func reportPage(scratch string) []row {
 		filters = append(filters, took)
 	}
 	return []row{
-		{Name: "page of 3,080 trials: report --html, s", Ours: made.seconds}, {Name: "page of 3,080 trials, MB", Ours: float64(info.Size()) / 1e6},
+		alone("page of 3,080 trials: report --html, s", made.seconds), alone("page of 3,080 trials, MB", float64(info.Size())/1e6),
 		against("page opens and shows a trial, ms; a second", side.Median(opens), openLimit, 1),
 		against("page's slowest filter, ms; a tenth of a second", slices.Max(filters), filterLimit, 1),
 	}

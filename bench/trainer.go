@@ -32,16 +32,8 @@ func sized(count int) int {
 	return count
 }
 
-// usualCache is read before main moves the cache, so that the model is not fetched again.
-var usualCache = os.Getenv("XDG_CACHE_HOME")
-
 var modelDir = sync.OnceValue(func() string {
-	dir, err := hub.Client{Getenv: func(name string) string {
-		if name == "XDG_CACHE_HOME" {
-			return usualCache
-		}
-		return os.Getenv(name)
-	}}.Fetch(context.Background(), modelName)
+	dir, err := hub.Client{Getenv: os.Getenv}.Fetch(context.Background(), modelName)
 	check(err)
 	return dir
 })

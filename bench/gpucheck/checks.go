@@ -5,10 +5,10 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
 	"maps"
 	"math/rand/v2"
 
+	"skillslate/bench/figures"
 	"skillslate/bench/side"
 	"skillslate/kernels/contract"
 )
@@ -40,8 +40,8 @@ func checks() []part {
 	}
 }
 
-func noted(j side.Job, name string) func(context.Context, io.Writer) error {
-	return func(ctx context.Context, w io.Writer) error {
+func noted(j side.Job, name string) func(context.Context, *section) error {
+	return func(ctx context.Context, w *section) error {
 		o, err := byUs(ctx, j, name)
 		fmt.Fprint(w, o.Notes)
 		return err
@@ -49,7 +49,7 @@ func noted(j side.Job, name string) func(context.Context, io.Writer) error {
 }
 
 // opening opens the device twice, since the first time on a machine has the driver compile the kernels.
-func opening(ctx context.Context, w io.Writer) (err error) {
+func opening(ctx context.Context, w *section) (err error) {
 	var o side.Outcome
 	for range 2 {
 		if o, err = byUs(ctx, side.Job{}, "open"); err != nil {
@@ -57,15 +57,7 @@ func opening(ctx context.Context, w io.Writer) (err error) {
 		}
 		fmt.Fprint(w, "- ", o.Notes)
 	}
-	return target("self-checks in a second", 1/o.Seconds[0], 1)
-}
-
-// target returns an error if a figure is too low.
-func target(what string, figure, least float64) error {
-	if figure >= least || *small {
-		return nil
-	}
-	return fmt.Errorf("missed a target: %.2f %s, and it should be %v", figure, what, least)
+	return w.hold(o, figures.Against("self-check, s; a second", o.Seconds[0], 1, 1))
 }
 
 func qwen3(layers, width, inner, heads, keyHeads, headSize, vocabulary int, tied bool) map[string]any {

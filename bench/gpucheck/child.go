@@ -49,7 +49,7 @@ func doOurSide(name string, j side.Job) (o side.Outcome) {
 		o.Notes = fmt.Sprintf("Tensors took at most %.1f GB, and %.1f GB was allocated for them. %d graphs were replayed.\n%s",
 			float64(d.Usage().Peak)/1e9, float64(d.Usage().Held)/1e9, d.Replays(), profiled)
 	}
-	o.PeakFLOPS = dataSheetPeak(d.Name)
+	o.Card, o.PeakFLOPS = d.Name, dataSheetPeak(d.Name)
 	side.Check(d.Close())
 	return o
 }

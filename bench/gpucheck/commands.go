@@ -60,7 +60,7 @@ func (s *shell) success(policy string) float64 {
 	return 100 * board.Rows[0].Success
 }
 
-func shippedModel(ctx context.Context, w io.Writer) error {
+func shippedModel(ctx context.Context, w *section) error {
 	dir, err := os.MkdirTemp("", "gpucheck")
 	if err != nil {
 		return err
@@ -75,7 +75,10 @@ func shippedModel(ctx context.Context, w io.Writer) error {
 		return s.err
 	}
 	fmt.Fprintf(w, "- Training took success from %.1f%% to %.1f%%.\n", before, after)
-	return errors.Join(s.serve("tuned/model"), target("points gained", after-before, 10))
+	if after-before < 10 && !*small {
+		s.err = errors.New("training gained less than 10 points")
+	}
+	return errors.Join(s.err, s.serve("tuned/model"))
 }
 
 func (s *shell) serve(policy string) error {

@@ -8,6 +8,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -18,12 +19,14 @@ import (
 	"strings"
 	"time"
 
+	"skillslate/bench/figures"
 	"skillslate/bench/side"
 )
 
 var (
 	small   = flag.Bool("small", false, "use tiny shapes, to see that all parts run, and judge no speed")
 	out     = flag.String("out", "gpu-report.md", "the report's `FILE`")
+	results = flag.String("results", "gpu-results.json", "the `FILE` whose rows of speed are replaced, as in bench/results.json")
 	python  = flag.String("python", "python3", "has torch, transformers and peft; with none, there is no peer")
 	peak    = flag.Float64("peak", 0, "the card's dense bfloat16 `TFLOPS` (default: its data sheet's, if it is a known one)")
 	limit   = flag.Duration("limit", 10*time.Minute, "for all parts together")
@@ -33,7 +36,26 @@ var (
 // A part writes its findings as Markdown. Its error is a failed check, or a missed target.
 type part struct {
 	name string
-	run  func(context.Context, io.Writer) error
+	run  func(context.Context, *section) error
+}
+
+// A section is what a part adds to the report, and to the results.
+type section struct {
+	io.Writer
+	part string
+	rows []figures.Row
+}
+
+// hold keeps a row under the names of the card and the part, and returns an error if it misses its target.
+func (s *section) hold(o side.Outcome, r figures.Row) error {
+	if *small {
+		return nil
+	}
+	r.Name = fmt.Sprintf("%s, %s: %s", o.Card, s.part, r.Name)
+	if s.rows = append(s.rows, r); r.Missed() {
+		return fmt.Errorf("missed a target: the ratio is %s, and it should be %s (%s)", r.Ratio, r.Target, r.Name)
+	}
+	return nil
 }
 
 func main() {
@@ -64,7 +86,12 @@ func report(w io.Writer, parts []part) (failed bool) {
 		fmt.Fprintf(w, "\n## %s\n\n", p.name)
 		own, cancel := context.WithTimeout(ctx, *limit/3) // so that one that hangs leaves time for the rest
 		start, verdict := time.Now(), "passed"
-		if err := p.run(own, w); err != nil {
+		found := &section{Writer: w, part: p.name}
+		err := p.run(own, found)
+		if found.rows != nil {
+			err = errors.Join(err, figures.Save(*results, "gpu: "+p.name, found.rows))
+		}
+		if err != nil {
 			fmt.Fprintf(w, "\n```\n%v\n```\n", err)
 			verdict, failed = "FAILED", true
 		}

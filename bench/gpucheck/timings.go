@@ -7,11 +7,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os/exec"
 	"runtime"
 	"slices"
 
+	"skillslate/bench/figures"
 	"skillslate/bench/side"
 )
 
@@ -52,7 +52,7 @@ func timings() []part {
 	return parts
 }
 
-func product(ctx context.Context, w io.Writer) error {
+func product(ctx context.Context, w *section) error {
 	n := sized(8192, 24)
 	o, err := byUs(ctx, side.Job{Steps: 20, Shape: [3]int{n, n, n}}, "product")
 	if err == nil {
@@ -70,22 +70,22 @@ func rate(flops float64, o side.Outcome) string {
 	return fmt.Sprintf("%.0f TFLOPS, %.1f%% of the peak of %.0f", flops/1e12, 100*flops/peakOf(o), peakOf(o)/1e12)
 }
 
-// beside has PyTorch do a job too, and returns its time over ours. That is 0 if there is no peer.
-func (s subject) beside(ctx context.Context, w io.Writer, name string, ours side.Outcome, length int) (float64, error) {
+// beside has PyTorch do a job too, if there is a peer, and holds its time over ours to a target.
+func (s subject) beside(ctx context.Context, w *section, name string, ours side.Outcome, length int, target float64) error {
 	if *python == "" || s.peerTokens == 0 {
-		return 0, nil
+		return nil
 	}
 	s.Together = max(s.peerTokens/length, 1)
 	peer, err := s.By(exec.CommandContext(ctx, *python, bundled("peer.py"), name))
 	if err != nil {
-		return 0, err
+		return err
 	}
-	ratio := side.Median(peer.Seconds) / side.Median(ours.Seconds)
-	fmt.Fprintf(w, "PyTorch takes %.3f s, which is %.2f times as long.\n", side.Median(peer.Seconds), ratio)
-	return ratio, nil
+	r := figures.Against("s; PyTorch", side.Median(ours.Seconds), side.Median(peer.Seconds), target)
+	fmt.Fprintf(w, "PyTorch takes %s s, which is %s times as long.\n", r.Peer, r.Ratio)
+	return w.hold(ours, r)
 }
 
-func (s subject) grpo(ctx context.Context, w io.Writer) error {
+func (s subject) grpo(ctx context.Context, w *section) error {
 	length := sized(2048, 40)
 	s.Steps, s.Prompts, s.Reply = 1, sized(4, 1), sized(256, 4)
 	s.Sequences = randomTokens(2*s.Prompts, length)
@@ -94,11 +94,7 @@ func (s subject) grpo(ctx context.Context, w io.Writer) error {
 		return err
 	}
 	fmt.Fprintf(w, "%d prompts of %d tokens, each with %d replies of %d, take %.3f s.\n%s", s.Prompts, length, s.Group, s.Reply, o.Seconds[0], o.Notes)
-	ratio, err := s.beside(ctx, w, "plain-grpo", o, length+s.Reply)
-	if err != nil || ratio == 0 {
-		return err
-	}
-	return target("times PyTorch's speed", ratio, 2)
+	return s.beside(ctx, w, "plain-grpo", o, length+s.Reply, 2)
 }
 
 // operations counts the products of a pass forward and back, with causal attention as half a square. What is computed
@@ -123,8 +119,8 @@ func (s subject) operations(length int) float64 {
 }
 
 // training times a whole step of SFT, the optimiser too, on sequences that share nothing and whose every token is scored.
-func (s subject) training(count, length int, withPeer bool) func(context.Context, io.Writer) error {
-	return func(ctx context.Context, w io.Writer) (missed error) {
+func (s subject) training(count, length int, withPeer bool) func(context.Context, *section) error {
+	return func(ctx context.Context, w *section) (missed error) {
 		s.Steps, s.Reply, s.Sequences = sized(3, 1), length, randomTokens(count, length+1)
 		o, err := byUs(ctx, s.Job, "sft")
 		if err != nil {
@@ -134,17 +130,17 @@ func (s subject) training(count, length int, withPeer bool) func(context.Context
 		fmt.Fprintf(w, "%d sequences of %d tokens take %.3f s (%.3f to %.3f): %s.\n",
 			count, length, side.Median(o.Seconds), slices.Min(o.Seconds), slices.Max(o.Seconds), rate(flops, o))
 		if peakOf(o) > 0 {
-			missed = target("per cent of the peak", 100*flops/peakOf(o), 40)
+			missed = w.hold(o, figures.RateAgainst("TFLOPS; the peak", flops/1e12, peakOf(o)/1e12, 0.4))
 		}
 		if withPeer {
-			_, err = s.beside(ctx, w, "sft", o, length)
+			err = s.beside(ctx, w, "sft", o, length, 0)
 		}
 		fmt.Fprint(w, o.Notes)
 		return errors.Join(missed, err)
 	}
 }
 
-func (s subject) decoding(ctx context.Context, w io.Writer) error {
+func (s subject) decoding(ctx context.Context, w *section) error {
 	s.Steps, s.Reply, s.Own = 1, sized(64, 5), sized(256, 3)
 	s.Sequences = s.Rollouts(randomTokens(sized(8, 1), sized(2048, 70)))
 	o, err := byUs(ctx, s.Job, "sampling")

@@ -40,6 +40,7 @@ type Job struct {
 type Outcome struct {
 	Seconds   []float64 // of each timed step
 	Loss      float64   // of SFT's warm-up
+	Card      string
 	PeakFLOPS float64
 	Notes     string // in Markdown
 }

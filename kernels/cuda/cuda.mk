@@ -80,4 +80,4 @@ gpu-bundle: | $(CUDA_INCLUDE)
 	tar -C $(dir $(BUNDLE)) -czf $(BUNDLE).tar.gz $(notdir $(BUNDLE))
 
 gpu-check: gpu-bundle
-	$(BUNDLE)/gpucheck $(GPU_CHECK)
+	$(BUNDLE)/gpucheck -results bench/results.json $(GPU_CHECK)
