@@ -121,8 +121,13 @@ func (d *Device) Attend(y, logSums, q, k, v, planned kernels.Tensor) {
 	if logSums.Exists() {
 		t.logSums = rowsOf(logSums)
 	}
+	decoding := p.queries*p.Queries/p.Keys <= bands*mergedRows
 	d.crew.each(p.Keys*bands, p.cycles(p.pairs/bands), func(s *scratch, i int) {
-		l := d.look(s, p, i%bands, i/bands)
+		band, head := i%bands, i/bands // a head's keys stay in the cache for the next band
+		if decoding {                  // they are read once, and the next head's lie beside them
+			band, head = i/p.Keys, i%p.Keys
+		}
+		l := d.look(s, p, band, head)
 		l.attend(t)
 	})
 }

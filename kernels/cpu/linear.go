@@ -26,8 +26,8 @@ const (
 type limits struct{ rows, depth, words int }
 
 var (
-	linearLimits   = limits{rows: 960, depth: 384, words: 48 << 10}
-	gradientLimits = limits{rows: 600, depth: 96, words: 32 << 10} // a is packed too
+	linearLimits   = limits{rows: 1104, depth: 576, words: 56 << 10}
+	gradientLimits = limits{rows: 600, depth: 128, words: 48 << 10} // a is packed too
 )
 
 // A product is c = a·b, cut into blocks for the cores. Since a sum goes on from block to block of the depth in order, no cut

@@ -42,6 +42,7 @@ func padded(n int) int { return roundUp(n, simd.Width) + simd.Width }
 
 func (a *arena) allocate(n int) *buffer {
 	if padded(n) > regionFloats {
+		a.trim()
 		r := a.grow(padded(n), false)
 		adviseHugePages(r.mapping)
 		return r.take(n)
@@ -56,8 +57,16 @@ func (a *arena) allocate(n int) *buffer {
 	return r.take(n)
 }
 
-// allocateSparse is for what may stay mostly untouched, which huge pages would make costly.
-func (a *arena) allocateSparse(n int) *buffer { return a.grow(padded(n), false).take(n) }
+// allocateSparse is for what is filled from its start, and may stay so empty that one huge page would be costly.
+func (a *arena) allocateSparse(n int) *buffer {
+	const smallBytes = 1 << 20
+	a.trim()
+	r := a.grow(padded(n), false)
+	if len(r.mapping) > smallBytes {
+		adviseHugePages(r.mapping[smallBytes:])
+	}
+	return r.take(n)
+}
 
 func (a *arena) grow(n int, shared bool) *region {
 	mapping, err := mmap.MapRegion(nil, 4*n, mmap.COPY, mmap.ANON, 0)
@@ -82,18 +91,34 @@ func (r *region) take(n int) *buffer {
 	return &buffer{r.floats[first : first+n : first+n], r, extent{first, size}}
 }
 
-// free gives a region back to the system once it is empty, but for one shared region that is kept for the next call.
+// free keeps a shared region that it empties, since the system would clear it again for every pass.
 func (a *arena) free(b *buffer) {
 	r := b.region
 	if r == nil {
 		panic("cpu: a tensor was freed twice")
 	}
 	r.release(b.extent)
-	*b = buffer{}
-	if r.idle() && (!r.shared || slices.ContainsFunc(a.regions, func(other *region) bool { return other != r && other.idle() })) {
-		a.regions = slices.DeleteFunc(a.regions, func(other *region) bool { return other == r })
-		r.unmap()
+	if *b = (buffer{}); !r.shared {
+		a.unmap(func(other *region) bool { return other == r })
 	}
+}
+
+// trim gives the empty regions back to the system, but for the first, when their memory is wanted for something else.
+func (a *arena) trim() {
+	if first := slices.IndexFunc(a.regions, (*region).idle); first >= 0 {
+		kept := a.regions[first]
+		a.unmap(func(r *region) bool { return r != kept && r.idle() })
+	}
+}
+
+func (a *arena) unmap(chosen func(*region) bool) {
+	a.regions = slices.DeleteFunc(a.regions, func(r *region) bool {
+		if !chosen(r) {
+			return false
+		}
+		_ = r.mapping.Unmap() // it fails only for what is not a mapping
+		return true
+	})
 }
 
 func (r *region) release(e extent) {
@@ -112,19 +137,11 @@ func (r *region) release(e extent) {
 
 func (r *region) idle() bool { return len(r.gaps) == 1 && r.gaps[0].count == len(r.floats) }
 
-func (r *region) unmap() {
-	_ = r.mapping.Unmap() // it fails only for what is not a mapping
-}
-
-func (a *arena) close() {
-	for _, r := range a.regions {
-		r.unmap()
-	}
-	a.regions = nil
-}
+func (a *arena) close() { a.unmap(func(*region) bool { return true }) }
 
 // Available is what the system can still give, within any cgroup's limit. It is 0 if the system does not say.
-func (*Device) Available() int64 {
+func (d *Device) Available() int64 {
+	d.memory.trim()
 	system, err := mem.VirtualMemory()
 	if err != nil {
 		return 0

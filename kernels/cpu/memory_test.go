@@ -31,8 +31,22 @@ func TestArenaNeitherOverlapsNorHoards(t *testing.T) {
 		for _, b := range live {
 			a.free(b)
 		}
-		if len(a.regions) > 1 || len(a.regions) == 1 && (!a.regions[0].idle() || !a.regions[0].shared) {
+		if a.trim(); len(a.regions) > 1 || len(a.regions) == 1 && (!a.regions[0].idle() || !a.regions[0].shared) {
 			t.Fatalf("%d regions are left, the first with gaps %v", len(a.regions), a.regions[0].gaps)
 		}
 	})
+}
+
+func TestAPassLeavesItsMemoryToTheNextButNotBesideACache(t *testing.T) {
+	var a arena
+	defer a.close()
+	for _, b := range []*buffer{a.allocate(regionFloats / 2), a.allocate(regionFloats / 2), a.allocate(regionFloats / 2)} {
+		a.free(b)
+	}
+	if len(a.regions) != 3 {
+		t.Errorf("%d regions are left after a pass", len(a.regions))
+	}
+	if a.free(a.allocateSparse(1)); len(a.regions) != 1 {
+		t.Errorf("%d regions are left after a cache", len(a.regions))
+	}
 }

@@ -38,21 +38,29 @@ type block struct {
 	ahead               []float32 // what to bring into the cache meanwhile
 }
 
+// A forecast is what tiles bring into the cache as they work. Its numbers are bytes.
+type forecast struct {
+	words          []float32
+	at, step, jump int
+}
+
 func (d *Device) multiply(p *block) {
-	add, ahead, aheadStep := 0, 0, 0
+	add, ahead := 0, forecast{words: p.b.words}
 	if p.add {
 		add = 1
 	}
-	upcoming := p.ahead
-	if len(upcoming) == 0 {
-		upcoming = p.b.words
-	} else {
-		aheadStep = min(4*width, 4*len(upcoming)/(kernels.CeilDiv(p.rows, d.set.TileRows)*p.panels*p.depth))
+	if len(p.ahead) > 0 {
+		ahead = forecast{words: p.ahead, step: min(4*width, 4*len(p.ahead)/(kernels.CeilDiv(p.rows, d.set.TileRows)*p.panels*p.depth))}
+	} else if p.rows > fewRows && p.a.across == 1 { // each tile fetches one of the next rows of a
+		ahead = forecast{words: p.a.words, step: 4, jump: 4 * (p.a.down - p.depth)}
 	}
 	for i := 0; i < p.rows; {
 		rows := min(p.rows-i, d.set.TileRows)
 		if left := p.rows - i; left > rows && left < 2*rows {
 			rows = kernels.CeilDiv(left, 2) // two middling tiles beat a full one and a sliver
+		}
+		if ahead.step > 0 && len(p.ahead) == 0 {
+			ahead.at = 4 * (i + rows) * p.a.down
 		}
 		tiles := &d.set.Tiles[p.format][rows]
 		for j, panels := 0, simd.MaxTilePanels; j < p.panels; panels /= 2 {
@@ -60,11 +68,10 @@ func (d *Device) multiply(p *block) {
 				continue
 			}
 			count := (p.panels - j) / panels
-			tiles[panels](&p.c.words[i*p.c.down+j*p.c.across], &p.a.words[i*p.a.down], &p.b.words[j*p.b.across], &upcoming[ahead/4],
-				4*p.c.down, 4*p.c.across, 4*p.a.down, 4*p.a.across, 4*p.b.down, 4*p.b.across, aheadStep, p.depth, count, add)
-			ahead += aheadStep * count * p.depth
+			tiles[panels](&p.c.words[i*p.c.down+j*p.c.across], &p.a.words[i*p.a.down], &p.b.words[j*p.b.across], &ahead.words[min(ahead.at/4, len(ahead.words)-1)],
+				4*p.c.down, 4*p.c.across, 4*p.a.down, 4*p.a.across, 4*p.b.down, 4*p.b.across, ahead.step, ahead.jump, p.depth, count, add)
+			ahead.at += count * (ahead.step*p.depth + ahead.jump)
 			j += count * panels
-			ahead = min(ahead, 4*(len(upcoming)-1))
 		}
 		i += rows
 	}

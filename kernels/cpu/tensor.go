@@ -72,21 +72,27 @@ func (d *Device) Free(t kernels.Tensor) {
 
 func setRow(t kernels.Tensor, i int, from []float32) {
 	to, stride := locate(t, i)
-	switch {
-	case t.Type == kernels.BFloat16:
-		for j := 0; j < len(from); j += 2 {
-			pair := uint32(kernels.ToBFloat16(from[j]))
-			if j+1 < len(from) {
-				pair |= uint32(kernels.ToBFloat16(from[j+1])) << 16
-			}
-			to[j/2*stride] = math.Float32frombits(pair)
+	if t.Type == kernels.Float32 {
+		spread(to, from, stride)
+		return
+	}
+	for j := 0; j < len(from); j += 2 {
+		pair := uint32(kernels.ToBFloat16(from[j]))
+		if j+1 < len(from) {
+			pair |= uint32(kernels.ToBFloat16(from[j+1])) << 16
 		}
-	case stride == 1:
+		to[j/2*stride] = math.Float32frombits(pair)
+	}
+}
+
+// spread copies values to places a stride apart.
+func spread(to, from []float32, stride int) {
+	if stride == 1 {
 		copy(to, from)
-	default:
-		for j, value := range from {
-			to[j*stride] = value
-		}
+		return
+	}
+	for j, value := range from {
+		to[j*stride] = value
 	}
 }
 
@@ -140,11 +146,12 @@ func (d *Device) Scatter(table, x, index kernels.Tensor, add bool) {
 		first, end = first*strip, min(end*strip, x.Cols)
 		for i, target := range rows {
 			to, stride := locate(table, int(target))
-			for j, value := range row(x, i)[first:end] {
-				if add {
-					value += to[(first+j)*stride]
+			if to, from := to[first*stride:], row(x, i)[first:end]; add {
+				for j, value := range from {
+					to[j*stride] += value
 				}
-				to[(first+j)*stride] = value
+			} else {
+				spread(to, from, stride)
 			}
 		}
 	})

@@ -57,64 +57,64 @@ func packAVX2(y, x *float32, yRow, yPanel, xRow, rows, panels int)
 func spinAVX2(n int) float32
 
 //go:noescape
-func tileFloats1x1AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats1x1AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats1x2AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats1x2AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats1x4AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats1x4AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats2x1AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats2x1AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats2x2AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats2x2AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats3x1AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats3x1AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats3x2AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats3x2AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats4x1AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats4x1AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats5x1AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats5x1AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats6x1AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats6x1AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened1x1AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened1x1AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened1x2AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened1x2AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened1x4AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened1x4AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened2x1AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened2x1AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened2x2AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened2x2AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened3x1AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened3x1AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened3x2AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened3x2AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened4x1AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened4x1AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened5x1AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened5x1AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened6x1AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened6x1AVX2(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 func kernelsAVX2() (s Kernels) {
 	s.Scale = scaleAVX2

@@ -1839,18 +1839,18 @@ done14:
 	VZEROUPPER
 	RET
 
-TEXT ·tileFloats1x1AVX2(SB), NOSPLIT, $0-112
+TEXT ·tileFloats1x1AVX2(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done9
 loop9:
@@ -1870,7 +1870,7 @@ done9:
 	MOVQ aStep+56(FP), R10
 	MOVQ bStep+64(FP), R11
 	MOVQ aheadStep+80(FP), R12
-	MOVQ depth+88(FP), R13
+	MOVQ depth+96(FP), R13
 	SUBQ $2, R13
 	JLT done24
 loop24:
@@ -1918,8 +1918,10 @@ done44:
 	VMOVUPS Y0, 0(DI)
 	VMOVUPS Y1, 32(DI)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -1928,12 +1930,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileFloats1x2AVX2(SB), NOSPLIT, $0-112
+TEXT ·tileFloats1x2AVX2(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -1941,7 +1943,7 @@ loop5:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done11
 loop11:
@@ -1963,7 +1965,7 @@ done11:
 	MOVQ aStep+56(FP), R10
 	MOVQ bStep+64(FP), R11
 	MOVQ aheadStep+80(FP), R12
-	MOVQ depth+88(FP), R13
+	MOVQ depth+96(FP), R13
 	SUBQ $2, R13
 	JLT done28
 loop28:
@@ -2025,10 +2027,12 @@ done56:
 	VMOVUPS Y2, 0(DI)(R8*1)
 	VMOVUPS Y3, 32(DI)(R8*1)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -2037,12 +2041,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileFloats1x4AVX2(SB), NOSPLIT, $0-112
+TEXT ·tileFloats1x4AVX2(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -2054,7 +2058,7 @@ loop5:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done15
 loop15:
@@ -2089,7 +2093,7 @@ done15:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
 	JLT done45
 loop45:
@@ -2187,14 +2191,16 @@ done91:
 	VMOVUPS Y7, 32(R9)
 	ADDQ R10, DI
 	ADDQ R10, R9
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -2203,12 +2209,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileFloats2x1AVX2(SB), NOSPLIT, $0-112
+TEXT ·tileFloats2x1AVX2(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -2216,7 +2222,7 @@ loop5:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done11
 loop11:
@@ -2239,7 +2245,7 @@ done11:
 	MOVQ aStep+56(FP), R10
 	MOVQ bStep+64(FP), R11
 	MOVQ aheadStep+80(FP), R12
-	MOVQ depth+88(FP), R13
+	MOVQ depth+96(FP), R13
 	SUBQ $2, R13
 	JLT done29
 loop29:
@@ -2299,8 +2305,10 @@ done55:
 	VMOVUPS Y2, 0(DI)
 	VMOVUPS Y3, 32(DI)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -2309,12 +2317,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileFloats2x2AVX2(SB), NOSPLIT, $0-112
+TEXT ·tileFloats2x2AVX2(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -2326,7 +2334,7 @@ loop5:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done15
 loop15:
@@ -2353,7 +2361,7 @@ done15:
 	MOVQ aStep+56(FP), R10
 	MOVQ bStep+64(FP), R11
 	MOVQ aheadStep+80(FP), R12
-	MOVQ depth+88(FP), R13
+	MOVQ depth+96(FP), R13
 	SUBQ $2, R13
 	JLT done37
 loop37:
@@ -2435,10 +2443,12 @@ done75:
 	VMOVUPS Y6, 0(DI)(R8*1)
 	VMOVUPS Y7, 32(DI)(R8*1)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -2447,12 +2457,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileFloats3x1AVX2(SB), NOSPLIT, $0-112
+TEXT ·tileFloats3x1AVX2(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -2462,7 +2472,7 @@ loop5:
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done13
 loop13:
@@ -2488,7 +2498,7 @@ done13:
 	MOVQ aStep+56(FP), R10
 	MOVQ bStep+64(FP), R11
 	MOVQ aheadStep+80(FP), R12
-	MOVQ depth+88(FP), R13
+	MOVQ depth+96(FP), R13
 	SUBQ $2, R13
 	JLT done34
 loop34:
@@ -2560,8 +2570,10 @@ done66:
 	VMOVUPS Y4, 0(DI)
 	VMOVUPS Y5, 32(DI)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -2570,12 +2582,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileFloats3x2AVX2(SB), NOSPLIT, $0-112
+TEXT ·tileFloats3x2AVX2(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -2591,7 +2603,7 @@ loop5:
 	VXORPS Y9, Y9, Y9
 	VXORPS Y10, Y10, Y10
 	VXORPS Y11, Y11, Y11
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done19
 loop19:
@@ -2623,7 +2635,7 @@ done19:
 	MOVQ aStep+56(FP), R10
 	MOVQ bStep+64(FP), R11
 	MOVQ aheadStep+80(FP), R12
-	MOVQ depth+88(FP), R13
+	MOVQ depth+96(FP), R13
 	SUBQ $2, R13
 	JLT done46
 loop46:
@@ -2725,10 +2737,12 @@ done94:
 	VMOVUPS Y10, 0(DI)(R8*1)
 	VMOVUPS Y11, 32(DI)(R8*1)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -2737,12 +2751,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileFloats4x1AVX2(SB), NOSPLIT, $0-112
+TEXT ·tileFloats4x1AVX2(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -2754,7 +2768,7 @@ loop5:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done15
 loop15:
@@ -2787,7 +2801,7 @@ done15:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
 	JLT done43
 loop43:
@@ -2874,8 +2888,10 @@ done83:
 	VMOVUPS Y6, 0(DI)
 	VMOVUPS Y7, 32(DI)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -2884,12 +2900,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileFloats5x1AVX2(SB), NOSPLIT, $0-112
+TEXT ·tileFloats5x1AVX2(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -2903,7 +2919,7 @@ loop5:
 	VXORPS Y7, Y7, Y7
 	VXORPS Y8, Y8, Y8
 	VXORPS Y9, Y9, Y9
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done17
 loop17:
@@ -2939,7 +2955,7 @@ done17:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
 	JLT done48
 loop48:
@@ -3038,8 +3054,10 @@ done94:
 	VMOVUPS Y8, 0(DI)
 	VMOVUPS Y9, 32(DI)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -3048,12 +3066,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileFloats6x1AVX2(SB), NOSPLIT, $0-112
+TEXT ·tileFloats6x1AVX2(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -3069,7 +3087,7 @@ loop5:
 	VXORPS Y9, Y9, Y9
 	VXORPS Y10, Y10, Y10
 	VXORPS Y11, Y11, Y11
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done19
 loop19:
@@ -3098,6 +3116,24 @@ loop19:
 	JGE loop19
 done19:
 	ADDQ $1, DI
+	MOVQ AX, DI
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, DI
+	MOVQ DI, R8
+	MOVQ cPanel+40(FP), R9
+	MOVQ cRow+32(FP), R10
+	PREFETCHT1 0(R8)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	ADDQ R10, R8
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
 	MOVQ aRow+48(FP), R9
@@ -3108,10 +3144,10 @@ done19:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
-	JLT done53
-loop53:
+	JLT done71
+loop71:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Y12
@@ -3163,12 +3199,12 @@ loop53:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $2, R14
-	JGE loop53
-done53:
+	JGE loop71
+done71:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done105
-loop105:
+	JLT done123
+loop123:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Y12
@@ -3195,8 +3231,8 @@ loop105:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $1, R14
-	JGE loop105
-done105:
+	JGE loop123
+done123:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -3219,8 +3255,10 @@ done105:
 	VMOVUPS Y10, 0(DI)
 	VMOVUPS Y11, 32(DI)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -3229,18 +3267,18 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileWidened1x1AVX2(SB), NOSPLIT, $0-112
+TEXT ·tileWidened1x1AVX2(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done9
 loop9:
@@ -3260,7 +3298,7 @@ done9:
 	MOVQ aStep+56(FP), R10
 	MOVQ bStep+64(FP), R11
 	MOVQ aheadStep+80(FP), R12
-	MOVQ depth+88(FP), R13
+	MOVQ depth+96(FP), R13
 	SUBQ $2, R13
 	JLT done24
 loop24:
@@ -3312,8 +3350,10 @@ done47:
 	VMOVUPS Y0, 0(DI)
 	VMOVUPS Y1, 32(DI)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -3322,12 +3362,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileWidened1x2AVX2(SB), NOSPLIT, $0-112
+TEXT ·tileWidened1x2AVX2(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -3335,7 +3375,7 @@ loop5:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done11
 loop11:
@@ -3357,7 +3397,7 @@ done11:
 	MOVQ aStep+56(FP), R10
 	MOVQ bStep+64(FP), R11
 	MOVQ aheadStep+80(FP), R12
-	MOVQ depth+88(FP), R13
+	MOVQ depth+96(FP), R13
 	SUBQ $2, R13
 	JLT done28
 loop28:
@@ -3429,10 +3469,12 @@ done63:
 	VMOVUPS Y2, 0(DI)(R8*1)
 	VMOVUPS Y3, 32(DI)(R8*1)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -3441,12 +3483,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileWidened1x4AVX2(SB), NOSPLIT, $0-112
+TEXT ·tileWidened1x4AVX2(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -3458,7 +3500,7 @@ loop5:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done15
 loop15:
@@ -3493,7 +3535,7 @@ done15:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
 	JLT done45
 loop45:
@@ -3611,14 +3653,16 @@ done105:
 	VMOVUPS Y7, 32(R9)
 	ADDQ R10, DI
 	ADDQ R10, R9
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -3627,12 +3671,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileWidened2x1AVX2(SB), NOSPLIT, $0-112
+TEXT ·tileWidened2x1AVX2(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -3640,7 +3684,7 @@ loop5:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done11
 loop11:
@@ -3663,7 +3707,7 @@ done11:
 	MOVQ aStep+56(FP), R10
 	MOVQ bStep+64(FP), R11
 	MOVQ aheadStep+80(FP), R12
-	MOVQ depth+88(FP), R13
+	MOVQ depth+96(FP), R13
 	SUBQ $2, R13
 	JLT done29
 loop29:
@@ -3727,8 +3771,10 @@ done58:
 	VMOVUPS Y2, 0(DI)
 	VMOVUPS Y3, 32(DI)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -3737,12 +3783,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileWidened2x2AVX2(SB), NOSPLIT, $0-112
+TEXT ·tileWidened2x2AVX2(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -3754,7 +3800,7 @@ loop5:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done15
 loop15:
@@ -3781,7 +3827,7 @@ done15:
 	MOVQ aStep+56(FP), R10
 	MOVQ bStep+64(FP), R11
 	MOVQ aheadStep+80(FP), R12
-	MOVQ depth+88(FP), R13
+	MOVQ depth+96(FP), R13
 	SUBQ $2, R13
 	JLT done37
 loop37:
@@ -3873,10 +3919,12 @@ done82:
 	VMOVUPS Y6, 0(DI)(R8*1)
 	VMOVUPS Y7, 32(DI)(R8*1)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -3885,12 +3933,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileWidened3x1AVX2(SB), NOSPLIT, $0-112
+TEXT ·tileWidened3x1AVX2(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -3900,7 +3948,7 @@ loop5:
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done13
 loop13:
@@ -3926,7 +3974,7 @@ done13:
 	MOVQ aStep+56(FP), R10
 	MOVQ bStep+64(FP), R11
 	MOVQ aheadStep+80(FP), R12
-	MOVQ depth+88(FP), R13
+	MOVQ depth+96(FP), R13
 	SUBQ $2, R13
 	JLT done34
 loop34:
@@ -4002,8 +4050,10 @@ done69:
 	VMOVUPS Y4, 0(DI)
 	VMOVUPS Y5, 32(DI)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -4012,12 +4062,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileWidened3x2AVX2(SB), NOSPLIT, $0-112
+TEXT ·tileWidened3x2AVX2(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -4033,7 +4083,7 @@ loop5:
 	VXORPS Y9, Y9, Y9
 	VXORPS Y10, Y10, Y10
 	VXORPS Y11, Y11, Y11
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done19
 loop19:
@@ -4065,7 +4115,7 @@ done19:
 	MOVQ aStep+56(FP), R10
 	MOVQ bStep+64(FP), R11
 	MOVQ aheadStep+80(FP), R12
-	MOVQ depth+88(FP), R13
+	MOVQ depth+96(FP), R13
 	SUBQ $2, R13
 	JLT done46
 loop46:
@@ -4177,10 +4227,12 @@ done101:
 	VMOVUPS Y10, 0(DI)(R8*1)
 	VMOVUPS Y11, 32(DI)(R8*1)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -4189,12 +4241,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileWidened4x1AVX2(SB), NOSPLIT, $0-112
+TEXT ·tileWidened4x1AVX2(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -4206,7 +4258,7 @@ loop5:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done15
 loop15:
@@ -4239,7 +4291,7 @@ done15:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
 	JLT done43
 loop43:
@@ -4330,8 +4382,10 @@ done86:
 	VMOVUPS Y6, 0(DI)
 	VMOVUPS Y7, 32(DI)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -4340,12 +4394,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileWidened5x1AVX2(SB), NOSPLIT, $0-112
+TEXT ·tileWidened5x1AVX2(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -4359,7 +4413,7 @@ loop5:
 	VXORPS Y7, Y7, Y7
 	VXORPS Y8, Y8, Y8
 	VXORPS Y9, Y9, Y9
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done17
 loop17:
@@ -4395,7 +4449,7 @@ done17:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
 	JLT done48
 loop48:
@@ -4498,8 +4552,10 @@ done97:
 	VMOVUPS Y8, 0(DI)
 	VMOVUPS Y9, 32(DI)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -4508,12 +4564,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileWidened6x1AVX2(SB), NOSPLIT, $0-112
+TEXT ·tileWidened6x1AVX2(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -4529,7 +4585,7 @@ loop5:
 	VXORPS Y9, Y9, Y9
 	VXORPS Y10, Y10, Y10
 	VXORPS Y11, Y11, Y11
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done19
 loop19:
@@ -4558,6 +4614,24 @@ loop19:
 	JGE loop19
 done19:
 	ADDQ $1, DI
+	MOVQ AX, DI
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, DI
+	MOVQ DI, R8
+	MOVQ cPanel+40(FP), R9
+	MOVQ cRow+32(FP), R10
+	PREFETCHT1 0(R8)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	ADDQ R10, R8
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
 	MOVQ aRow+48(FP), R9
@@ -4568,10 +4642,10 @@ done19:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
-	JLT done53
-loop53:
+	JLT done71
+loop71:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Y12
@@ -4626,12 +4700,12 @@ loop53:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $2, R14
-	JGE loop53
-done53:
+	JGE loop71
+done71:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done108
-loop108:
+	JLT done126
+loop126:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Y12
@@ -4659,8 +4733,8 @@ loop108:
 	ADDQ R11, R8
 	ADDQ R11, R10
 	SUBQ $1, R14
-	JGE loop108
-done108:
+	JGE loop126
+done126:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -4683,8 +4757,10 @@ done108:
 	VMOVUPS Y10, 0(DI)
 	VMOVUPS Y11, 32(DI)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5

@@ -60,166 +60,166 @@ func spinAVX512(n int) float32
 func narrowAVX512(pairs, x *float32, n int)
 
 //go:noescape
-func tileFloats1x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats1x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats1x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats1x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats1x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats1x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats2x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats2x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats2x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats2x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats2x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats2x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats3x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats3x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats3x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats3x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats3x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats3x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats4x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats4x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats4x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats4x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats4x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats4x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats5x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats5x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats5x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats5x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats5x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats5x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats6x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats6x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats6x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats6x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats6x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats6x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened1x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened1x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened1x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened1x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened1x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened1x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened2x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened2x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened2x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened2x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened2x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened2x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened3x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened3x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened3x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened3x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened3x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened3x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened4x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened4x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened4x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened4x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened4x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened4x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened5x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened5x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened5x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened5x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened5x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened5x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened6x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened6x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened6x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened6x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened6x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened6x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tilePairs1x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tilePairs1x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tilePairs1x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tilePairs1x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tilePairs1x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tilePairs1x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tilePairs2x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tilePairs2x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tilePairs2x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tilePairs2x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tilePairs2x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tilePairs2x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tilePairs3x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tilePairs3x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tilePairs3x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tilePairs3x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tilePairs3x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tilePairs3x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tilePairs4x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tilePairs4x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tilePairs4x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tilePairs4x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tilePairs4x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tilePairs4x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tilePairs5x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tilePairs5x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tilePairs5x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tilePairs5x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tilePairs5x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tilePairs5x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tilePairs6x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tilePairs6x1AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tilePairs6x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tilePairs6x2AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tilePairs6x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tilePairs6x4AVX512(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 func kernelsAVX512() (s Kernels) {
 	s.Scale = scaleAVX512

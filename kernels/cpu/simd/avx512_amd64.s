@@ -1819,17 +1819,17 @@ done3:
 	VZEROUPPER
 	RET
 
-TEXT ·tileFloats1x1AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileFloats1x1AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
 	VXORPS Z0, Z0, Z0
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done8
 loop8:
@@ -1848,7 +1848,7 @@ done8:
 	MOVQ aStep+56(FP), R10
 	MOVQ bStep+64(FP), R11
 	MOVQ aheadStep+80(FP), R12
-	MOVQ depth+88(FP), R13
+	MOVQ depth+96(FP), R13
 	SUBQ $2, R13
 	JLT done22
 loop22:
@@ -1889,8 +1889,10 @@ done38:
 	MOVQ cRow+32(FP), R9
 	VMOVUPS Z0, 0(DI)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -1899,18 +1901,18 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileFloats1x2AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileFloats1x2AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done9
 loop9:
@@ -1930,7 +1932,7 @@ done9:
 	MOVQ aStep+56(FP), R10
 	MOVQ bStep+64(FP), R11
 	MOVQ aheadStep+80(FP), R12
-	MOVQ depth+88(FP), R13
+	MOVQ depth+96(FP), R13
 	SUBQ $2, R13
 	JLT done24
 loop24:
@@ -1978,10 +1980,12 @@ done44:
 	VMOVUPS Z0, 0(DI)
 	VMOVUPS Z1, 0(DI)(R8*1)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -1990,12 +1994,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileFloats1x4AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileFloats1x4AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -2003,7 +2007,7 @@ loop5:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done11
 loop11:
@@ -2034,7 +2038,7 @@ done11:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
 	JLT done37
 loop37:
@@ -2104,14 +2108,16 @@ done67:
 	VMOVUPS Z3, 0(R9)
 	ADDQ R10, DI
 	ADDQ R10, R9
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -2120,18 +2126,18 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileFloats2x1AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileFloats2x1AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done9
 loop9:
@@ -2152,7 +2158,7 @@ done9:
 	MOVQ aStep+56(FP), R10
 	MOVQ bStep+64(FP), R11
 	MOVQ aheadStep+80(FP), R12
-	MOVQ depth+88(FP), R13
+	MOVQ depth+96(FP), R13
 	SUBQ $2, R13
 	JLT done25
 loop25:
@@ -2201,8 +2207,10 @@ done45:
 	ADDQ R9, DI
 	VMOVUPS Z1, 0(DI)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -2211,12 +2219,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileFloats2x2AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileFloats2x2AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -2224,7 +2232,7 @@ loop5:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done11
 loop11:
@@ -2247,7 +2255,7 @@ done11:
 	MOVQ aStep+56(FP), R10
 	MOVQ bStep+64(FP), R11
 	MOVQ aheadStep+80(FP), R12
-	MOVQ depth+88(FP), R13
+	MOVQ depth+96(FP), R13
 	SUBQ $2, R13
 	JLT done29
 loop29:
@@ -2307,10 +2315,12 @@ done55:
 	VMOVUPS Z2, 0(DI)
 	VMOVUPS Z3, 0(DI)(R8*1)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -2319,12 +2329,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileFloats2x4AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileFloats2x4AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -2336,7 +2346,7 @@ loop5:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done15
 loop15:
@@ -2373,7 +2383,7 @@ done15:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
 	JLT done47
 loop47:
@@ -2464,14 +2474,16 @@ done87:
 	VMOVUPS Z7, 0(R9)
 	ADDQ R10, DI
 	ADDQ R10, R9
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -2480,19 +2492,19 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileFloats3x1AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileFloats3x1AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done10
 loop10:
@@ -2515,7 +2527,7 @@ done10:
 	MOVQ aStep+56(FP), R10
 	MOVQ bStep+64(FP), R11
 	MOVQ aheadStep+80(FP), R12
-	MOVQ depth+88(FP), R13
+	MOVQ depth+96(FP), R13
 	SUBQ $2, R13
 	JLT done28
 loop28:
@@ -2572,8 +2584,10 @@ done52:
 	ADDQ R9, DI
 	VMOVUPS Z2, 0(DI)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -2582,12 +2596,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileFloats3x2AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileFloats3x2AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -2597,7 +2611,7 @@ loop5:
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done13
 loop13:
@@ -2623,7 +2637,7 @@ done13:
 	MOVQ aStep+56(FP), R10
 	MOVQ bStep+64(FP), R11
 	MOVQ aheadStep+80(FP), R12
-	MOVQ depth+88(FP), R13
+	MOVQ depth+96(FP), R13
 	SUBQ $2, R13
 	JLT done34
 loop34:
@@ -2695,10 +2709,12 @@ done66:
 	VMOVUPS Z4, 0(DI)
 	VMOVUPS Z5, 0(DI)(R8*1)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -2707,12 +2723,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileFloats3x4AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileFloats3x4AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -2728,7 +2744,7 @@ loop5:
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
 	VXORPS Z11, Z11, Z11
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done19
 loop19:
@@ -2771,7 +2787,7 @@ done19:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
 	JLT done57
 loop57:
@@ -2883,14 +2899,16 @@ done107:
 	VMOVUPS Z11, 0(R9)
 	ADDQ R10, DI
 	ADDQ R10, R9
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -2899,12 +2917,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileFloats4x1AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileFloats4x1AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -2912,7 +2930,7 @@ loop5:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done11
 loop11:
@@ -2941,7 +2959,7 @@ done11:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
 	JLT done35
 loop35:
@@ -3009,8 +3027,10 @@ done65:
 	ADDQ R9, DI
 	VMOVUPS Z3, 0(DI)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -3019,12 +3039,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileFloats4x2AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileFloats4x2AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -3036,7 +3056,7 @@ loop5:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done15
 loop15:
@@ -3069,7 +3089,7 @@ done15:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
 	JLT done43
 loop43:
@@ -3156,10 +3176,12 @@ done83:
 	VMOVUPS Z6, 0(DI)
 	VMOVUPS Z7, 0(DI)(R8*1)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -3168,12 +3190,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileFloats4x4AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileFloats4x4AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -3193,7 +3215,7 @@ loop5:
 	VXORPS Z13, Z13, Z13
 	VXORPS Z14, Z14, Z14
 	VXORPS Z15, Z15, Z15
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done23
 loop23:
@@ -3246,7 +3268,7 @@ done23:
 	MOVQ aStep+56(FP), R12
 	MOVQ bStep+64(FP), R13
 	MOVQ aheadStep+80(FP), R14
-	MOVQ depth+88(FP), R15
+	MOVQ depth+96(FP), R15
 	SUBQ $2, R15
 	JLT done71
 loop71:
@@ -3382,14 +3404,16 @@ done133:
 	VMOVUPS Z15, 0(R9)
 	ADDQ R10, DI
 	ADDQ R10, R9
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -3398,12 +3422,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileFloats5x1AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileFloats5x1AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -3412,7 +3436,7 @@ loop5:
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done12
 loop12:
@@ -3443,7 +3467,7 @@ done12:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
 	JLT done38
 loop38:
@@ -3519,8 +3543,10 @@ done72:
 	ADDQ R9, DI
 	VMOVUPS Z4, 0(DI)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -3529,12 +3555,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileFloats5x2AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileFloats5x2AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -3548,7 +3574,7 @@ loop5:
 	VXORPS Z7, Z7, Z7
 	VXORPS Z8, Z8, Z8
 	VXORPS Z9, Z9, Z9
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done17
 loop17:
@@ -3584,7 +3610,7 @@ done17:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
 	JLT done48
 loop48:
@@ -3683,10 +3709,12 @@ done94:
 	VMOVUPS Z8, 0(DI)
 	VMOVUPS Z9, 0(DI)(R8*1)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -3695,12 +3723,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileFloats5x4AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileFloats5x4AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -3724,7 +3752,7 @@ loop5:
 	VXORPS Z17, Z17, Z17
 	VXORPS Z18, Z18, Z18
 	VXORPS Z19, Z19, Z19
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done27
 loop27:
@@ -3783,7 +3811,7 @@ done27:
 	MOVQ aStep+56(FP), R12
 	MOVQ bStep+64(FP), R13
 	MOVQ aheadStep+80(FP), R14
-	MOVQ depth+88(FP), R15
+	MOVQ depth+96(FP), R15
 	SUBQ $2, R15
 	JLT done81
 loop81:
@@ -3940,14 +3968,16 @@ done153:
 	VMOVUPS Z19, 0(R9)
 	ADDQ R10, DI
 	ADDQ R10, R9
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -3956,12 +3986,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileFloats6x1AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileFloats6x1AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -3971,7 +4001,7 @@ loop5:
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done13
 loop13:
@@ -3994,6 +4024,24 @@ loop13:
 	JGE loop13
 done13:
 	ADDQ $1, DI
+	MOVQ AX, DI
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, DI
+	MOVQ DI, R8
+	MOVQ cPanel+40(FP), R9
+	MOVQ cRow+32(FP), R10
+	PREFETCHT1 0(R8)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	ADDQ R10, R8
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
 	MOVQ aRow+48(FP), R9
@@ -4004,10 +4052,10 @@ done13:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
-	JLT done41
-loop41:
+	JLT done59
+loop59:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z6
@@ -4045,12 +4093,12 @@ loop41:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $2, R14
-	JGE loop41
-done41:
+	JGE loop59
+done59:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done79
-loop79:
+	JLT done97
+loop97:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z6
@@ -4070,8 +4118,8 @@ loop79:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $1, R14
-	JGE loop79
-done79:
+	JGE loop97
+done97:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -4088,8 +4136,10 @@ done79:
 	ADDQ R9, DI
 	VMOVUPS Z5, 0(DI)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -4098,12 +4148,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileFloats6x2AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileFloats6x2AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -4119,7 +4169,7 @@ loop5:
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
 	VXORPS Z11, Z11, Z11
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done19
 loop19:
@@ -4148,6 +4198,31 @@ loop19:
 	JGE loop19
 done19:
 	ADDQ $1, DI
+	MOVQ AX, DI
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, DI
+	ADDQ R8, DI
+	MOVQ DI, R8
+	MOVQ cPanel+40(FP), R9
+	MOVQ cRow+32(FP), R10
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	ADDQ R10, R8
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
 	MOVQ aRow+48(FP), R9
@@ -4158,10 +4233,10 @@ done19:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
-	JLT done53
-loop53:
+	JLT done78
+loop78:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z12
@@ -4213,12 +4288,12 @@ loop53:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $2, R14
-	JGE loop53
-done53:
+	JGE loop78
+done78:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done105
-loop105:
+	JLT done130
+loop130:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z12
@@ -4245,8 +4320,8 @@ loop105:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $1, R14
-	JGE loop105
-done105:
+	JGE loop130
+done130:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -4269,10 +4344,12 @@ done105:
 	VMOVUPS Z10, 0(DI)
 	VMOVUPS Z11, 0(DI)(R8*1)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -4281,12 +4358,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileFloats6x4AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileFloats6x4AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -4314,7 +4391,7 @@ loop5:
 	VXORPS Z21, Z21, Z21
 	VXORPS Z22, Z22, Z22
 	VXORPS Z23, Z23, Z23
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done31
 loop31:
@@ -4365,6 +4442,55 @@ loop31:
 	JGE loop31
 done31:
 	ADDQ $1, DI
+	MOVQ AX, DI
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, DI
+	ADDQ R8, DI
+	ADDQ R8, DI
+	ADDQ R8, DI
+	MOVQ DI, R8
+	MOVQ cPanel+40(FP), R9
+	MOVQ R8, R10
+	ADDQ R9, R10
+	ADDQ R9, R10
+	ADDQ R9, R10
+	MOVQ cRow+32(FP), R11
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	PREFETCHT1 0(R8)(R9*2)
+	PREFETCHT1 0(R10)
+	ADDQ R11, R8
+	ADDQ R11, R10
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	PREFETCHT1 0(R8)(R9*2)
+	PREFETCHT1 0(R10)
+	ADDQ R11, R8
+	ADDQ R11, R10
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	PREFETCHT1 0(R8)(R9*2)
+	PREFETCHT1 0(R10)
+	ADDQ R11, R8
+	ADDQ R11, R10
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	PREFETCHT1 0(R8)(R9*2)
+	PREFETCHT1 0(R10)
+	ADDQ R11, R8
+	ADDQ R11, R10
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	PREFETCHT1 0(R8)(R9*2)
+	PREFETCHT1 0(R10)
+	ADDQ R11, R8
+	ADDQ R11, R10
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	PREFETCHT1 0(R8)(R9*2)
+	PREFETCHT1 0(R10)
+	ADDQ R11, R8
+	ADDQ R11, R10
 	MOVQ BX, DI
 	MOVQ DI, R8
 	ADDQ CX, R8
@@ -4379,10 +4505,10 @@ done31:
 	MOVQ aStep+56(FP), R12
 	MOVQ bStep+64(FP), R13
 	MOVQ aheadStep+80(FP), R14
-	MOVQ depth+88(FP), R15
+	MOVQ depth+96(FP), R15
 	SUBQ $2, R15
-	JLT done91
-loop91:
+	JLT done140
+loop140:
 	PREFETCHT1 0(DX)
 	ADDQ R14, DX
 	VMOVUPS 0(DI), Z24
@@ -4464,12 +4590,12 @@ loop91:
 	ADDQ R13, DI
 	ADDQ R13, R8
 	SUBQ $2, R15
-	JGE loop91
-done91:
+	JGE loop140
+done140:
 	ADDQ $2, R15
 	SUBQ $1, R15
-	JLT done173
-loop173:
+	JLT done222
+loop222:
 	PREFETCHT1 0(DX)
 	ADDQ R14, DX
 	VMOVUPS 0(DI), Z24
@@ -4511,8 +4637,8 @@ loop173:
 	ADDQ R13, DI
 	ADDQ R13, R8
 	SUBQ $1, R15
-	JGE loop173
-done173:
+	JGE loop222
+done222:
 	ADDQ $1, R15
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -4557,14 +4683,16 @@ done173:
 	VMOVUPS Z23, 0(R9)
 	ADDQ R10, DI
 	ADDQ R10, R9
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -4573,17 +4701,17 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileWidened1x1AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileWidened1x1AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
 	VXORPS Z0, Z0, Z0
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done8
 loop8:
@@ -4602,7 +4730,7 @@ done8:
 	MOVQ aStep+56(FP), R10
 	MOVQ bStep+64(FP), R11
 	MOVQ aheadStep+80(FP), R12
-	MOVQ depth+88(FP), R13
+	MOVQ depth+96(FP), R13
 	SUBQ $2, R13
 	JLT done22
 loop22:
@@ -4644,8 +4772,10 @@ done39:
 	MOVQ cRow+32(FP), R9
 	VMOVUPS Z0, 0(DI)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -4654,18 +4784,18 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileWidened1x2AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileWidened1x2AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done9
 loop9:
@@ -4685,7 +4815,7 @@ done9:
 	MOVQ aStep+56(FP), R10
 	MOVQ bStep+64(FP), R11
 	MOVQ aheadStep+80(FP), R12
-	MOVQ depth+88(FP), R13
+	MOVQ depth+96(FP), R13
 	SUBQ $2, R13
 	JLT done24
 loop24:
@@ -4737,10 +4867,12 @@ done47:
 	VMOVUPS Z0, 0(DI)
 	VMOVUPS Z1, 0(DI)(R8*1)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -4749,12 +4881,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileWidened1x4AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileWidened1x4AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -4762,7 +4894,7 @@ loop5:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done11
 loop11:
@@ -4793,7 +4925,7 @@ done11:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
 	JLT done37
 loop37:
@@ -4871,14 +5003,16 @@ done73:
 	VMOVUPS Z3, 0(R9)
 	ADDQ R10, DI
 	ADDQ R10, R9
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -4887,18 +5021,18 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileWidened2x1AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileWidened2x1AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done9
 loop9:
@@ -4919,7 +5053,7 @@ done9:
 	MOVQ aStep+56(FP), R10
 	MOVQ bStep+64(FP), R11
 	MOVQ aheadStep+80(FP), R12
-	MOVQ depth+88(FP), R13
+	MOVQ depth+96(FP), R13
 	SUBQ $2, R13
 	JLT done25
 loop25:
@@ -4969,8 +5103,10 @@ done46:
 	ADDQ R9, DI
 	VMOVUPS Z1, 0(DI)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -4979,12 +5115,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileWidened2x2AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileWidened2x2AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -4992,7 +5128,7 @@ loop5:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done11
 loop11:
@@ -5015,7 +5151,7 @@ done11:
 	MOVQ aStep+56(FP), R10
 	MOVQ bStep+64(FP), R11
 	MOVQ aheadStep+80(FP), R12
-	MOVQ depth+88(FP), R13
+	MOVQ depth+96(FP), R13
 	SUBQ $2, R13
 	JLT done29
 loop29:
@@ -5079,10 +5215,12 @@ done58:
 	VMOVUPS Z2, 0(DI)
 	VMOVUPS Z3, 0(DI)(R8*1)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -5091,12 +5229,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileWidened2x4AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileWidened2x4AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -5108,7 +5246,7 @@ loop5:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done15
 loop15:
@@ -5145,7 +5283,7 @@ done15:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
 	JLT done47
 loop47:
@@ -5244,14 +5382,16 @@ done93:
 	VMOVUPS Z7, 0(R9)
 	ADDQ R10, DI
 	ADDQ R10, R9
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -5260,19 +5400,19 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileWidened3x1AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileWidened3x1AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done10
 loop10:
@@ -5295,7 +5435,7 @@ done10:
 	MOVQ aStep+56(FP), R10
 	MOVQ bStep+64(FP), R11
 	MOVQ aheadStep+80(FP), R12
-	MOVQ depth+88(FP), R13
+	MOVQ depth+96(FP), R13
 	SUBQ $2, R13
 	JLT done28
 loop28:
@@ -5353,8 +5493,10 @@ done53:
 	ADDQ R9, DI
 	VMOVUPS Z2, 0(DI)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -5363,12 +5505,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileWidened3x2AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileWidened3x2AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -5378,7 +5520,7 @@ loop5:
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done13
 loop13:
@@ -5404,7 +5546,7 @@ done13:
 	MOVQ aStep+56(FP), R10
 	MOVQ bStep+64(FP), R11
 	MOVQ aheadStep+80(FP), R12
-	MOVQ depth+88(FP), R13
+	MOVQ depth+96(FP), R13
 	SUBQ $2, R13
 	JLT done34
 loop34:
@@ -5480,10 +5622,12 @@ done69:
 	VMOVUPS Z4, 0(DI)
 	VMOVUPS Z5, 0(DI)(R8*1)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -5492,12 +5636,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileWidened3x4AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileWidened3x4AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -5513,7 +5657,7 @@ loop5:
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
 	VXORPS Z11, Z11, Z11
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done19
 loop19:
@@ -5556,7 +5700,7 @@ done19:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
 	JLT done57
 loop57:
@@ -5676,14 +5820,16 @@ done113:
 	VMOVUPS Z11, 0(R9)
 	ADDQ R10, DI
 	ADDQ R10, R9
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -5692,12 +5838,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileWidened4x1AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileWidened4x1AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -5705,7 +5851,7 @@ loop5:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done11
 loop11:
@@ -5734,7 +5880,7 @@ done11:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
 	JLT done35
 loop35:
@@ -5803,8 +5949,10 @@ done66:
 	ADDQ R9, DI
 	VMOVUPS Z3, 0(DI)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -5813,12 +5961,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileWidened4x2AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileWidened4x2AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -5830,7 +5978,7 @@ loop5:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done15
 loop15:
@@ -5863,7 +6011,7 @@ done15:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
 	JLT done43
 loop43:
@@ -5954,10 +6102,12 @@ done86:
 	VMOVUPS Z6, 0(DI)
 	VMOVUPS Z7, 0(DI)(R8*1)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -5966,12 +6116,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileWidened4x4AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileWidened4x4AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -5991,7 +6141,7 @@ loop5:
 	VXORPS Z13, Z13, Z13
 	VXORPS Z14, Z14, Z14
 	VXORPS Z15, Z15, Z15
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done23
 loop23:
@@ -6044,7 +6194,7 @@ done23:
 	MOVQ aStep+56(FP), R12
 	MOVQ bStep+64(FP), R13
 	MOVQ aheadStep+80(FP), R14
-	MOVQ depth+88(FP), R15
+	MOVQ depth+96(FP), R15
 	SUBQ $2, R15
 	JLT done71
 loop71:
@@ -6188,14 +6338,16 @@ done139:
 	VMOVUPS Z15, 0(R9)
 	ADDQ R10, DI
 	ADDQ R10, R9
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -6204,12 +6356,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileWidened5x1AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileWidened5x1AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -6218,7 +6370,7 @@ loop5:
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done12
 loop12:
@@ -6249,7 +6401,7 @@ done12:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
 	JLT done38
 loop38:
@@ -6326,8 +6478,10 @@ done73:
 	ADDQ R9, DI
 	VMOVUPS Z4, 0(DI)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -6336,12 +6490,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileWidened5x2AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileWidened5x2AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -6355,7 +6509,7 @@ loop5:
 	VXORPS Z7, Z7, Z7
 	VXORPS Z8, Z8, Z8
 	VXORPS Z9, Z9, Z9
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done17
 loop17:
@@ -6391,7 +6545,7 @@ done17:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
 	JLT done48
 loop48:
@@ -6494,10 +6648,12 @@ done97:
 	VMOVUPS Z8, 0(DI)
 	VMOVUPS Z9, 0(DI)(R8*1)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -6506,12 +6662,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileWidened5x4AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileWidened5x4AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -6535,7 +6691,7 @@ loop5:
 	VXORPS Z17, Z17, Z17
 	VXORPS Z18, Z18, Z18
 	VXORPS Z19, Z19, Z19
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done27
 loop27:
@@ -6594,7 +6750,7 @@ done27:
 	MOVQ aStep+56(FP), R12
 	MOVQ bStep+64(FP), R13
 	MOVQ aheadStep+80(FP), R14
-	MOVQ depth+88(FP), R15
+	MOVQ depth+96(FP), R15
 	SUBQ $2, R15
 	JLT done81
 loop81:
@@ -6759,14 +6915,16 @@ done159:
 	VMOVUPS Z19, 0(R9)
 	ADDQ R10, DI
 	ADDQ R10, R9
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -6775,12 +6933,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileWidened6x1AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileWidened6x1AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -6790,7 +6948,7 @@ loop5:
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done13
 loop13:
@@ -6813,6 +6971,24 @@ loop13:
 	JGE loop13
 done13:
 	ADDQ $1, DI
+	MOVQ AX, DI
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, DI
+	MOVQ DI, R8
+	MOVQ cPanel+40(FP), R9
+	MOVQ cRow+32(FP), R10
+	PREFETCHT1 0(R8)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	ADDQ R10, R8
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
 	MOVQ aRow+48(FP), R9
@@ -6823,10 +6999,10 @@ done13:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
-	JLT done41
-loop41:
+	JLT done59
+loop59:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z6
@@ -6865,12 +7041,12 @@ loop41:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $2, R14
-	JGE loop41
-done41:
+	JGE loop59
+done59:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done80
-loop80:
+	JLT done98
+loop98:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z6
@@ -6890,8 +7066,8 @@ loop80:
 	ADDQ R11, R8
 	ADDQ R11, R10
 	SUBQ $1, R14
-	JGE loop80
-done80:
+	JGE loop98
+done98:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -6908,8 +7084,10 @@ done80:
 	ADDQ R9, DI
 	VMOVUPS Z5, 0(DI)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -6918,12 +7096,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileWidened6x2AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileWidened6x2AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -6939,7 +7117,7 @@ loop5:
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
 	VXORPS Z11, Z11, Z11
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done19
 loop19:
@@ -6968,6 +7146,31 @@ loop19:
 	JGE loop19
 done19:
 	ADDQ $1, DI
+	MOVQ AX, DI
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, DI
+	ADDQ R8, DI
+	MOVQ DI, R8
+	MOVQ cPanel+40(FP), R9
+	MOVQ cRow+32(FP), R10
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	ADDQ R10, R8
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
 	MOVQ aRow+48(FP), R9
@@ -6978,10 +7181,10 @@ done19:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
-	JLT done53
-loop53:
+	JLT done78
+loop78:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z12
@@ -7036,12 +7239,12 @@ loop53:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $2, R14
-	JGE loop53
-done53:
+	JGE loop78
+done78:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done108
-loop108:
+	JLT done133
+loop133:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z12
@@ -7069,8 +7272,8 @@ loop108:
 	ADDQ R11, R8
 	ADDQ R11, R10
 	SUBQ $1, R14
-	JGE loop108
-done108:
+	JGE loop133
+done133:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -7093,10 +7296,12 @@ done108:
 	VMOVUPS Z10, 0(DI)
 	VMOVUPS Z11, 0(DI)(R8*1)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -7105,12 +7310,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tileWidened6x4AVX512(SB), NOSPLIT, $0-112
+TEXT ·tileWidened6x4AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -7138,7 +7343,7 @@ loop5:
 	VXORPS Z21, Z21, Z21
 	VXORPS Z22, Z22, Z22
 	VXORPS Z23, Z23, Z23
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done31
 loop31:
@@ -7189,6 +7394,55 @@ loop31:
 	JGE loop31
 done31:
 	ADDQ $1, DI
+	MOVQ AX, DI
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, DI
+	ADDQ R8, DI
+	ADDQ R8, DI
+	ADDQ R8, DI
+	MOVQ DI, R8
+	MOVQ cPanel+40(FP), R9
+	MOVQ R8, R10
+	ADDQ R9, R10
+	ADDQ R9, R10
+	ADDQ R9, R10
+	MOVQ cRow+32(FP), R11
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	PREFETCHT1 0(R8)(R9*2)
+	PREFETCHT1 0(R10)
+	ADDQ R11, R8
+	ADDQ R11, R10
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	PREFETCHT1 0(R8)(R9*2)
+	PREFETCHT1 0(R10)
+	ADDQ R11, R8
+	ADDQ R11, R10
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	PREFETCHT1 0(R8)(R9*2)
+	PREFETCHT1 0(R10)
+	ADDQ R11, R8
+	ADDQ R11, R10
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	PREFETCHT1 0(R8)(R9*2)
+	PREFETCHT1 0(R10)
+	ADDQ R11, R8
+	ADDQ R11, R10
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	PREFETCHT1 0(R8)(R9*2)
+	PREFETCHT1 0(R10)
+	ADDQ R11, R8
+	ADDQ R11, R10
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	PREFETCHT1 0(R8)(R9*2)
+	PREFETCHT1 0(R10)
+	ADDQ R11, R8
+	ADDQ R11, R10
 	MOVQ BX, DI
 	MOVQ DI, R8
 	ADDQ CX, R8
@@ -7203,10 +7457,10 @@ done31:
 	MOVQ aStep+56(FP), R12
 	MOVQ bStep+64(FP), R13
 	MOVQ aheadStep+80(FP), R14
-	MOVQ depth+88(FP), R15
+	MOVQ depth+96(FP), R15
 	SUBQ $2, R15
-	JLT done91
-loop91:
+	JLT done140
+loop140:
 	PREFETCHT1 0(DX)
 	ADDQ R14, DX
 	VMOVUPS 0(DI), Z24
@@ -7294,12 +7548,12 @@ loop91:
 	ADDQ R13, DI
 	ADDQ R13, R8
 	SUBQ $2, R15
-	JGE loop91
-done91:
+	JGE loop140
+done140:
 	ADDQ $2, R15
 	SUBQ $1, R15
-	JLT done179
-loop179:
+	JLT done228
+loop228:
 	PREFETCHT1 0(DX)
 	ADDQ R14, DX
 	VMOVUPS 0(DI), Z24
@@ -7343,8 +7597,8 @@ loop179:
 	ADDQ R12, R9
 	ADDQ R12, R11
 	SUBQ $1, R15
-	JGE loop179
-done179:
+	JGE loop228
+done228:
 	ADDQ $1, R15
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -7389,14 +7643,16 @@ done179:
 	VMOVUPS Z23, 0(R9)
 	ADDQ R10, DI
 	ADDQ R10, R9
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -7405,17 +7661,17 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tilePairs1x1AVX512(SB), NOSPLIT, $0-112
+TEXT ·tilePairs1x1AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
 	VXORPS Z0, Z0, Z0
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done8
 loop8:
@@ -7434,7 +7690,7 @@ done8:
 	MOVQ aStep+56(FP), R10
 	MOVQ bStep+64(FP), R11
 	MOVQ aheadStep+80(FP), R12
-	MOVQ depth+88(FP), R13
+	MOVQ depth+96(FP), R13
 	SUBQ $2, R13
 	JLT done22
 loop22:
@@ -7475,8 +7731,10 @@ done38:
 	MOVQ cRow+32(FP), R9
 	VMOVUPS Z0, 0(DI)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -7485,18 +7743,18 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tilePairs1x2AVX512(SB), NOSPLIT, $0-112
+TEXT ·tilePairs1x2AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done9
 loop9:
@@ -7516,7 +7774,7 @@ done9:
 	MOVQ aStep+56(FP), R10
 	MOVQ bStep+64(FP), R11
 	MOVQ aheadStep+80(FP), R12
-	MOVQ depth+88(FP), R13
+	MOVQ depth+96(FP), R13
 	SUBQ $2, R13
 	JLT done24
 loop24:
@@ -7564,10 +7822,12 @@ done44:
 	VMOVUPS Z0, 0(DI)
 	VMOVUPS Z1, 0(DI)(R8*1)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -7576,12 +7836,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tilePairs1x4AVX512(SB), NOSPLIT, $0-112
+TEXT ·tilePairs1x4AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -7589,7 +7849,7 @@ loop5:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done11
 loop11:
@@ -7620,7 +7880,7 @@ done11:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
 	JLT done37
 loop37:
@@ -7690,14 +7950,16 @@ done67:
 	VMOVUPS Z3, 0(R9)
 	ADDQ R10, DI
 	ADDQ R10, R9
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -7706,18 +7968,18 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tilePairs2x1AVX512(SB), NOSPLIT, $0-112
+TEXT ·tilePairs2x1AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done9
 loop9:
@@ -7738,7 +8000,7 @@ done9:
 	MOVQ aStep+56(FP), R10
 	MOVQ bStep+64(FP), R11
 	MOVQ aheadStep+80(FP), R12
-	MOVQ depth+88(FP), R13
+	MOVQ depth+96(FP), R13
 	SUBQ $2, R13
 	JLT done25
 loop25:
@@ -7787,8 +8049,10 @@ done45:
 	ADDQ R9, DI
 	VMOVUPS Z1, 0(DI)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -7797,12 +8061,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tilePairs2x2AVX512(SB), NOSPLIT, $0-112
+TEXT ·tilePairs2x2AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -7810,7 +8074,7 @@ loop5:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done11
 loop11:
@@ -7833,7 +8097,7 @@ done11:
 	MOVQ aStep+56(FP), R10
 	MOVQ bStep+64(FP), R11
 	MOVQ aheadStep+80(FP), R12
-	MOVQ depth+88(FP), R13
+	MOVQ depth+96(FP), R13
 	SUBQ $2, R13
 	JLT done29
 loop29:
@@ -7893,10 +8157,12 @@ done55:
 	VMOVUPS Z2, 0(DI)
 	VMOVUPS Z3, 0(DI)(R8*1)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -7905,12 +8171,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tilePairs2x4AVX512(SB), NOSPLIT, $0-112
+TEXT ·tilePairs2x4AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -7922,7 +8188,7 @@ loop5:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done15
 loop15:
@@ -7959,7 +8225,7 @@ done15:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
 	JLT done47
 loop47:
@@ -8050,14 +8316,16 @@ done87:
 	VMOVUPS Z7, 0(R9)
 	ADDQ R10, DI
 	ADDQ R10, R9
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -8066,19 +8334,19 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tilePairs3x1AVX512(SB), NOSPLIT, $0-112
+TEXT ·tilePairs3x1AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done10
 loop10:
@@ -8101,7 +8369,7 @@ done10:
 	MOVQ aStep+56(FP), R10
 	MOVQ bStep+64(FP), R11
 	MOVQ aheadStep+80(FP), R12
-	MOVQ depth+88(FP), R13
+	MOVQ depth+96(FP), R13
 	SUBQ $2, R13
 	JLT done28
 loop28:
@@ -8158,8 +8426,10 @@ done52:
 	ADDQ R9, DI
 	VMOVUPS Z2, 0(DI)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -8168,12 +8438,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tilePairs3x2AVX512(SB), NOSPLIT, $0-112
+TEXT ·tilePairs3x2AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -8183,7 +8453,7 @@ loop5:
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done13
 loop13:
@@ -8209,7 +8479,7 @@ done13:
 	MOVQ aStep+56(FP), R10
 	MOVQ bStep+64(FP), R11
 	MOVQ aheadStep+80(FP), R12
-	MOVQ depth+88(FP), R13
+	MOVQ depth+96(FP), R13
 	SUBQ $2, R13
 	JLT done34
 loop34:
@@ -8281,10 +8551,12 @@ done66:
 	VMOVUPS Z4, 0(DI)
 	VMOVUPS Z5, 0(DI)(R8*1)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -8293,12 +8565,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tilePairs3x4AVX512(SB), NOSPLIT, $0-112
+TEXT ·tilePairs3x4AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -8314,7 +8586,7 @@ loop5:
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
 	VXORPS Z11, Z11, Z11
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done19
 loop19:
@@ -8357,7 +8629,7 @@ done19:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
 	JLT done57
 loop57:
@@ -8469,14 +8741,16 @@ done107:
 	VMOVUPS Z11, 0(R9)
 	ADDQ R10, DI
 	ADDQ R10, R9
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -8485,12 +8759,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tilePairs4x1AVX512(SB), NOSPLIT, $0-112
+TEXT ·tilePairs4x1AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -8498,7 +8772,7 @@ loop5:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done11
 loop11:
@@ -8527,7 +8801,7 @@ done11:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
 	JLT done35
 loop35:
@@ -8595,8 +8869,10 @@ done65:
 	ADDQ R9, DI
 	VMOVUPS Z3, 0(DI)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -8605,12 +8881,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tilePairs4x2AVX512(SB), NOSPLIT, $0-112
+TEXT ·tilePairs4x2AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -8622,7 +8898,7 @@ loop5:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done15
 loop15:
@@ -8655,7 +8931,7 @@ done15:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
 	JLT done43
 loop43:
@@ -8742,10 +9018,12 @@ done83:
 	VMOVUPS Z6, 0(DI)
 	VMOVUPS Z7, 0(DI)(R8*1)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -8754,12 +9032,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tilePairs4x4AVX512(SB), NOSPLIT, $0-112
+TEXT ·tilePairs4x4AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -8779,7 +9057,7 @@ loop5:
 	VXORPS Z13, Z13, Z13
 	VXORPS Z14, Z14, Z14
 	VXORPS Z15, Z15, Z15
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done23
 loop23:
@@ -8832,7 +9110,7 @@ done23:
 	MOVQ aStep+56(FP), R12
 	MOVQ bStep+64(FP), R13
 	MOVQ aheadStep+80(FP), R14
-	MOVQ depth+88(FP), R15
+	MOVQ depth+96(FP), R15
 	SUBQ $2, R15
 	JLT done71
 loop71:
@@ -8968,14 +9246,16 @@ done133:
 	VMOVUPS Z15, 0(R9)
 	ADDQ R10, DI
 	ADDQ R10, R9
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -8984,12 +9264,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tilePairs5x1AVX512(SB), NOSPLIT, $0-112
+TEXT ·tilePairs5x1AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -8998,7 +9278,7 @@ loop5:
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done12
 loop12:
@@ -9029,7 +9309,7 @@ done12:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
 	JLT done38
 loop38:
@@ -9105,8 +9385,10 @@ done72:
 	ADDQ R9, DI
 	VMOVUPS Z4, 0(DI)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -9115,12 +9397,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tilePairs5x2AVX512(SB), NOSPLIT, $0-112
+TEXT ·tilePairs5x2AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -9134,7 +9416,7 @@ loop5:
 	VXORPS Z7, Z7, Z7
 	VXORPS Z8, Z8, Z8
 	VXORPS Z9, Z9, Z9
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done17
 loop17:
@@ -9170,7 +9452,7 @@ done17:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
 	JLT done48
 loop48:
@@ -9269,10 +9551,12 @@ done94:
 	VMOVUPS Z8, 0(DI)
 	VMOVUPS Z9, 0(DI)(R8*1)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -9281,12 +9565,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tilePairs5x4AVX512(SB), NOSPLIT, $0-112
+TEXT ·tilePairs5x4AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -9310,7 +9594,7 @@ loop5:
 	VXORPS Z17, Z17, Z17
 	VXORPS Z18, Z18, Z18
 	VXORPS Z19, Z19, Z19
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done27
 loop27:
@@ -9369,7 +9653,7 @@ done27:
 	MOVQ aStep+56(FP), R12
 	MOVQ bStep+64(FP), R13
 	MOVQ aheadStep+80(FP), R14
-	MOVQ depth+88(FP), R15
+	MOVQ depth+96(FP), R15
 	SUBQ $2, R15
 	JLT done81
 loop81:
@@ -9526,14 +9810,16 @@ done153:
 	VMOVUPS Z19, 0(R9)
 	ADDQ R10, DI
 	ADDQ R10, R9
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -9542,12 +9828,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tilePairs6x1AVX512(SB), NOSPLIT, $0-112
+TEXT ·tilePairs6x1AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -9557,7 +9843,7 @@ loop5:
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done13
 loop13:
@@ -9580,6 +9866,24 @@ loop13:
 	JGE loop13
 done13:
 	ADDQ $1, DI
+	MOVQ AX, DI
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, DI
+	MOVQ DI, R8
+	MOVQ cPanel+40(FP), R9
+	MOVQ cRow+32(FP), R10
+	PREFETCHT1 0(R8)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	ADDQ R10, R8
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
 	MOVQ aRow+48(FP), R9
@@ -9590,10 +9894,10 @@ done13:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
-	JLT done41
-loop41:
+	JLT done59
+loop59:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z6
@@ -9631,12 +9935,12 @@ loop41:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $2, R14
-	JGE loop41
-done41:
+	JGE loop59
+done59:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done79
-loop79:
+	JLT done97
+loop97:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z6
@@ -9656,8 +9960,8 @@ loop79:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $1, R14
-	JGE loop79
-done79:
+	JGE loop97
+done97:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -9674,8 +9978,10 @@ done79:
 	ADDQ R9, DI
 	VMOVUPS Z5, 0(DI)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -9684,12 +9990,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tilePairs6x2AVX512(SB), NOSPLIT, $0-112
+TEXT ·tilePairs6x2AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -9705,7 +10011,7 @@ loop5:
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
 	VXORPS Z11, Z11, Z11
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done19
 loop19:
@@ -9734,6 +10040,31 @@ loop19:
 	JGE loop19
 done19:
 	ADDQ $1, DI
+	MOVQ AX, DI
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, DI
+	ADDQ R8, DI
+	MOVQ DI, R8
+	MOVQ cPanel+40(FP), R9
+	MOVQ cRow+32(FP), R10
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	ADDQ R10, R8
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	ADDQ R10, R8
 	MOVQ BX, DI
 	MOVQ a+8(FP), R8
 	MOVQ aRow+48(FP), R9
@@ -9744,10 +10075,10 @@ done19:
 	MOVQ aStep+56(FP), R11
 	MOVQ bStep+64(FP), R12
 	MOVQ aheadStep+80(FP), R13
-	MOVQ depth+88(FP), R14
+	MOVQ depth+96(FP), R14
 	SUBQ $2, R14
-	JLT done53
-loop53:
+	JLT done78
+loop78:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z12
@@ -9799,12 +10130,12 @@ loop53:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $2, R14
-	JGE loop53
-done53:
+	JGE loop78
+done78:
 	ADDQ $2, R14
 	SUBQ $1, R14
-	JLT done105
-loop105:
+	JLT done130
+loop130:
 	PREFETCHT1 0(DX)
 	ADDQ R13, DX
 	VMOVUPS 0(DI), Z12
@@ -9831,8 +10162,8 @@ loop105:
 	ADDQ R11, R10
 	ADDQ R12, DI
 	SUBQ $1, R14
-	JGE loop105
-done105:
+	JGE loop130
+done130:
 	ADDQ $1, R14
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -9855,10 +10186,12 @@ done105:
 	VMOVUPS Z10, 0(DI)
 	VMOVUPS Z11, 0(DI)(R8*1)
 	ADDQ R9, DI
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5
@@ -9867,12 +10200,12 @@ done5:
 	VZEROUPPER
 	RET
 
-TEXT ·tilePairs6x4AVX512(SB), NOSPLIT, $0-112
+TEXT ·tilePairs6x4AVX512(SB), NOSPLIT, $0-120
 	MOVQ c+0(FP), AX
 	MOVQ b+16(FP), BX
 	MOVQ bPanel+72(FP), CX
 	MOVQ ahead+24(FP), DX
-	MOVQ count+96(FP), SI
+	MOVQ count+104(FP), SI
 	SUBQ $1, SI
 	JLT done5
 loop5:
@@ -9900,7 +10233,7 @@ loop5:
 	VXORPS Z21, Z21, Z21
 	VXORPS Z22, Z22, Z22
 	VXORPS Z23, Z23, Z23
-	MOVQ add+104(FP), DI
+	MOVQ add+112(FP), DI
 	SUBQ $1, DI
 	JLT done31
 loop31:
@@ -9951,6 +10284,55 @@ loop31:
 	JGE loop31
 done31:
 	ADDQ $1, DI
+	MOVQ AX, DI
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, DI
+	ADDQ R8, DI
+	ADDQ R8, DI
+	ADDQ R8, DI
+	MOVQ DI, R8
+	MOVQ cPanel+40(FP), R9
+	MOVQ R8, R10
+	ADDQ R9, R10
+	ADDQ R9, R10
+	ADDQ R9, R10
+	MOVQ cRow+32(FP), R11
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	PREFETCHT1 0(R8)(R9*2)
+	PREFETCHT1 0(R10)
+	ADDQ R11, R8
+	ADDQ R11, R10
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	PREFETCHT1 0(R8)(R9*2)
+	PREFETCHT1 0(R10)
+	ADDQ R11, R8
+	ADDQ R11, R10
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	PREFETCHT1 0(R8)(R9*2)
+	PREFETCHT1 0(R10)
+	ADDQ R11, R8
+	ADDQ R11, R10
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	PREFETCHT1 0(R8)(R9*2)
+	PREFETCHT1 0(R10)
+	ADDQ R11, R8
+	ADDQ R11, R10
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	PREFETCHT1 0(R8)(R9*2)
+	PREFETCHT1 0(R10)
+	ADDQ R11, R8
+	ADDQ R11, R10
+	PREFETCHT1 0(R8)
+	PREFETCHT1 0(R8)(R9*1)
+	PREFETCHT1 0(R8)(R9*2)
+	PREFETCHT1 0(R10)
+	ADDQ R11, R8
+	ADDQ R11, R10
 	MOVQ BX, DI
 	MOVQ DI, R8
 	ADDQ CX, R8
@@ -9965,10 +10347,10 @@ done31:
 	MOVQ aStep+56(FP), R12
 	MOVQ bStep+64(FP), R13
 	MOVQ aheadStep+80(FP), R14
-	MOVQ depth+88(FP), R15
+	MOVQ depth+96(FP), R15
 	SUBQ $2, R15
-	JLT done91
-loop91:
+	JLT done140
+loop140:
 	PREFETCHT1 0(DX)
 	ADDQ R14, DX
 	VMOVUPS 0(DI), Z24
@@ -10050,12 +10432,12 @@ loop91:
 	ADDQ R13, DI
 	ADDQ R13, R8
 	SUBQ $2, R15
-	JGE loop91
-done91:
+	JGE loop140
+done140:
 	ADDQ $2, R15
 	SUBQ $1, R15
-	JLT done173
-loop173:
+	JLT done222
+loop222:
 	PREFETCHT1 0(DX)
 	ADDQ R14, DX
 	VMOVUPS 0(DI), Z24
@@ -10097,8 +10479,8 @@ loop173:
 	ADDQ R13, DI
 	ADDQ R13, R8
 	SUBQ $1, R15
-	JGE loop173
-done173:
+	JGE loop222
+done222:
 	ADDQ $1, R15
 	MOVQ AX, DI
 	MOVQ cPanel+40(FP), R8
@@ -10143,14 +10525,16 @@ done173:
 	VMOVUPS Z23, 0(R9)
 	ADDQ R10, DI
 	ADDQ R10, R9
-	MOVQ cPanel+40(FP), DI
-	ADDQ DI, AX
+	MOVQ aheadJump+88(FP), DI
+	ADDQ DI, DX
+	MOVQ cPanel+40(FP), R8
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
-	ADDQ DI, AX
+	ADDQ R8, AX
 	ADDQ CX, BX
 	SUBQ $1, SI
 	JGE loop5

@@ -57,64 +57,64 @@ func packNEON(y, x *float32, yRow, yPanel, xRow, rows, panels int)
 func spinNEON(n int) float32
 
 //go:noescape
-func tileFloats1x1NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats1x1NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats1x2NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats1x2NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats1x4NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats1x4NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats2x1NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats2x1NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats2x2NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats2x2NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats3x1NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats3x1NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats3x2NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats3x2NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats4x1NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats4x1NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats5x1NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats5x1NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileFloats6x1NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileFloats6x1NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened1x1NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened1x1NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened1x2NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened1x2NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened1x4NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened1x4NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened2x1NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened2x1NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened2x2NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened2x2NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened3x1NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened3x1NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened3x2NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened3x2NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened4x1NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened4x1NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened5x1NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened5x1NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 //go:noescape
-func tileWidened6x1NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+func tileWidened6x1NEON(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 func kernelsNEON() (s Kernels) {
 	s.Scale = scaleNEON

@@ -2153,12 +2153,12 @@ done26:
 	FMOVS F1, ret+8(FP)
 	RET
 
-TEXT ·tileFloats1x1NEON(SB), NOSPLIT, $0-112
+TEXT ·tileFloats1x1NEON(SB), NOSPLIT, $0-120
 	MOVD c+0(FP), R0
 	MOVD b+16(FP), R1
 	MOVD bPanel+72(FP), R2
 	MOVD ahead+24(FP), R3
-	MOVD count+96(FP), R4
+	MOVD count+104(FP), R4
 	SUBS $1, R4
 	BLT done5
 loop5:
@@ -2166,7 +2166,7 @@ loop5:
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	MOVD add+104(FP), R5
+	MOVD add+112(FP), R5
 	SUBS $1, R5
 	BLT done11
 loop11:
@@ -2188,7 +2188,7 @@ done11:
 	MOVD aStep+56(FP), R8
 	MOVD bStep+64(FP), R9
 	MOVD aheadStep+80(FP), R10
-	MOVD depth+88(FP), R11
+	MOVD depth+96(FP), R11
 	SUBS $2, R11
 	BLT done28
 loop28:
@@ -2250,8 +2250,10 @@ done56:
 	FMOVQ F2, 32(R5)
 	FMOVQ F3, 48(R5)
 	ADD R7, R5
-	MOVD cPanel+40(FP), R5
-	ADD R5, R0
+	MOVD aheadJump+88(FP), R5
+	ADD R5, R3
+	MOVD cPanel+40(FP), R6
+	ADD R6, R0
 	ADD R2, R1
 	SUBS $1, R4
 	BGE loop5
@@ -2259,12 +2261,12 @@ done5:
 	ADD $1, R4
 	RET
 
-TEXT ·tileFloats1x2NEON(SB), NOSPLIT, $0-112
+TEXT ·tileFloats1x2NEON(SB), NOSPLIT, $0-120
 	MOVD c+0(FP), R0
 	MOVD b+16(FP), R1
 	MOVD bPanel+72(FP), R2
 	MOVD ahead+24(FP), R3
-	MOVD count+96(FP), R4
+	MOVD count+104(FP), R4
 	SUBS $1, R4
 	BLT done5
 loop5:
@@ -2276,7 +2278,7 @@ loop5:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD add+104(FP), R5
+	MOVD add+112(FP), R5
 	SUBS $1, R5
 	BLT done15
 loop15:
@@ -2306,7 +2308,7 @@ done15:
 	MOVD aStep+56(FP), R8
 	MOVD bStep+64(FP), R9
 	MOVD aheadStep+80(FP), R10
-	MOVD depth+88(FP), R11
+	MOVD depth+96(FP), R11
 	SUBS $2, R11
 	BLT done36
 loop36:
@@ -2412,10 +2414,12 @@ done80:
 	ADD R6<<0, R5, R19
 	FMOVQ F7, 48(R19)
 	ADD R7, R5
-	MOVD cPanel+40(FP), R5
-	ADD R5, R0
+	MOVD aheadJump+88(FP), R5
+	ADD R5, R3
+	MOVD cPanel+40(FP), R6
+	ADD R6, R0
 	ADD R2, R1
-	ADD R5, R0
+	ADD R6, R0
 	ADD R2, R1
 	SUBS $1, R4
 	BGE loop5
@@ -2423,12 +2427,12 @@ done5:
 	ADD $1, R4
 	RET
 
-TEXT ·tileFloats1x4NEON(SB), NOSPLIT, $0-112
+TEXT ·tileFloats1x4NEON(SB), NOSPLIT, $0-120
 	MOVD c+0(FP), R0
 	MOVD b+16(FP), R1
 	MOVD bPanel+72(FP), R2
 	MOVD ahead+24(FP), R3
-	MOVD count+96(FP), R4
+	MOVD count+104(FP), R4
 	SUBS $1, R4
 	BLT done5
 loop5:
@@ -2448,7 +2452,7 @@ loop5:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
-	MOVD add+104(FP), R5
+	MOVD add+112(FP), R5
 	SUBS $1, R5
 	BLT done23
 loop23:
@@ -2499,7 +2503,7 @@ done23:
 	MOVD aStep+56(FP), R9
 	MOVD bStep+64(FP), R10
 	MOVD aheadStep+80(FP), R11
-	MOVD depth+88(FP), R12
+	MOVD depth+96(FP), R12
 	SUBS $2, R12
 	BLT done61
 loop61:
@@ -2685,14 +2689,16 @@ done139:
 	FMOVQ F15, 48(R7)
 	ADD R8, R5
 	ADD R8, R7
-	MOVD cPanel+40(FP), R5
-	ADD R5, R0
+	MOVD aheadJump+88(FP), R5
+	ADD R5, R3
+	MOVD cPanel+40(FP), R6
+	ADD R6, R0
 	ADD R2, R1
-	ADD R5, R0
+	ADD R6, R0
 	ADD R2, R1
-	ADD R5, R0
+	ADD R6, R0
 	ADD R2, R1
-	ADD R5, R0
+	ADD R6, R0
 	ADD R2, R1
 	SUBS $1, R4
 	BGE loop5
@@ -2700,12 +2706,12 @@ done5:
 	ADD $1, R4
 	RET
 
-TEXT ·tileFloats2x1NEON(SB), NOSPLIT, $0-112
+TEXT ·tileFloats2x1NEON(SB), NOSPLIT, $0-120
 	MOVD c+0(FP), R0
 	MOVD b+16(FP), R1
 	MOVD bPanel+72(FP), R2
 	MOVD ahead+24(FP), R3
-	MOVD count+96(FP), R4
+	MOVD count+104(FP), R4
 	SUBS $1, R4
 	BLT done5
 loop5:
@@ -2717,7 +2723,7 @@ loop5:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD add+104(FP), R5
+	MOVD add+112(FP), R5
 	SUBS $1, R5
 	BLT done15
 loop15:
@@ -2744,7 +2750,7 @@ done15:
 	MOVD aStep+56(FP), R8
 	MOVD bStep+64(FP), R9
 	MOVD aheadStep+80(FP), R10
-	MOVD depth+88(FP), R11
+	MOVD depth+96(FP), R11
 	SUBS $2, R11
 	BLT done37
 loop37:
@@ -2829,8 +2835,10 @@ done75:
 	FMOVQ F6, 32(R5)
 	FMOVQ F7, 48(R5)
 	ADD R7, R5
-	MOVD cPanel+40(FP), R5
-	ADD R5, R0
+	MOVD aheadJump+88(FP), R5
+	ADD R5, R3
+	MOVD cPanel+40(FP), R6
+	ADD R6, R0
 	ADD R2, R1
 	SUBS $1, R4
 	BGE loop5
@@ -2838,12 +2846,12 @@ done5:
 	ADD $1, R4
 	RET
 
-TEXT ·tileFloats2x2NEON(SB), NOSPLIT, $0-112
+TEXT ·tileFloats2x2NEON(SB), NOSPLIT, $0-120
 	MOVD c+0(FP), R0
 	MOVD b+16(FP), R1
 	MOVD bPanel+72(FP), R2
 	MOVD ahead+24(FP), R3
-	MOVD count+96(FP), R4
+	MOVD count+104(FP), R4
 	SUBS $1, R4
 	BLT done5
 loop5:
@@ -2863,7 +2871,7 @@ loop5:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
-	MOVD add+104(FP), R5
+	MOVD add+112(FP), R5
 	SUBS $1, R5
 	BLT done23
 loop23:
@@ -2906,7 +2914,7 @@ done23:
 	MOVD aStep+56(FP), R8
 	MOVD bStep+64(FP), R9
 	MOVD aheadStep+80(FP), R10
-	MOVD depth+88(FP), R11
+	MOVD depth+96(FP), R11
 	SUBS $2, R11
 	BLT done53
 loop53:
@@ -3055,10 +3063,12 @@ done115:
 	ADD R6<<0, R5, R19
 	FMOVQ F15, 48(R19)
 	ADD R7, R5
-	MOVD cPanel+40(FP), R5
-	ADD R5, R0
+	MOVD aheadJump+88(FP), R5
+	ADD R5, R3
+	MOVD cPanel+40(FP), R6
+	ADD R6, R0
 	ADD R2, R1
-	ADD R5, R0
+	ADD R6, R0
 	ADD R2, R1
 	SUBS $1, R4
 	BGE loop5
@@ -3066,12 +3076,12 @@ done5:
 	ADD $1, R4
 	RET
 
-TEXT ·tileFloats3x1NEON(SB), NOSPLIT, $0-112
+TEXT ·tileFloats3x1NEON(SB), NOSPLIT, $0-120
 	MOVD c+0(FP), R0
 	MOVD b+16(FP), R1
 	MOVD bPanel+72(FP), R2
 	MOVD ahead+24(FP), R3
-	MOVD count+96(FP), R4
+	MOVD count+104(FP), R4
 	SUBS $1, R4
 	BLT done5
 loop5:
@@ -3087,7 +3097,7 @@ loop5:
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	MOVD add+104(FP), R5
+	MOVD add+112(FP), R5
 	SUBS $1, R5
 	BLT done19
 loop19:
@@ -3119,7 +3129,7 @@ done19:
 	MOVD aStep+56(FP), R8
 	MOVD bStep+64(FP), R9
 	MOVD aheadStep+80(FP), R10
-	MOVD depth+88(FP), R11
+	MOVD depth+96(FP), R11
 	SUBS $2, R11
 	BLT done46
 loop46:
@@ -3227,8 +3237,10 @@ done94:
 	FMOVQ F10, 32(R5)
 	FMOVQ F11, 48(R5)
 	ADD R7, R5
-	MOVD cPanel+40(FP), R5
-	ADD R5, R0
+	MOVD aheadJump+88(FP), R5
+	ADD R5, R3
+	MOVD cPanel+40(FP), R6
+	ADD R6, R0
 	ADD R2, R1
 	SUBS $1, R4
 	BGE loop5
@@ -3236,12 +3248,12 @@ done5:
 	ADD $1, R4
 	RET
 
-TEXT ·tileFloats3x2NEON(SB), NOSPLIT, $0-112
+TEXT ·tileFloats3x2NEON(SB), NOSPLIT, $0-120
 	MOVD c+0(FP), R0
 	MOVD b+16(FP), R1
 	MOVD bPanel+72(FP), R2
 	MOVD ahead+24(FP), R3
-	MOVD count+96(FP), R4
+	MOVD count+104(FP), R4
 	SUBS $1, R4
 	BLT done5
 loop5:
@@ -3269,7 +3281,7 @@ loop5:
 	VMOVI $0, V21.B16
 	VMOVI $0, V22.B16
 	VMOVI $0, V23.B16
-	MOVD add+104(FP), R5
+	MOVD add+112(FP), R5
 	SUBS $1, R5
 	BLT done31
 loop31:
@@ -3325,7 +3337,7 @@ done31:
 	MOVD aStep+56(FP), R8
 	MOVD bStep+64(FP), R9
 	MOVD aheadStep+80(FP), R10
-	MOVD depth+88(FP), R11
+	MOVD depth+96(FP), R11
 	SUBS $2, R11
 	BLT done70
 loop70:
@@ -3517,10 +3529,12 @@ done150:
 	ADD R6<<0, R5, R19
 	FMOVQ F23, 48(R19)
 	ADD R7, R5
-	MOVD cPanel+40(FP), R5
-	ADD R5, R0
+	MOVD aheadJump+88(FP), R5
+	ADD R5, R3
+	MOVD cPanel+40(FP), R6
+	ADD R6, R0
 	ADD R2, R1
-	ADD R5, R0
+	ADD R6, R0
 	ADD R2, R1
 	SUBS $1, R4
 	BGE loop5
@@ -3528,12 +3542,12 @@ done5:
 	ADD $1, R4
 	RET
 
-TEXT ·tileFloats4x1NEON(SB), NOSPLIT, $0-112
+TEXT ·tileFloats4x1NEON(SB), NOSPLIT, $0-120
 	MOVD c+0(FP), R0
 	MOVD b+16(FP), R1
 	MOVD bPanel+72(FP), R2
 	MOVD ahead+24(FP), R3
-	MOVD count+96(FP), R4
+	MOVD count+104(FP), R4
 	SUBS $1, R4
 	BLT done5
 loop5:
@@ -3553,7 +3567,7 @@ loop5:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
-	MOVD add+104(FP), R5
+	MOVD add+112(FP), R5
 	SUBS $1, R5
 	BLT done23
 loop23:
@@ -3594,7 +3608,7 @@ done23:
 	MOVD aStep+56(FP), R9
 	MOVD bStep+64(FP), R10
 	MOVD aheadStep+80(FP), R11
-	MOVD depth+88(FP), R12
+	MOVD depth+96(FP), R12
 	SUBS $2, R12
 	BLT done59
 loop59:
@@ -3725,8 +3739,10 @@ done119:
 	FMOVQ F14, 32(R5)
 	FMOVQ F15, 48(R5)
 	ADD R7, R5
-	MOVD cPanel+40(FP), R5
-	ADD R5, R0
+	MOVD aheadJump+88(FP), R5
+	ADD R5, R3
+	MOVD cPanel+40(FP), R6
+	ADD R6, R0
 	ADD R2, R1
 	SUBS $1, R4
 	BGE loop5
@@ -3734,12 +3750,12 @@ done5:
 	ADD $1, R4
 	RET
 
-TEXT ·tileFloats5x1NEON(SB), NOSPLIT, $0-112
+TEXT ·tileFloats5x1NEON(SB), NOSPLIT, $0-120
 	MOVD c+0(FP), R0
 	MOVD b+16(FP), R1
 	MOVD bPanel+72(FP), R2
 	MOVD ahead+24(FP), R3
-	MOVD count+96(FP), R4
+	MOVD count+104(FP), R4
 	SUBS $1, R4
 	BLT done5
 loop5:
@@ -3763,7 +3779,7 @@ loop5:
 	VMOVI $0, V17.B16
 	VMOVI $0, V18.B16
 	VMOVI $0, V19.B16
-	MOVD add+104(FP), R5
+	MOVD add+112(FP), R5
 	SUBS $1, R5
 	BLT done27
 loop27:
@@ -3809,7 +3825,7 @@ done27:
 	MOVD aStep+56(FP), R9
 	MOVD bStep+64(FP), R10
 	MOVD aheadStep+80(FP), R11
-	MOVD depth+88(FP), R12
+	MOVD depth+96(FP), R12
 	SUBS $2, R12
 	BLT done68
 loop68:
@@ -3963,8 +3979,10 @@ done138:
 	FMOVQ F18, 32(R5)
 	FMOVQ F19, 48(R5)
 	ADD R7, R5
-	MOVD cPanel+40(FP), R5
-	ADD R5, R0
+	MOVD aheadJump+88(FP), R5
+	ADD R5, R3
+	MOVD cPanel+40(FP), R6
+	ADD R6, R0
 	ADD R2, R1
 	SUBS $1, R4
 	BGE loop5
@@ -3972,12 +3990,12 @@ done5:
 	ADD $1, R4
 	RET
 
-TEXT ·tileFloats6x1NEON(SB), NOSPLIT, $0-112
+TEXT ·tileFloats6x1NEON(SB), NOSPLIT, $0-120
 	MOVD c+0(FP), R0
 	MOVD b+16(FP), R1
 	MOVD bPanel+72(FP), R2
 	MOVD ahead+24(FP), R3
-	MOVD count+96(FP), R4
+	MOVD count+104(FP), R4
 	SUBS $1, R4
 	BLT done5
 loop5:
@@ -4005,7 +4023,7 @@ loop5:
 	VMOVI $0, V21.B16
 	VMOVI $0, V22.B16
 	VMOVI $0, V23.B16
-	MOVD add+104(FP), R5
+	MOVD add+112(FP), R5
 	SUBS $1, R5
 	BLT done31
 loop31:
@@ -4046,6 +4064,24 @@ loop31:
 	BGE loop31
 done31:
 	ADD $1, R5
+	MOVD R0, R5
+	MOVD cPanel+40(FP), R6
+	ADD R6, R5
+	MOVD R5, R6
+	MOVD cPanel+40(FP), R7
+	MOVD cRow+32(FP), R8
+	PRFM 0(R6), PLDL2KEEP
+	ADD R8, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R8, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R8, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R8, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R8, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R8, R6
 	MOVD R1, R5
 	MOVD a+8(FP), R6
 	MOVD aRow+48(FP), R7
@@ -4056,10 +4092,10 @@ done31:
 	MOVD aStep+56(FP), R9
 	MOVD bStep+64(FP), R10
 	MOVD aheadStep+80(FP), R11
-	MOVD depth+88(FP), R12
+	MOVD depth+96(FP), R12
 	SUBS $2, R12
-	BLT done77
-loop77:
+	BLT done95
+loop95:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R11, R3
 	FMOVQ 0(R5), F24
@@ -4147,12 +4183,12 @@ loop77:
 	ADD R9, R8
 	ADD R10, R5
 	SUBS $2, R12
-	BGE loop77
-done77:
+	BGE loop95
+done95:
 	ADD $2, R12
 	SUBS $1, R12
-	BLT done157
-loop157:
+	BLT done175
+loop175:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R11, R3
 	FMOVQ 0(R5), F24
@@ -4197,8 +4233,8 @@ loop157:
 	ADD R9, R8
 	ADD R10, R5
 	SUBS $1, R12
-	BGE loop157
-done157:
+	BGE loop175
+done175:
 	ADD $1, R12
 	MOVD R0, R5
 	MOVD cPanel+40(FP), R6
@@ -4233,8 +4269,10 @@ done157:
 	FMOVQ F22, 32(R5)
 	FMOVQ F23, 48(R5)
 	ADD R7, R5
-	MOVD cPanel+40(FP), R5
-	ADD R5, R0
+	MOVD aheadJump+88(FP), R5
+	ADD R5, R3
+	MOVD cPanel+40(FP), R6
+	ADD R6, R0
 	ADD R2, R1
 	SUBS $1, R4
 	BGE loop5
@@ -4242,14 +4280,14 @@ done5:
 	ADD $1, R4
 	RET
 
-TEXT ·tileWidened1x1NEON(SB), NOSPLIT, $0-112
+TEXT ·tileWidened1x1NEON(SB), NOSPLIT, $0-120
 	MOVD $0xffff0000, R19
 	VDUP R19, V30.S4
 	MOVD c+0(FP), R0
 	MOVD b+16(FP), R1
 	MOVD bPanel+72(FP), R2
 	MOVD ahead+24(FP), R3
-	MOVD count+96(FP), R4
+	MOVD count+104(FP), R4
 	SUBS $1, R4
 	BLT done5
 loop5:
@@ -4257,7 +4295,7 @@ loop5:
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	MOVD add+104(FP), R5
+	MOVD add+112(FP), R5
 	SUBS $1, R5
 	BLT done11
 loop11:
@@ -4279,7 +4317,7 @@ done11:
 	MOVD aStep+56(FP), R8
 	MOVD bStep+64(FP), R9
 	MOVD aheadStep+80(FP), R10
-	MOVD depth+88(FP), R11
+	MOVD depth+96(FP), R11
 	SUBS $2, R11
 	BLT done28
 loop28:
@@ -4351,8 +4389,10 @@ done63:
 	FMOVQ F2, 32(R5)
 	FMOVQ F3, 48(R5)
 	ADD R7, R5
-	MOVD cPanel+40(FP), R5
-	ADD R5, R0
+	MOVD aheadJump+88(FP), R5
+	ADD R5, R3
+	MOVD cPanel+40(FP), R6
+	ADD R6, R0
 	ADD R2, R1
 	SUBS $1, R4
 	BGE loop5
@@ -4360,14 +4400,14 @@ done5:
 	ADD $1, R4
 	RET
 
-TEXT ·tileWidened1x2NEON(SB), NOSPLIT, $0-112
+TEXT ·tileWidened1x2NEON(SB), NOSPLIT, $0-120
 	MOVD $0xffff0000, R19
 	VDUP R19, V30.S4
 	MOVD c+0(FP), R0
 	MOVD b+16(FP), R1
 	MOVD bPanel+72(FP), R2
 	MOVD ahead+24(FP), R3
-	MOVD count+96(FP), R4
+	MOVD count+104(FP), R4
 	SUBS $1, R4
 	BLT done5
 loop5:
@@ -4379,7 +4419,7 @@ loop5:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD add+104(FP), R5
+	MOVD add+112(FP), R5
 	SUBS $1, R5
 	BLT done15
 loop15:
@@ -4409,7 +4449,7 @@ done15:
 	MOVD aStep+56(FP), R8
 	MOVD bStep+64(FP), R9
 	MOVD aheadStep+80(FP), R10
-	MOVD depth+88(FP), R11
+	MOVD depth+96(FP), R11
 	SUBS $2, R11
 	BLT done36
 loop36:
@@ -4537,10 +4577,12 @@ done95:
 	ADD R6<<0, R5, R19
 	FMOVQ F7, 48(R19)
 	ADD R7, R5
-	MOVD cPanel+40(FP), R5
-	ADD R5, R0
+	MOVD aheadJump+88(FP), R5
+	ADD R5, R3
+	MOVD cPanel+40(FP), R6
+	ADD R6, R0
 	ADD R2, R1
-	ADD R5, R0
+	ADD R6, R0
 	ADD R2, R1
 	SUBS $1, R4
 	BGE loop5
@@ -4548,14 +4590,14 @@ done5:
 	ADD $1, R4
 	RET
 
-TEXT ·tileWidened1x4NEON(SB), NOSPLIT, $0-112
+TEXT ·tileWidened1x4NEON(SB), NOSPLIT, $0-120
 	MOVD $0xffff0000, R19
 	VDUP R19, V30.S4
 	MOVD c+0(FP), R0
 	MOVD b+16(FP), R1
 	MOVD bPanel+72(FP), R2
 	MOVD ahead+24(FP), R3
-	MOVD count+96(FP), R4
+	MOVD count+104(FP), R4
 	SUBS $1, R4
 	BLT done5
 loop5:
@@ -4575,7 +4617,7 @@ loop5:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
-	MOVD add+104(FP), R5
+	MOVD add+112(FP), R5
 	SUBS $1, R5
 	BLT done23
 loop23:
@@ -4626,7 +4668,7 @@ done23:
 	MOVD aStep+56(FP), R9
 	MOVD bStep+64(FP), R10
 	MOVD aheadStep+80(FP), R11
-	MOVD depth+88(FP), R12
+	MOVD depth+96(FP), R12
 	SUBS $2, R12
 	BLT done61
 loop61:
@@ -4856,14 +4898,16 @@ done169:
 	FMOVQ F15, 48(R7)
 	ADD R8, R5
 	ADD R8, R7
-	MOVD cPanel+40(FP), R5
-	ADD R5, R0
+	MOVD aheadJump+88(FP), R5
+	ADD R5, R3
+	MOVD cPanel+40(FP), R6
+	ADD R6, R0
 	ADD R2, R1
-	ADD R5, R0
+	ADD R6, R0
 	ADD R2, R1
-	ADD R5, R0
+	ADD R6, R0
 	ADD R2, R1
-	ADD R5, R0
+	ADD R6, R0
 	ADD R2, R1
 	SUBS $1, R4
 	BGE loop5
@@ -4871,14 +4915,14 @@ done5:
 	ADD $1, R4
 	RET
 
-TEXT ·tileWidened2x1NEON(SB), NOSPLIT, $0-112
+TEXT ·tileWidened2x1NEON(SB), NOSPLIT, $0-120
 	MOVD $0xffff0000, R19
 	VDUP R19, V30.S4
 	MOVD c+0(FP), R0
 	MOVD b+16(FP), R1
 	MOVD bPanel+72(FP), R2
 	MOVD ahead+24(FP), R3
-	MOVD count+96(FP), R4
+	MOVD count+104(FP), R4
 	SUBS $1, R4
 	BLT done5
 loop5:
@@ -4890,7 +4934,7 @@ loop5:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD add+104(FP), R5
+	MOVD add+112(FP), R5
 	SUBS $1, R5
 	BLT done15
 loop15:
@@ -4917,7 +4961,7 @@ done15:
 	MOVD aStep+56(FP), R8
 	MOVD bStep+64(FP), R9
 	MOVD aheadStep+80(FP), R10
-	MOVD depth+88(FP), R11
+	MOVD depth+96(FP), R11
 	SUBS $2, R11
 	BLT done37
 loop37:
@@ -5012,8 +5056,10 @@ done82:
 	FMOVQ F6, 32(R5)
 	FMOVQ F7, 48(R5)
 	ADD R7, R5
-	MOVD cPanel+40(FP), R5
-	ADD R5, R0
+	MOVD aheadJump+88(FP), R5
+	ADD R5, R3
+	MOVD cPanel+40(FP), R6
+	ADD R6, R0
 	ADD R2, R1
 	SUBS $1, R4
 	BGE loop5
@@ -5021,14 +5067,14 @@ done5:
 	ADD $1, R4
 	RET
 
-TEXT ·tileWidened2x2NEON(SB), NOSPLIT, $0-112
+TEXT ·tileWidened2x2NEON(SB), NOSPLIT, $0-120
 	MOVD $0xffff0000, R19
 	VDUP R19, V30.S4
 	MOVD c+0(FP), R0
 	MOVD b+16(FP), R1
 	MOVD bPanel+72(FP), R2
 	MOVD ahead+24(FP), R3
-	MOVD count+96(FP), R4
+	MOVD count+104(FP), R4
 	SUBS $1, R4
 	BLT done5
 loop5:
@@ -5048,7 +5094,7 @@ loop5:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
-	MOVD add+104(FP), R5
+	MOVD add+112(FP), R5
 	SUBS $1, R5
 	BLT done23
 loop23:
@@ -5091,7 +5137,7 @@ done23:
 	MOVD aStep+56(FP), R8
 	MOVD bStep+64(FP), R9
 	MOVD aheadStep+80(FP), R10
-	MOVD depth+88(FP), R11
+	MOVD depth+96(FP), R11
 	SUBS $2, R11
 	BLT done53
 loop53:
@@ -5262,10 +5308,12 @@ done130:
 	ADD R6<<0, R5, R19
 	FMOVQ F15, 48(R19)
 	ADD R7, R5
-	MOVD cPanel+40(FP), R5
-	ADD R5, R0
+	MOVD aheadJump+88(FP), R5
+	ADD R5, R3
+	MOVD cPanel+40(FP), R6
+	ADD R6, R0
 	ADD R2, R1
-	ADD R5, R0
+	ADD R6, R0
 	ADD R2, R1
 	SUBS $1, R4
 	BGE loop5
@@ -5273,14 +5321,14 @@ done5:
 	ADD $1, R4
 	RET
 
-TEXT ·tileWidened3x1NEON(SB), NOSPLIT, $0-112
+TEXT ·tileWidened3x1NEON(SB), NOSPLIT, $0-120
 	MOVD $0xffff0000, R19
 	VDUP R19, V30.S4
 	MOVD c+0(FP), R0
 	MOVD b+16(FP), R1
 	MOVD bPanel+72(FP), R2
 	MOVD ahead+24(FP), R3
-	MOVD count+96(FP), R4
+	MOVD count+104(FP), R4
 	SUBS $1, R4
 	BLT done5
 loop5:
@@ -5296,7 +5344,7 @@ loop5:
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	MOVD add+104(FP), R5
+	MOVD add+112(FP), R5
 	SUBS $1, R5
 	BLT done19
 loop19:
@@ -5328,7 +5376,7 @@ done19:
 	MOVD aStep+56(FP), R8
 	MOVD bStep+64(FP), R9
 	MOVD aheadStep+80(FP), R10
-	MOVD depth+88(FP), R11
+	MOVD depth+96(FP), R11
 	SUBS $2, R11
 	BLT done46
 loop46:
@@ -5446,8 +5494,10 @@ done101:
 	FMOVQ F10, 32(R5)
 	FMOVQ F11, 48(R5)
 	ADD R7, R5
-	MOVD cPanel+40(FP), R5
-	ADD R5, R0
+	MOVD aheadJump+88(FP), R5
+	ADD R5, R3
+	MOVD cPanel+40(FP), R6
+	ADD R6, R0
 	ADD R2, R1
 	SUBS $1, R4
 	BGE loop5
@@ -5455,14 +5505,14 @@ done5:
 	ADD $1, R4
 	RET
 
-TEXT ·tileWidened3x2NEON(SB), NOSPLIT, $0-112
+TEXT ·tileWidened3x2NEON(SB), NOSPLIT, $0-120
 	MOVD $0xffff0000, R19
 	VDUP R19, V30.S4
 	MOVD c+0(FP), R0
 	MOVD b+16(FP), R1
 	MOVD bPanel+72(FP), R2
 	MOVD ahead+24(FP), R3
-	MOVD count+96(FP), R4
+	MOVD count+104(FP), R4
 	SUBS $1, R4
 	BLT done5
 loop5:
@@ -5490,7 +5540,7 @@ loop5:
 	VMOVI $0, V21.B16
 	VMOVI $0, V22.B16
 	VMOVI $0, V23.B16
-	MOVD add+104(FP), R5
+	MOVD add+112(FP), R5
 	SUBS $1, R5
 	BLT done31
 loop31:
@@ -5546,7 +5596,7 @@ done31:
 	MOVD aStep+56(FP), R8
 	MOVD bStep+64(FP), R9
 	MOVD aheadStep+80(FP), R10
-	MOVD depth+88(FP), R11
+	MOVD depth+96(FP), R11
 	SUBS $2, R11
 	BLT done70
 loop70:
@@ -5760,10 +5810,12 @@ done165:
 	ADD R6<<0, R5, R19
 	FMOVQ F23, 48(R19)
 	ADD R7, R5
-	MOVD cPanel+40(FP), R5
-	ADD R5, R0
+	MOVD aheadJump+88(FP), R5
+	ADD R5, R3
+	MOVD cPanel+40(FP), R6
+	ADD R6, R0
 	ADD R2, R1
-	ADD R5, R0
+	ADD R6, R0
 	ADD R2, R1
 	SUBS $1, R4
 	BGE loop5
@@ -5771,14 +5823,14 @@ done5:
 	ADD $1, R4
 	RET
 
-TEXT ·tileWidened4x1NEON(SB), NOSPLIT, $0-112
+TEXT ·tileWidened4x1NEON(SB), NOSPLIT, $0-120
 	MOVD $0xffff0000, R19
 	VDUP R19, V30.S4
 	MOVD c+0(FP), R0
 	MOVD b+16(FP), R1
 	MOVD bPanel+72(FP), R2
 	MOVD ahead+24(FP), R3
-	MOVD count+96(FP), R4
+	MOVD count+104(FP), R4
 	SUBS $1, R4
 	BLT done5
 loop5:
@@ -5798,7 +5850,7 @@ loop5:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
-	MOVD add+104(FP), R5
+	MOVD add+112(FP), R5
 	SUBS $1, R5
 	BLT done23
 loop23:
@@ -5839,7 +5891,7 @@ done23:
 	MOVD aStep+56(FP), R9
 	MOVD bStep+64(FP), R10
 	MOVD aheadStep+80(FP), R11
-	MOVD depth+88(FP), R12
+	MOVD depth+96(FP), R12
 	SUBS $2, R12
 	BLT done59
 loop59:
@@ -5980,8 +6032,10 @@ done126:
 	FMOVQ F14, 32(R5)
 	FMOVQ F15, 48(R5)
 	ADD R7, R5
-	MOVD cPanel+40(FP), R5
-	ADD R5, R0
+	MOVD aheadJump+88(FP), R5
+	ADD R5, R3
+	MOVD cPanel+40(FP), R6
+	ADD R6, R0
 	ADD R2, R1
 	SUBS $1, R4
 	BGE loop5
@@ -5989,14 +6043,14 @@ done5:
 	ADD $1, R4
 	RET
 
-TEXT ·tileWidened5x1NEON(SB), NOSPLIT, $0-112
+TEXT ·tileWidened5x1NEON(SB), NOSPLIT, $0-120
 	MOVD $0xffff0000, R19
 	VDUP R19, V30.S4
 	MOVD c+0(FP), R0
 	MOVD b+16(FP), R1
 	MOVD bPanel+72(FP), R2
 	MOVD ahead+24(FP), R3
-	MOVD count+96(FP), R4
+	MOVD count+104(FP), R4
 	SUBS $1, R4
 	BLT done5
 loop5:
@@ -6020,7 +6074,7 @@ loop5:
 	VMOVI $0, V17.B16
 	VMOVI $0, V18.B16
 	VMOVI $0, V19.B16
-	MOVD add+104(FP), R5
+	MOVD add+112(FP), R5
 	SUBS $1, R5
 	BLT done27
 loop27:
@@ -6066,7 +6120,7 @@ done27:
 	MOVD aStep+56(FP), R9
 	MOVD bStep+64(FP), R10
 	MOVD aheadStep+80(FP), R11
-	MOVD depth+88(FP), R12
+	MOVD depth+96(FP), R12
 	SUBS $2, R12
 	BLT done68
 loop68:
@@ -6230,8 +6284,10 @@ done145:
 	FMOVQ F18, 32(R5)
 	FMOVQ F19, 48(R5)
 	ADD R7, R5
-	MOVD cPanel+40(FP), R5
-	ADD R5, R0
+	MOVD aheadJump+88(FP), R5
+	ADD R5, R3
+	MOVD cPanel+40(FP), R6
+	ADD R6, R0
 	ADD R2, R1
 	SUBS $1, R4
 	BGE loop5
@@ -6239,14 +6295,14 @@ done5:
 	ADD $1, R4
 	RET
 
-TEXT ·tileWidened6x1NEON(SB), NOSPLIT, $0-112
+TEXT ·tileWidened6x1NEON(SB), NOSPLIT, $0-120
 	MOVD $0xffff0000, R19
 	VDUP R19, V30.S4
 	MOVD c+0(FP), R0
 	MOVD b+16(FP), R1
 	MOVD bPanel+72(FP), R2
 	MOVD ahead+24(FP), R3
-	MOVD count+96(FP), R4
+	MOVD count+104(FP), R4
 	SUBS $1, R4
 	BLT done5
 loop5:
@@ -6274,7 +6330,7 @@ loop5:
 	VMOVI $0, V21.B16
 	VMOVI $0, V22.B16
 	VMOVI $0, V23.B16
-	MOVD add+104(FP), R5
+	MOVD add+112(FP), R5
 	SUBS $1, R5
 	BLT done31
 loop31:
@@ -6315,6 +6371,24 @@ loop31:
 	BGE loop31
 done31:
 	ADD $1, R5
+	MOVD R0, R5
+	MOVD cPanel+40(FP), R6
+	ADD R6, R5
+	MOVD R5, R6
+	MOVD cPanel+40(FP), R7
+	MOVD cRow+32(FP), R8
+	PRFM 0(R6), PLDL2KEEP
+	ADD R8, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R8, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R8, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R8, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R8, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R8, R6
 	MOVD R1, R5
 	MOVD a+8(FP), R6
 	MOVD aRow+48(FP), R7
@@ -6325,10 +6399,10 @@ done31:
 	MOVD aStep+56(FP), R9
 	MOVD bStep+64(FP), R10
 	MOVD aheadStep+80(FP), R11
-	MOVD depth+88(FP), R12
+	MOVD depth+96(FP), R12
 	SUBS $2, R12
-	BLT done77
-loop77:
+	BLT done95
+loop95:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R11, R3
 	FMOVQ 0(R5), F24
@@ -6423,12 +6497,12 @@ loop77:
 	ADD R9, R8
 	ADD R10, R5
 	SUBS $2, R12
-	BGE loop77
-done77:
+	BGE loop95
+done95:
 	ADD $2, R12
 	SUBS $1, R12
-	BLT done164
-loop164:
+	BLT done182
+loop182:
 	PRFM 0(R3), PLDL2KEEP
 	ADD R11, R3
 	FMOVQ 0(R5), F24
@@ -6476,8 +6550,8 @@ loop164:
 	ADD R9, R6
 	ADD R9, R8
 	SUBS $1, R12
-	BGE loop164
-done164:
+	BGE loop182
+done182:
 	ADD $1, R12
 	MOVD R0, R5
 	MOVD cPanel+40(FP), R6
@@ -6512,8 +6586,10 @@ done164:
 	FMOVQ F22, 32(R5)
 	FMOVQ F23, 48(R5)
 	ADD R7, R5
-	MOVD cPanel+40(FP), R5
-	ADD R5, R0
+	MOVD aheadJump+88(FP), R5
+	ADD R5, R3
+	MOVD cPanel+40(FP), R6
+	ADD R6, R0
 	ADD R2, R1
 	SUBS $1, R4
 	BGE loop5

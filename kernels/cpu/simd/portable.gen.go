@@ -1154,7 +1154,7 @@ func spinGo(n int) float32 {
 	return v[1]
 }
 
-func tileFloats1x1Go(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int) {
+func tileFloats1x1Go(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int) {
 	var v [18]float32
 	var r [12]int
 	r[0] = 0
@@ -1341,13 +1341,15 @@ func tileFloats1x1Go(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, 
 		*at(c, r[5]+56) = v[14]
 		*at(c, r[5]+60) = v[15]
 		r[5] += r[7]
-		r[5] = cPanel
-		r[0] += r[5]
+		r[5] = aheadJump
+		r[3] += r[5]
+		r[6] = cPanel
+		r[0] += r[6]
 		r[1] += r[2]
 	}
 }
 
-func tileWidened1x1Go(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int) {
+func tileWidened1x1Go(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int) {
 	var v [18]float32
 	var r [12]int
 	r[0] = 0
@@ -1580,8 +1582,10 @@ func tileWidened1x1Go(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep,
 		*at(c, r[5]+56) = v[14]
 		*at(c, r[5]+60) = v[15]
 		r[5] += r[7]
-		r[5] = cPanel
-		r[0] += r[5]
+		r[5] = aheadJump
+		r[3] += r[5]
+		r[6] = cPanel
+		r[0] += r[6]
 		r[1] += r[2]
 	}
 }

@@ -30,8 +30,8 @@ const (
 
 // A Tile sets count tiles of c, side by side, to a·b, or adds that to them if add is 1. Each value is one chain of fused
 // multiply-adds in order of depth. Strides are in bytes, and a step is along the depth. At every step, it prefetches
-// from ahead and moves that on by aheadStep.
-type Tile func(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, depth, count, add int)
+// from ahead and moves that on by aheadStep, and after each tile by aheadJump.
+type Tile func(c, a, b, ahead *float32, cRow, cPanel, aRow, aStep, bStep, bPanel, aheadStep, aheadJump, depth, count, add int)
 
 // A Set is an instruction set.
 type Set struct {

@@ -21,9 +21,9 @@ type target struct {
 
 var targets = []target{
 	{"Go", "", 1, 18, 1, writeGo, kernels, []string{floats, widened}},
-	{"AVX2", "amd64", 8, 16, 6, writeX86, kernels, []string{floats, widened}},
-	{"AVX512", "amd64", 16, 32, 6, writeX86, append(slices.Clone(kernels), narrowKernel), []string{floats, widened, pairs}},
-	{"NEON", "arm64", 4, 30, 6, writeNEON, kernels, []string{floats, widened}},
+	{"AVX2", "amd64", 8, 16, tallest, writeX86, kernels, []string{floats, widened}},
+	{"AVX512", "amd64", 16, 32, tallest, writeX86, append(slices.Clone(kernels), narrowKernel), []string{floats, widened, pairs}},
+	{"NEON", "arm64", 4, 30, tallest, writeNEON, kernels, []string{floats, widened}},
 }
 
 func main() {

@@ -12,6 +12,9 @@ const (
 	pairs   = "Pairs"
 )
 
+// tallest is the rows of the tiles that do nearly all of a large product.
+const tallest = 6
+
 // A tile is the part of a product whose sums stay in registers.
 type tile struct {
 	format       string
@@ -33,7 +36,7 @@ func (t target) tiles(format string) (list []tile) {
 func (t tile) kernel() kernel {
 	return kernel{
 		name:      fmt.Sprintf("Tile%s%dx%d", t.format, t.rows, t.panels),
-		signature: signature{pointers: "c a b ahead", ints: "cRow cPanel aRow aStep bStep bPanel aheadStep depth count add"},
+		signature: signature{pointers: "c a b ahead", ints: "cRow cPanel aRow aStep bStep bPanel aheadStep aheadJump depth count add"},
 		describe:  t.describe,
 	}
 }
@@ -53,12 +56,32 @@ func (t tile) describe(r *routine) {
 		r.scope(func() {
 			r.repeat(r.integer("add"), 1, func() { t.eachSum(r, c, sums, func(sum vector, at address) { r.load(sum, at, r.lanes) }) })
 		})
+		if t.rows == tallest {
+			r.scope(func() { t.prefetchNext(r, c, sums) })
+		}
 		r.scope(func() { t.accumulate(r, sums, r.comb(r.clone(b), bPanel, t.panels), ahead) })
 		t.eachSum(r, c, sums, func(sum vector, at address) { r.store(at, sum, r.lanes) })
+		r.advance(ahead, r.integer("aheadJump"))
 		cPanel := r.integer("cPanel")
 		for range t.panels {
 			r.advance(c, cPanel)
 			r.advance(b, bPanel)
+		}
+	})
+}
+
+// prefetchNext asks for the next tile's part of c, whose rows are too far apart for the hardware to foresee.
+func (t tile) prefetchNext(r *routine, c integer, sums [][]vector) {
+	next := r.clone(c)
+	r.scope(func() {
+		cPanel := r.integer("cPanel")
+		for range t.panels {
+			r.advance(next, cPanel)
+		}
+	})
+	t.eachSum(r, next, sums, func(_ vector, at address) {
+		if at.offset == 0 { // a row of a panel is one cache line
+			r.prefetch(at)
 		}
 	})
 }
