@@ -18,7 +18,8 @@ var deviceKinds, precisions = []string{"auto", "cpu", "cuda"}, []string{"float32
 type deviceFlags struct {
 	kind, precision string
 
-	announced bool               // or the command names the device itself
+	announced bool // by the command itself
+	opened    bool
 	samplers  []*sampler.Sampler // of the policies that have been loaded
 }
 
@@ -42,23 +43,31 @@ func (d *deviceFlags) check() error {
 	return nil
 }
 
-// open returns a device that lasts as long as the program. If it had a choice, it says which it took.
-func (d *deviceFlags) open() (device kernels.Device, err error) {
+// open returns a device that lasts as long as the program. If it had a choice, it says once which it took.
+func (d *deviceFlags) open() (kernels.Device, error) {
+	device, absent, err := d.choose()
+	if err != nil || d.kind != "auto" || d.opened {
+		return device, err
+	}
+	if d.opened = true; absent != "" {
+		logf("using %s (%s)", device, absent)
+	} else if !d.announced {
+		logf("using %s", device)
+	}
+	return device, nil
+}
+
+// choose also returns why there is no GPU, if it looked for one and then took the CPU.
+func (d *deviceFlags) choose() (device kernels.Device, absent string, err error) {
 	if err := d.check(); err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	why := ""
 	if hasCUDA && d.kind != "cpu" && d.precision != "float32" {
-		if device, err = openCUDA(); d.kind == "auto" && errors.Is(err, errNoGPU) {
-			why, err = fmt.Sprintf(" (%v)", err), nil
+		if device, err = openCUDA(); d.kind == "cuda" || !errors.Is(err, errNoGPU) {
+			return device, "", err
 		}
+		absent = err.Error()
 	}
-	if device == nil && err == nil {
-		device, err = cpu.New(cpu.Options{BFloat16: d.precision == "bfloat16"})
-	}
-	if err == nil && d.kind == "auto" && (!d.announced || why != "" && len(d.samplers) == 0) {
-		d.announced = true
-		logf("using %s%s", device, why)
-	}
-	return device, err
+	device, err = cpu.New(cpu.Options{BFloat16: d.precision == "bfloat16"})
+	return device, absent, err
 }

@@ -122,18 +122,17 @@ func (m *Model) budget(o Options) error {
 // share sets MaxTape and MaxRows. A device's own memory is filled, with passes that are short enough to keep all their tapes.
 // The host's is shared with other programs, so a model takes a modest part.
 func (m *Model) share(spare, weights int64, o Options) {
-	m.MaxTape, m.MaxRows = min(spare/4, max(leastTape, weights)), m.sizes().usualRows
-	if o.MaxTape > 0 {
-		m.MaxTape = min(spare/2, o.MaxTape)
-	}
-	if m.traits.Dedicated {
-		if m.MaxTape = spare; o.MaxTape > 0 {
-			m.MaxTape = min(spare, o.MaxTape)
-		}
-		if o.Train {
+	m.MaxRows = m.sizes().usualRows
+	switch {
+	case m.traits.Dedicated:
+		if m.MaxTape = min(spare, cmp.Or(o.MaxTape, spare)); o.Train {
 			taped := spare / (m.rowBytes(true) + int64(m.Layers)*m.tapeBytes())
 			m.MaxRows = min(m.MaxRows, max(int(taped)/1024*1024, 2*leastRows))
 		}
+	case o.MaxTape > 0:
+		m.MaxTape = min(spare/2, o.MaxTape)
+	default:
+		m.MaxTape = min(spare/4, max(leastTape, weights))
 	}
 	for m.MaxRows > m.longest {
 		m.MaxRows /= 2

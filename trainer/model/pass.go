@@ -153,11 +153,17 @@ func (p *pass) forward() kernels.Tensor {
 
 // embed starts the residual stream. It rounds as products do, so that a model and its frozen copy agree.
 func (p *pass) embed() kernels.Tensor {
+	gather := func(a *arena) kernels.Tensor {
+		rows := a.operand(p.tokens.Rows, p.Width)
+		p.Device.Gather(rows, p.embedding.Value, p.tokens)
+		return rows
+	}
+	if p.traits.Operands == kernels.Float32 {
+		return gather(p.held)
+	}
 	scratch := p.arena()
 	defer scratch.free()
-	rounded := scratch.operand(p.tokens.Rows, p.Width)
-	p.Device.Gather(rounded, p.embedding.Value, p.tokens)
-	return p.held.clone(rounded)
+	return p.held.clone(gather(scratch))
 }
 
 // backward takes the gradient of what forward returned, and adds to the gradients of the parameters.
