@@ -20,7 +20,7 @@ import (
 const (
 	stepRows      = 1024    // the most tokens in one pass, so that a long prompt does not stall those who are decoding
 	dedicatedRows = 4096    // the same, on a device that it takes more to keep busy
-	stepDraws     = 256     // the most sequences that draw a token in one pass
+	stepDraws     = 256     // the most tokens that are drawn in one pass
 	cacheTokens   = 1 << 21 // the most that a cache holds, however much memory there is
 	idleBytes     = 64 << 20
 )
@@ -189,7 +189,11 @@ func (s *Sampler) advance() error {
 		seq.settle(s.states)
 	}
 	for i, pick := range picks {
-		if seq := st.drawing[i]; math.IsNaN(float64(pick.LogProb)) {
+		seq := st.drawing[i].sequence
+		if over[seq] || !st.drawing[i].counts() {
+			continue
+		}
+		if math.IsNaN(float64(pick.LogProb)) {
 			over[seq], seq.err = true, errors.New("the model's logits are not finite")
 		} else if seq.accept(pick) {
 			over[seq] = true
@@ -212,9 +216,9 @@ func (s *Sampler) compute(st *step) ([]kernels.Pick, error) {
 	}
 	defer s.model.Device.Free(logits)
 	draws := make([]kernels.Draw, len(st.drawing))
-	for i, seq := range st.drawing {
-		draws[i] = seq.Draw
-		draws[i].Luck = seq.random.Float64()
+	for i, d := range st.drawing {
+		draws[i] = d.sequence.Draw
+		draws[i].Luck = d.luck
 	}
 	return s.model.Device.Sample(logits, draws)
 }
@@ -238,7 +242,11 @@ func (s *Sampler) schedule() *step {
 		if !s.reserve(seq, seq.filled+n, s.live[i+1:]) {
 			break
 		}
-		st.add(seq, n, s.pool)
+		var guesses []int32
+		if s.states == nil && seq.filled+n == len(seq.result.Tokens) { // a recurrent state could not be taken back
+			guesses = seq.guess(min(s.rows-len(st.Tokens)-n, stepDraws-len(st.drawing)-1))
+		}
+		st.add(seq, n, guesses, s.pool)
 	}
 	return st
 }

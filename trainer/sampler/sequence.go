@@ -16,6 +16,7 @@ type sequence struct {
 	Request
 	ctx    context.Context
 	random *rand.Rand
+	lucks  []float64 // drawn for the tokens to come
 	result Result
 	err    error
 	picked chan int32 // if the request wants each token as it comes
@@ -78,39 +79,55 @@ func (s *sequence) release(p, states *pool) {
 type step struct {
 	model.Batch
 	slots   []int32
-	drawing []*sequence // one for each wanted row
+	drawing []drawing // one for each wanted row
 }
 
-// add gives the step the next n tokens of a sequence that has the pages for them. A page that this fills is published at once:
-// each layer stores all its keys before it attends, so the sequences that follow in this very step can share it.
-func (st *step) add(s *sequence, n int, p *pool) {
-	run := kernels.Run{Queries: kernels.Range{First: len(st.Tokens), Count: n}}
+// put adds a row for a sequence's token at some position.
+func (st *step) put(s *sequence, token int32, at int) {
+	st.Tokens, st.Positions = append(st.Tokens, token), append(st.Positions, int32(at))
+	st.slots = append(st.slots, int32(s.pages[at/pageRows].number*pageRows+at%pageRows))
+}
+
+// want asks for the token after the last row.
+func (st *step) want(d drawing) {
+	st.Wanted, st.drawing = append(st.Wanted, int32(len(st.Tokens)-1)), append(st.drawing, d)
+}
+
+// add gives the step the next n tokens of a sequence that has the pages for them, and then its guesses. A page that this fills is
+// published at once: each layer stores all its keys before it attends, so the sequences that follow in this very step can share it.
+func (st *step) add(s *sequence, n int, guesses []int32, p *pool) {
+	run := kernels.Run{Queries: kernels.Range{First: len(st.Tokens), Count: n + len(guesses)}}
 	if s.next != nil {
 		st.Segments = append(st.Segments, s.segment(run.Queries))
 	}
 	for range n {
 		pg := s.pages[s.filled/pageRows]
-		st.Tokens, st.Positions = append(st.Tokens, s.result.Tokens[s.filled]), append(st.Positions, int32(s.filled))
-		st.slots = append(st.slots, int32(pg.number*pageRows+s.filled%pageRows))
+		st.put(s, s.result.Tokens[s.filled], s.filled)
 		if s.filled++; s.filled%pageRows == 0 {
 			s.parent = p.publish(pg, newPrefix(s.parent, s.result.Tokens[s.filled-pageRows:s.filled]))
 		}
 	}
-	for at := 0; at < s.filled; at += pageRows {
-		rows := kernels.Range{First: s.pages[at/pageRows].number * pageRows, Count: min(pageRows, s.filled-at)}
+	if s.filled == len(s.result.Tokens) {
+		st.want(drawing{s, s.filled - 1, s.result.Tokens[s.filled-1], s.luck(0)})
+	}
+	for i, guess := range guesses {
+		st.put(s, guess, s.filled+i)
+		st.want(drawing{s, s.filled + i, guess, s.luck(i + 1)})
+	}
+	for at, end := 0, s.filled+len(guesses); at < end; at += pageRows {
+		rows := kernels.Range{First: s.pages[at/pageRows].number * pageRows, Count: min(pageRows, end-at)}
 		if last := len(run.Keys) - 1; last >= 0 && run.Keys[last].First+run.Keys[last].Count == rows.First {
 			run.Keys[last].Count += rows.Count
 		} else {
 			run.Keys = append(run.Keys, rows)
 		}
 	}
-	if st.Runs = append(st.Runs, run); s.filled == len(s.result.Tokens) {
-		st.Wanted, st.drawing = append(st.Wanted, int32(len(st.Tokens)-1)), append(st.drawing, s)
-	}
+	st.Runs = append(st.Runs, run)
 }
 
 // accept adds a sampled token, and reports whether it was the last.
 func (s *sequence) accept(pick kernels.Pick) bool {
+	s.filled, s.lucks = len(s.result.Tokens), s.lucks[1:]
 	s.result.Tokens, s.result.LogProbs = append(s.result.Tokens, pick.Token), append(s.result.LogProbs, pick.LogProb)
 	if s.result.Ended = slices.Contains(s.End, pick.Token); s.picked != nil && !s.result.Ended {
 		s.picked <- pick.Token
