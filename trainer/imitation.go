@@ -93,25 +93,26 @@ func (p *Preference) Gradient(ctx context.Context, done store.Progress) (step re
 		add(example.Chosen, pair, 1)
 		add(example.Rejected, pair, -1)
 	}
-	now, err := p.Model.LogProbs(ctx, sequences, 1)
-	if err != nil {
-		return step, nil, err
-	}
 	before, err := p.Reference.LogProbs(ctx, sequences, 1)
 	if err != nil {
 		return step, nil, err
 	}
-	margins := make([]float64, p.Size)
-	for i := range sequences {
-		for target := range now[i] {
-			margins[pairs[i]] += p.Beta * signs[i] * float64(now[i][target]-before[i][target])
+	margins, known := make([]float64, p.Size), make([]bool, p.Size)
+	err = p.Model.AccumulateGroups(ctx, sequences, pairs, func(sequence int, now [][]float32) float64 {
+		pair := pairs[sequence]
+		if !known[pair] {
+			for i := slices.Index(pairs, pair); i < len(pairs) && pairs[i] == pair; i++ {
+				for target := range now[i] {
+					margins[pair] += p.Beta * signs[i] * float64(now[i][target]-before[i][target])
+				}
+			}
+			known[pair] = true
 		}
-	}
+		return -p.Beta * signs[sequence] / (1 + math.Exp(margins[pair])) / float64(p.Size)
+	})
 	for _, margin := range margins {
 		step.Loss += (max(-margin, 0) + math.Log1p(math.Exp(-math.Abs(margin)))) / float64(p.Size)
 	}
 	step.Tokens = countTargets(sequences)
-	return step, nil, p.Model.Accumulate(ctx, sequences, 1, func(i, _ int, _ float32) float64 {
-		return -p.Beta * signs[i] / (1 + math.Exp(margins[pairs[i]])) / float64(p.Size)
-	})
+	return step, nil, err
 }

@@ -14,29 +14,71 @@ type Slope func(sequence, target int, logProb float32) float64
 
 // LogProbs returns the log-probability of each target of each sequence. Tokens that sequences begin with alike are computed once.
 func (m *Model) LogProbs(ctx context.Context, sequences []Sequence, temperature float32) ([][]float32, error) {
-	logProbs := make([][]float32, len(sequences))
-	for i, s := range sequences {
-		logProbs[i] = make([]float32, len(s.Targets))
-	}
-	return logProbs, m.score(ctx, sequences, temperature, false, func(sequence, target int, logProb float32) float64 {
-		logProbs[sequence][target] = logProb
-		return 0
-	})
+	logProbs := roomForTargets(sequences)
+	return logProbs, m.score(ctx, sequences, m.trees(sequences), scoring{temperature: temperature, observe: noting(logProbs)})
 }
 
 // Accumulate adds a loss's gradient to those of the trained parameters. It calls slope once for each target, in a set order.
 func (m *Model) Accumulate(ctx context.Context, sequences []Sequence, temperature float32, slope Slope) error {
-	return m.score(ctx, sequences, temperature, true, slope)
+	return m.score(ctx, sequences, m.trees(sequences), scoring{temperature: temperature, slope: slope})
 }
 
-func (m *Model) score(ctx context.Context, sequences []Sequence, temperature float32, backward bool, slope Slope) error {
+// AccumulateGroups is Accumulate for a loss whose slope needs the log-probabilities of a whole group of sequences, which it is given
+// among those of the others. groups has each sequence's. Only a pass that holds part of a group goes forward twice.
+func (m *Model) AccumulateGroups(ctx context.Context, sequences []Sequence, groups []int, slope func(sequence int, logProbs [][]float32) float64) error {
+	trees, logProbs, sizes := m.trees(sequences), roomForTargets(sequences), map[int]int{}
+	for _, b := range slices.Concat(trees...) {
+		sizes[groups[b.sequence]]++
+	}
+	parted := slices.DeleteFunc(slices.Clone(trees), func(tree []branch) bool {
+		held := map[int]int{}
+		for _, b := range tree {
+			held[groups[b.sequence]]++
+		}
+		return !slices.ContainsFunc(tree, func(b branch) bool { return held[groups[b.sequence]] < sizes[groups[b.sequence]] })
+	})
+	how := scoring{temperature: 1, observe: noting(logProbs)}
+	if err := m.score(ctx, sequences, parted, how); err != nil {
+		return err
+	}
+	how.slope = func(sequence, _ int, _ float32) float64 { return slope(sequence, logProbs) }
+	return m.score(ctx, sequences, trees, how)
+}
+
+func roomForTargets(sequences []Sequence) [][]float32 {
+	logProbs := make([][]float32, len(sequences))
+	for i, s := range sequences {
+		logProbs[i] = make([]float32, len(s.Targets))
+	}
+	return logProbs
+}
+
+func noting(logProbs [][]float32) Slope {
+	return func(sequence, target int, logProb float32) float64 {
+		logProbs[sequence][target] = logProb
+		return 0
+	}
+}
+
+// A scoring tells observe of all a pass's targets, and then goes back with slope. Either may be nil.
+type scoring struct {
+	temperature    float32
+	observe, slope Slope
+}
+
+// trees divides sequences among passes.
+func (m *Model) trees(sequences []Sequence) [][]branch {
 	all, maxRows := branches(sequences), cmp.Or(m.original, m).MaxRows
 	for _, b := range all {
 		if len(b.inputs) > m.sizes().roomyRows { // leave room for the turns and rollouts that share most of it
 			maxRows = max(maxRows, min(len(b.inputs)*3/2, m.longest))
 		}
 	}
-	for _, tree := range split(all, m.branchRows(), m.sizes().roomyRows, maxRows) {
+	return split(all, m.branchRows(), m.sizes().roomyRows, maxRows)
+}
+
+func (m *Model) score(ctx context.Context, sequences []Sequence, trees [][]branch, how scoring) error {
+	for _, tree := range trees {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
@@ -44,7 +86,7 @@ func (m *Model) score(ctx context.Context, sequences []Sequence, temperature flo
 		if len(batch.Tokens) > m.longest {
 			return fmt.Errorf("a sequence of %d tokens will not fit in memory; %s has room for %d", len(batch.Tokens), m.Device, m.longest)
 		}
-		if err := m.scoreTree(batch, edges, temperature, backward, slope); err != nil {
+		if err := m.scoreTree(batch, edges, how); err != nil {
 			return err
 		}
 	}
@@ -52,22 +94,21 @@ func (m *Model) score(ctx context.Context, sequences []Sequence, temperature flo
 	return m.Device.Read(make([]float32, m.Width), m.norm.Value, 0)
 }
 
-func (m *Model) scoreTree(batch Batch, edges []edge, temperature float32, backward bool, slope Slope) error {
+func (m *Model) scoreTree(batch Batch, edges []edge, how scoring) error {
 	p := m.begin(batch)
 	defer p.end()
-	p.goesBack, p.spareRows = backward, (len(batch.Runs)-1)*m.branchRows()
-	h := head{Model: m, hidden: p.forward(), temperature: temperature, slope: slope}
-	if backward {
-		h.dhidden = p.held.zeros(h.hidden.Rows, h.hidden.Cols, kernels.Float32)
-	}
-	for some := range slices.Chunk(edges, m.logitRows()) {
-		if err := h.score(some); err != nil {
+	p.goesBack, p.spareRows = how.slope != nil, (len(batch.Runs)-1)*m.branchRows()
+	h := head{Model: m, hidden: p.forward(), temperature: how.temperature, slope: how.observe}
+	if how.observe != nil {
+		if err := h.scoreAll(edges); err != nil || !p.goesBack {
 			return err
 		}
 	}
-	if backward {
-		p.backward(h.dhidden)
+	h.slope, h.dhidden = how.slope, p.held.zeros(h.hidden.Rows, h.hidden.Cols, kernels.Float32)
+	if err := h.scoreAll(edges); err != nil {
+		return err
 	}
+	p.backward(h.dhidden)
 	return nil
 }
 
@@ -77,6 +118,15 @@ type head struct {
 	hidden, dhidden kernels.Tensor
 	temperature     float32
 	slope           Slope
+}
+
+func (h head) scoreAll(edges []edge) error {
+	for some := range slices.Chunk(edges, h.logitRows()) {
+		if err := h.score(some); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (h head) score(edges []edge) error {
