@@ -71,17 +71,20 @@ func (p *processor) integer(o *operand) integer {
 	return p.integers[o.register]
 }
 
-func (p *processor) lane(o *operand, i int) *uint32 {
+// lanes returns the first n of an operand in memory, or all of a register.
+func (p *processor) lanes(o *operand, n int) []uint32 {
 	switch o.kind {
 	case 'v':
-		return &p.vectors[o.register][:o.lanes][i]
+		return p.vectors[o.register][:o.lanes]
 	case 'c':
-		return &o.constant[i]
+		return o.constant
 	case 'f':
-		return &p.frame[o.number/4+i]
+		return p.frame[o.number/4:][:n]
+	case 'm':
+		base := p.integers[o.register]
+		return unsafe.Slice((*uint32)(unsafe.Add(base.pointer, base.value+p.integers[o.index].value*o.indexFactor+o.number)), n)
 	}
-	base := p.integers[o.register]
-	return (*uint32)(unsafe.Add(base.pointer, base.value+p.integers[o.index].value*o.indexFactor+o.number+4*i))
+	return nil
 }
 
 // execute runs a vector instruction, which clears the lanes of a register that it does not write.
@@ -93,67 +96,82 @@ func (p *processor) execute(i *instruction) {
 	} else if to.kind != 'v' {
 		lanes = i.operands[0].lanes
 	}
+	read := lanes
+	if i.name == "VBROADCASTSS" {
+		read = 1
+	}
+	var in [3][]uint32
+	for n := range i.operands {
+		in[n] = p.lanes(&i.operands[n], read)
+	}
 	var result [16]uint32
-	for lane := range lanes {
-		result[lane] = p.compute(i, lane, lanes)
-	}
-	if to.kind == 'v' {
+	if compute(result[:lanes], i.name, in[0], in[1], in[2], i.operands[0].number); to.kind == 'v' {
 		p.vectors[to.register] = result
-		return
-	}
-	for lane := range lanes {
-		*p.lane(to, lane) = result[lane]
+	} else {
+		copy(p.lanes(to, lanes), result[:])
 	}
 }
 
-func (p *processor) compute(i *instruction, lane, lanes int) uint32 {
-	bits := func(operand, lane int) uint32 { return *p.lane(&i.operands[operand], lane) }
-	float := func(operand int) float32 { return math.Float32frombits(bits(operand, lane)) }
-	half := func(operand, shift int) float32 { return kernels.FromBFloat16(uint16(bits(operand, lane) >> shift)) }
-	immediate := i.operands[0].number
-	switch i.name {
-	case "VMOVUPS", "VMOVSS":
-		return bits(0, lane)
-	case "VBROADCASTSS":
-		return bits(0, 0)
-	case "VXORPS":
-		return bits(1, lane) ^ bits(0, lane)
-	case "VANDPS":
-		return bits(1, lane) & bits(0, lane)
-	case "VPSLLD":
-		return bits(1, lane) << immediate
-	case "VEXTRACTF64X4", "VEXTRACTF128":
-		return bits(1, immediate*lanes+lane)
-	case "VPERMILPS":
-		return bits(1, lane&^3+immediate>>(lane%4*2)&3)
-	case "VUNPCKLPS":
-		return bits(1-lane%2, lane&^3+lane%4/2)
-	case "VUNPCKHPS":
-		return bits(1-lane%2, lane&^3+lane%4/2+2)
-	case "VMAXPS":
-		if float(1) > float(0) {
-			return bits(1, lane)
+func float(bits uint32) float32 { return math.Float32frombits(bits) }
+
+func bitsOf(value float32) uint32 { return math.Float32bits(value) }
+
+// compute has the operands in the order of Go's assembler.
+func compute(out []uint32, name string, a, b, c []uint32, immediate int) {
+	each := func(lane func(i int) uint32) {
+		for i := range out {
+			out[i] = lane(i)
 		}
-		return bits(0, lane)
-	case "VADDPS":
-		return math.Float32bits(float(1) + float(0))
-	case "VSUBPS":
-		return math.Float32bits(float(1) - float(0))
-	case "VMULPS":
-		return math.Float32bits(float(1) * float(0))
-	case "VDIVPS":
-		return math.Float32bits(float(1) / float(0))
-	case "VSQRTPS":
-		return math.Float32bits(float32(math.Sqrt(float64(float(0)))))
-	case "VFMADD231PS":
-		return math.Float32bits(simd.FMA(float(1), float(0), float(2)))
-	case "VFMADD213PS":
-		return math.Float32bits(simd.FMA(float(1), float(2), float(0)))
-	case "VDPBF16PS":
-		return math.Float32bits(simd.FMA(half(1, 0), half(0, 0), simd.FMA(half(1, 16), half(0, 16), float(2))))
-	case "VCVTNEPS2BF16":
-		narrow := func(lane int) uint32 { return uint32(kernels.ToBFloat16(math.Float32frombits(bits(0, lane)))) }
-		return narrow(2*lane) | narrow(2*lane+1)<<16
 	}
-	panic("the interpreter lacks " + i.name)
+	half := func(pair uint32, shift int) float32 { return kernels.FromBFloat16(uint16(pair >> shift)) }
+	switch name {
+	case "VMOVUPS", "VMOVSS":
+		copy(out, a)
+	case "VBROADCASTSS":
+		each(func(int) uint32 { return a[0] })
+	case "VXORPS":
+		each(func(i int) uint32 { return b[i] ^ a[i] })
+	case "VANDPS":
+		each(func(i int) uint32 { return b[i] & a[i] })
+	case "VPSLLD":
+		each(func(i int) uint32 { return b[i] << immediate })
+	case "VEXTRACTF64X4", "VEXTRACTF128":
+		copy(out, b[immediate*len(out):])
+	case "VPERMILPS":
+		each(func(i int) uint32 { return b[i&^3+immediate>>(i%4*2)&3] })
+	case "VUNPCKLPS":
+		each(func(i int) uint32 { return [...][]uint32{b, a}[i%2][i&^3+i%4/2] })
+	case "VUNPCKHPS":
+		each(func(i int) uint32 { return [...][]uint32{b, a}[i%2][i&^3+i%4/2+2] })
+	case "VMAXPS":
+		each(func(i int) uint32 {
+			if float(b[i]) > float(a[i]) {
+				return b[i]
+			}
+			return a[i]
+		})
+	case "VADDPS":
+		each(func(i int) uint32 { return bitsOf(float(b[i]) + float(a[i])) })
+	case "VSUBPS":
+		each(func(i int) uint32 { return bitsOf(float(b[i]) - float(a[i])) })
+	case "VMULPS":
+		each(func(i int) uint32 { return bitsOf(float(b[i]) * float(a[i])) })
+	case "VDIVPS":
+		each(func(i int) uint32 { return bitsOf(float(b[i]) / float(a[i])) })
+	case "VSQRTPS":
+		each(func(i int) uint32 { return bitsOf(float32(math.Sqrt(float64(float(a[i]))))) })
+	case "VFMADD231PS":
+		each(func(i int) uint32 { return bitsOf(simd.FMA(float(b[i]), float(a[i]), float(c[i]))) })
+	case "VFMADD213PS":
+		each(func(i int) uint32 { return bitsOf(simd.FMA(float(b[i]), float(c[i]), float(a[i]))) })
+	case "VDPBF16PS":
+		each(func(i int) uint32 {
+			return bitsOf(simd.FMA(half(b[i], 0), half(a[i], 0), simd.FMA(half(b[i], 16), half(a[i], 16), float(c[i]))))
+		})
+	case "VCVTNEPS2BF16":
+		narrow := func(i int) uint32 { return uint32(kernels.ToBFloat16(float(a[i]))) }
+		each(func(i int) uint32 { return narrow(2*i) | narrow(2*i+1)<<16 })
+	default:
+		panic("the interpreter lacks " + name)
+	}
 }
