@@ -15,6 +15,7 @@ import (
 
 	"skillslate/kernels"
 	"skillslate/trainer/safetensors"
+	"skillslate/trainer/textfile"
 )
 
 // Options say what a model is loaded for. The zero Options are for sampling and scoring.
@@ -53,11 +54,11 @@ func (s *Source) Load(device kernels.Device, o Options) (*Model, error) {
 		}
 	}
 	for _, name := range append([]string{ConfigFile, adapterConfigFile}, companions...) {
-		data, _ := readText(s, name) // whoever needs the file says if it is missing
+		data, _ := textfile.Read(s, name) // whoever needs the file says if it is missing
 		l.sums.Write(data)
 	}
 	m.Digest, m.baseDigest = hex.EncodeToString(l.sums.Sum(nil)[:8]), hex.EncodeToString(l.baseSums.Sum(nil)[:8])
-	if trainedOn, err := readText(s.own.FS, baseDigestFile); err == nil && s.adapter != nil && strings.TrimSpace(string(trainedOn)) != m.baseDigest {
+	if trainedOn, err := textfile.Read(s.own.FS, baseDigestFile); err == nil && s.adapter != nil && strings.TrimSpace(string(trainedOn)) != m.baseDigest {
 		return nil, s.own.fault(baseDigestFile, fmt.Errorf("%s no longer has the weights that the adapter was trained on; delete this file to use it all the same", s.base.ID))
 	}
 	return m, m.settle()

@@ -8,6 +8,7 @@ import (
 
 	"skillslate/results/store"
 	"skillslate/trainer/safetensors"
+	"skillslate/trainer/textfile"
 )
 
 // WeightsFile names the file of a saved folder that has the trained parameters.
@@ -27,7 +28,7 @@ func (m *Model) Save(as safetensors.Type, create store.Create) error {
 		})
 	}
 	for _, name := range companions {
-		data, err := readText(m.source, name)
+		data, err := textfile.Read(m.source, name)
 		if err == nil {
 			err = text(name, data)
 		}
@@ -57,7 +58,7 @@ func (m *Model) savedConfig(as safetensors.Type) (name string, config any, err e
 		return adapterConfigFile, m.adapter, nil
 	}
 	var fields map[string]json.RawMessage
-	data, err := readText(m.source.base.FS, ConfigFile)
+	data, err := textfile.Read(m.source.base.FS, ConfigFile)
 	if err == nil {
 		data, err = decoderConfig(data)
 	}

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"slices"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"skillslate/trainer/textfile"
 )
 
 // The files of a model's folder, and of an adapter's.
@@ -28,9 +26,6 @@ var tokenizerFiles = []string{"tokenizer.json", "tokenizer_config.json", "specia
 // companions go with a model wherever it is saved.
 var companions = append(slices.Clip(tokenizerFiles), "generation_config.json")
 
-// maxTextBytes is the limit of any file but the weights.
-const maxTextBytes = 256 << 20
-
 // A Folder has a model's files, or an adapter's.
 type Folder struct {
 	FS           fs.FS
@@ -44,19 +39,6 @@ func (f Folder) fault(file string, err error) error {
 	return fmt.Errorf("%s/%s: %w", f.ID, file, err)
 }
 
-func readText(dir fs.FS, name string) ([]byte, error) {
-	file, err := dir.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxTextBytes+1))
-	if len(data) > maxTextBytes {
-		return nil, fmt.Errorf("over the limit of %d bytes", maxTextBytes)
-	}
-	return data, err
-}
-
 // A Source is a model whose configuration has been read and checked, and whose weights have not.
 // As a file system it is its folder, with the base's files showing through an adapter's.
 type Source struct {
@@ -68,7 +50,7 @@ type Source struct {
 // Open reads a folder's configuration. If it is an adapter's, findBase is asked for the model that it adapts.
 func Open(folder Folder, findBase func(id, revision string) (Folder, error)) (*Source, error) {
 	s := &Source{own: folder, base: folder}
-	data, err := readText(folder.FS, adapterConfigFile)
+	data, err := textfile.Read(folder.FS, adapterConfigFile)
 	if !errors.Is(err, fs.ErrNotExist) {
 		if err == nil {
 			s.adapter, err = parseAdapter(data)
@@ -80,7 +62,7 @@ func Open(folder Folder, findBase func(id, revision string) (Folder, error)) (*S
 			return nil, folder.fault(adapterConfigFile, err)
 		}
 	}
-	if data, err = readText(s.base.FS, ConfigFile); err == nil {
+	if data, err = textfile.Read(s.base.FS, ConfigFile); err == nil {
 		s.Config, err = parseConfig(data)
 	}
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 
 	"skillslate/kernels"
 	"skillslate/trainer/safetensors"
+	"skillslate/trainer/textfile"
 )
 
 // pieceValues is about how many values are on the host at once, on their way to or from a file.
@@ -41,7 +42,7 @@ func openWeights(folder Folder) (*archive, error) {
 	var index struct {
 		Files map[string]string `json:"weight_map"`
 	}
-	data, err := readText(folder.FS, shardsFile)
+	data, err := textfile.Read(folder.FS, shardsFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s has neither %s nor %s; weights in other formats cannot be read", folder.ID, weightsFile, shardsFile)
 	} else if err == nil {

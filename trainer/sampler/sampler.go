@@ -69,10 +69,12 @@ type Sampler struct {
 // New returns a sampler, which holds nothing until it is used.
 func New(m *model.Model) *Sampler { return &Sampler{model: m} }
 
-// Share divides a device's free memory equally among samplers that have not been used yet.
+// Share divides a device's own free memory equally among samplers that have not been used yet.
 func Share(samplers []*Sampler) {
 	for _, s := range samplers {
-		s.share = s.model.Device.Available() / int64(len(samplers))
+		if device := s.model.Device; device.Traits().Dedicated {
+			s.share = device.Available() / int64(len(samplers))
+		}
 	}
 }
 
