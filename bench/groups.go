@@ -21,6 +21,7 @@ var groups = []group{
 	{"start", startUp, nil},
 	{"default", defaultTable, nil},
 	{"scale", scaling, nil},
+	{"long", longTrajectory, nil},
 	{"grpo", grpoStep, []peerFile{python}},
 	{"sft", sftStep, []peerFile{python}},
 	{"curriculum", curriculumCost, nil},

@@ -22,7 +22,7 @@ const warmReply = 8
 
 // Do is our side of a job.
 func (j Job) Do(name string, device kernels.Device) Outcome {
-	do := map[string]func(kernels.Device) Outcome{"grpo": j.grpo, "sft": j.sft, "product": j.product, "sampling": j.sampling}[name]
+	do := map[string]func(kernels.Device) Outcome{"grpo": j.grpo, "sft": j.sft, "product": j.product, "sampling": j.sampling, "reply": j.reply}[name]
 	if do == nil {
 		log.Fatalf("no job %q", name)
 	}
@@ -151,4 +151,12 @@ func (j Job) sampling(device kernels.Device) Outcome {
 		again(func() { Sample(s, j.Sequences, warmReply) })
 	}
 	return Outcome{Seconds: []float64{whole - prompts}}
+}
+
+// reply times the prompts and their continuations together, once and with no warm-up.
+func (j Job) reply(device kernels.Device) Outcome {
+	s := sampler.New(j.Load(device, model.Options{}))
+	start := time.Now()
+	Sample(s, j.Sequences, j.Reply)
+	return Outcome{Seconds: []float64{time.Since(start).Seconds()}}
 }
