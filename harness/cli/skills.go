@@ -54,10 +54,8 @@ func skillsCheckCommand() *cobra.Command {
 
 func libraryDocument(library *skill.Library) table.Document {
 	var listed []listedSkill
-	for _, s := range library.Skills {
-		if library.Usable(s) {
-			listed = append(listed, listSkill(s))
-		}
+	for _, s := range library.AllUsable() {
+		listed = append(listed, listSkill(s))
 	}
 	usable := len(listed)
 	for _, broken := range library.Broken {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/sourcegraph/conc/iter"
 )
@@ -20,12 +21,16 @@ type Likeness struct {
 // Alike pairs each text with the one most like it, if their cosine reaches least. The most alike come first.
 // In a large collection a text meets only those that share its rarest words.
 func Alike(texts []string, least float64) []Likeness {
-	index := NewIndex(texts)
-	vectors := iter.Map(texts, func(text *string) vector { return index.vector(*text) })
+	vectors, holders := vectorsOf(texts)
+	spreads := sync.Pool{New: func() any { return new(make(spread, len(holders))) }}
 	pairs := make([]Likeness, len(texts))
 	iter.ForEachIdx(pairs, func(i int, best *Likeness) {
-		for _, j := range index.candidates(vectors[i]) {
-			if cosine := vectors[i].dot(vectors[j]); j != i && cosine > best.Cosine {
+		own := spreads.Get().(*spread)
+		defer spreads.Put(own)
+		own.add(vectors[i], 1)
+		defer own.add(vectors[i], -1)
+		for _, j := range vectors[i].candidates(holders) {
+			if cosine := own.dot(vectors[j]); j != i && cosine > best.Cosine {
 				*best = Likeness{min(i, j), max(i, j), cosine}
 			}
 		}
@@ -39,45 +44,58 @@ func Alike(texts []string, least float64) []Likeness {
 type vector []term
 
 type term struct {
-	word   string
+	word   int
 	weight float64
 }
 
-func (x *Index) vector(text string) (v vector) {
-	squares := 0.0
-	for _, word := range slices.Compact(slices.Sorted(Words(text))) {
-		weight := math.Log(1 + float64(len(x.norms))/float64(x.having(word)))
-		v, squares = append(v, term{word, weight}), squares+weight*weight
-	}
-	for i := range v {
-		v[i].weight /= math.Sqrt(squares)
-	}
-	return v
-}
-
-func (v vector) dot(w vector) (sum float64) {
-	for len(v) > 0 && len(w) > 0 {
-		switch cmp.Compare(v[0].word, w[0].word) {
-		case -1:
-			v = v[1:]
-		case 1:
-			w = w[1:]
-		default:
-			sum, v, w = sum+v[0].weight*w[0].weight, v[1:], w[1:]
-		}
-	}
-	return math.Round(sum*1e6) / 1e6 // so that a tie is a tie on every chip
-}
-
-func (x *Index) candidates(v vector) (texts []int) {
-	for _, rare := range slices.SortedStableFunc(slices.Values(v), func(p, q term) int { return cmp.Compare(q.weight, p.weight) }) {
-		for _, part := range x.parts {
-			list := part.find(rare.word)
-			for _, p := range list[:min(len(list), maxCandidates-len(texts))] {
-				texts = append(texts, part.first+int(p.text))
+// vectorsOf numbers the words, and also returns the texts that have each.
+func vectorsOf(texts []string) (vectors []vector, holders [][]int) {
+	vectors, numbers := make([]vector, len(texts)), map[string]int{}
+	for i, words := range iter.Map(texts, func(text *string) []string { return slices.Compact(slices.Sorted(Words(*text))) }) {
+		vectors[i] = make(vector, len(words))
+		for at, word := range words {
+			number, known := numbers[word]
+			if !known {
+				number, numbers[word], holders = len(holders), len(holders), append(holders, nil)
 			}
+			vectors[i][at].word, holders[number] = number, append(holders[number], i)
 		}
+	}
+	for _, v := range vectors {
+		squares := 0.0
+		for i := range v {
+			v[i].weight = math.Log(1 + float64(len(texts))/float64(len(holders[v[i].word])))
+			squares += v[i].weight * v[i].weight
+		}
+		for i := range v {
+			v[i].weight /= math.Sqrt(squares)
+		}
+	}
+	return vectors, holders
+}
+
+func (v vector) candidates(holders [][]int) []int {
+	texts := make([]int, 0, maxCandidates)
+	for _, rare := range slices.SortedStableFunc(slices.Values(v), func(p, q term) int { return cmp.Compare(q.weight, p.weight) }) {
+		list := holders[rare.word]
+		texts = append(texts, list[:min(len(list), maxCandidates-len(texts))]...)
 	}
 	slices.Sort(texts)
 	return slices.Compact(texts)
+}
+
+// A spread is a vector with a place for every word, so that a product with it takes no search.
+type spread []float64
+
+func (s spread) add(v vector, times float64) {
+	for _, t := range v {
+		s[t.word] += times * t.weight
+	}
+}
+
+func (s spread) dot(v vector) (sum float64) {
+	for _, t := range v {
+		sum += s[t.word] * t.weight
+	}
+	return math.Round(sum*1e6) / 1e6 // so that a tie is a tie on every chip
 }

@@ -92,16 +92,11 @@ func (x *Index) Scores(query string) []float64 {
 	return scores
 }
 
-// having counts the texts that have a word.
-func (x *Index) having(word string) (texts int) {
-	for _, part := range x.parts {
-		texts += len(part.find(word))
-	}
-	return texts
-}
-
 func (x *Index) addScores(scores []float64, word string) {
-	having := x.having(word)
+	having := 0
+	for _, part := range x.parts {
+		having += len(part.find(word))
+	}
 	rarity := math.Log(1 + (float64(len(scores)-having)+0.5)/(float64(having)+0.5))
 	for _, part := range x.parts {
 		for _, p := range part.find(word) {

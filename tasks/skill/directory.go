@@ -35,7 +35,7 @@ func (d *directory) readSkill(main dirEntry, folder string, parse parser) (*Skil
 	if err != nil {
 		return nil, err
 	}
-	s.Path = path
+	s.Path, s.alone = path, len(d.entries) == 1
 	return s, nil
 }
 

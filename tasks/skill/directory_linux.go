@@ -2,18 +2,19 @@ package skill
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 
 	"golang.org/x/sys/unix"
 )
 
-// A directory is an open folder, with its entries by name. Loading a library is mostly system calls, and
+// A directory is an open folder, with its entries. Loading a library is mostly system calls, and
 // package os makes them cost twice as much: it walks each whole path, and offers each file to the poller.
 type directory struct {
 	fd      descriptor
@@ -42,39 +43,46 @@ func openDirectory(parent *directory, name, path string) (_ *directory, err erro
 
 var listings = sync.Pool{New: func() any { return new([32 << 10]byte) }}
 
+// lastOffset is what ext4 gives as the offset that follows a folder's last entry. It spares the call that would find nothing more.
+const lastOffset = math.MaxInt64
+
+// list puts the entries in the order of their inodes, which is about how they lie on the disk and in the kernel's caches.
 func (d *directory) list() error {
-	const lengthAt, typeAt, nameAt = 16, 18, 19 // in a linux_dirent64
+	const inodeAt, nextAt, lengthAt, typeAt, nameAt = 0, 8, 16, 18, 19 // in a linux_dirent64
 	buffer := listings.Get().(*[32 << 10]byte)
 	defer listings.Put(buffer)
-	for {
+	for next := uint64(0); next != lastOffset; {
 		size, err := uninterrupted(func() (int, error) { return unix.Getdents(int(d.fd), buffer[:]) })
-		if err != nil || size == 0 {
-			slices.SortFunc(d.entries, func(a, b dirEntry) int { return strings.Compare(a.name, b.name) })
+		if err != nil {
 			return err
+		} else if size == 0 {
+			break
 		}
 		for rest := buffer[:size]; len(rest) > 0; rest = rest[binary.NativeEndian.Uint16(rest[lengthAt:]):] {
+			next = binary.NativeEndian.Uint64(rest[nextAt:])
 			if name, _, _ := bytes.Cut(rest[nameAt:], []byte{0}); string(name) != "." && string(name) != ".." {
-				d.add(string(name), rest[typeAt])
+				d.entries = append(d.entries, dirEntry{string(name), d.kind(name, rest[typeAt]), binary.NativeEndian.Uint64(rest[inodeAt:])})
 			}
 		}
 	}
+	slices.SortFunc(d.entries, func(a, b dirEntry) int { return cmp.Compare(a.inode, b.inode) })
+	return nil
 }
 
-func (d *directory) add(name string, direntType byte) {
-	kind := fs.ModeIrregular
+func (d *directory) kind(name []byte, direntType byte) fs.FileMode {
 	switch direntType {
 	case unix.DT_REG:
-		kind = 0
+		return 0
 	case unix.DT_DIR:
-		kind = fs.ModeDir
+		return fs.ModeDir
 	case unix.DT_LNK:
-		kind = fs.ModeSymlink
+		return fs.ModeSymlink
 	case unix.DT_UNKNOWN: // some file systems do not say
-		if info, err := os.Lstat(join(d.path, name)); err == nil {
-			kind = info.Mode().Type()
+		if info, err := os.Lstat(join(d.path, string(name))); err == nil {
+			return info.Mode().Type()
 		}
 	}
-	d.entries = append(d.entries, dirEntry{name, kind})
+	return fs.ModeIrregular
 }
 
 func (d *directory) open(name string) (io.ReadCloser, error) { return d.fd.open(name, 0) }

@@ -7,7 +7,7 @@ import (
 	"os"
 )
 
-// A directory is a folder, with its entries by name.
+// A directory is a folder, with its entries.
 type directory struct {
 	path    string
 	entries []dirEntry
@@ -17,7 +17,7 @@ func openDirectory(_ *directory, _, path string) (*directory, error) {
 	listed, err := os.ReadDir(path)
 	d := &directory{path: path}
 	for _, entry := range listed {
-		d.entries = append(d.entries, dirEntry{entry.Name(), entry.Type()})
+		d.entries = append(d.entries, dirEntry{name: entry.Name(), kind: entry.Type()})
 	}
 	return d, err
 }

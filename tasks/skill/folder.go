@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"skillslate/sandbox"
 )
@@ -15,6 +17,28 @@ const (
 	maxFolderBytes = 12 << 20
 	maxFolderFiles = 5000
 )
+
+// attachFolder gives a skill on disk its other files.
+func (s *Skill) attachFolder() {
+	if s.alone {
+		s.setFiles(func() (sandbox.Tree, error) { return nil, nil })
+		return
+	}
+	dir := folder(filepath.Dir(s.Path))
+	s.setFiles(dir.read)
+	s.check = sync.OnceValue(func() error {
+		_, err := dir.read()
+		return err
+	})
+}
+
+// fault says why a skill's folder cannot be read, if it cannot.
+func (s *Skill) fault() error {
+	if s.check == nil {
+		return nil
+	}
+	return s.check()
+}
 
 type folder string
 
@@ -28,9 +52,11 @@ func (f folder) read() (sandbox.Tree, error) {
 			return err
 		}
 		hidden := strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"
-		if entry.IsDir() {
+		if entry.IsDir() && hidden {
+			return fs.SkipDir
+		} else if entry.IsDir() {
 			entries, err := fs.ReadDir(root, name)
-			if hidden || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isMain(e.Name(), e.IsDir()) }) {
+			if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isMain(e.Name(), e.IsDir()) }) {
 				return fs.SkipDir
 			}
 			return err

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/sourcegraph/conc/iter"
+
 	"skillslate/tasks/search"
 )
 
@@ -50,13 +52,22 @@ func NewLibrary(skills []*Skill) *Library {
 
 // Usable reports whether all of a skill's folder can be read. One that cannot joins Broken.
 func (l *Library) Usable(s *Skill) bool {
-	_, err := s.Files()
+	err := s.fault()
+	if err == nil {
+		return true
+	}
 	l.breaking.Lock()
 	defer l.breaking.Unlock()
-	if err != nil && !slices.ContainsFunc(l.Broken, func(b Broken) bool { return b.Path == s.Path }) {
+	if !slices.ContainsFunc(l.Broken, func(b Broken) bool { return b.Path == s.Path }) {
 		l.Broken = append(l.Broken, Broken{s.Path, err})
 	}
-	return err == nil
+	return false
+}
+
+// AllUsable returns the skills that are [Library.Usable].
+func (l *Library) AllUsable() []*Skill {
+	iter.ForEach(l.Skills, func(s **Skill) { _ = (*s).fault() }) // on all cores; each is then asked again, so that Broken is in order
+	return slices.DeleteFunc(slices.Clone(l.Skills), func(s *Skill) bool { return !l.Usable(s) })
 }
 
 // A Match is a skill and its BM25 score.
@@ -84,30 +95,29 @@ func (l *Library) Best(query string, n int) (best []*Skill) {
 
 // Load reads every SKILL.md under dir, at any depth, in the order of their paths. A broken one stops nothing.
 func Load(dir string) (*Library, error) {
-	library, err := load(dir, parseWhole)
+	library, err := (&walk{parse: parseWhole}).load(dir)
 	for i := 0; err == nil && i < len(library.Skills); i++ {
 		library.Skills[i].attachFolder()
 	}
 	return library, err
 }
 
-func load(dir string, parse parser) (*Library, error) {
+func (w *walk) load(dir string) (*Library, error) {
 	if info, err := os.Stat(dir); err != nil {
 		return nil, fmt.Errorf("skills: %w", err)
 	} else if !info.IsDir() {
 		return nil, fmt.Errorf("skills: %s is a file; name the folder that holds it", dir)
 	}
-	found := walk{parse: parse}
-	found.enter(filepath.Clean(dir), 0)
-	if found.folders.Load() > maxFolders {
+	w.enter(filepath.Clean(dir), 0)
+	if w.folders.Load() > maxFolders {
 		return nil, fmt.Errorf("skills: %s has over %d folders", dir, maxFolders)
 	}
-	if len(found.skills)+len(found.broken) == 0 {
+	if len(w.skills)+len(w.broken) == 0 {
 		return nil, fmt.Errorf("skills: no %s under %s", FileName, dir)
 	}
-	qualifyDuplicates(found.skills, dir)
-	library := NewLibrary(found.skills)
-	library.Broken = found.broken
+	qualifyDuplicates(w.skills, dir)
+	library := NewLibrary(w.skills)
+	library.Broken = w.broken
 	return library, nil
 }
 
@@ -133,8 +143,6 @@ func LoadFolder(dir string) (*Skill, error) {
 	s.attachFolder()
 	return s, nil
 }
-
-func (s *Skill) attachFolder() { s.setFiles(folder(filepath.Dir(s.Path)).read) }
 
 // qualifyDuplicates renames the skills whose folders have one name after their paths within the library.
 func qualifyDuplicates(skills []*Skill, root string) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,11 +32,9 @@ func TestLoad(t *testing.T) {
 		t.Fatal(err)
 	}
 	var loaded []string
-	for _, s := range library.Skills {
-		if library.Usable(s) {
-			files, _ := s.Files()
-			loaded = append(loaded, fmt.Sprint(s.ID, slices.Sorted(maps.Keys(files))))
-		}
+	for _, s := range library.AllUsable() {
+		files, _ := s.Files()
+		loaded = append(loaded, fmt.Sprint(s.ID, slices.Sorted(maps.Keys(files))))
 	}
 	const want = "a-twin-2[SKILL.md] a-twin[SKILL.md] b-twin[SKILL.md] flat[SKILL.md scripts/run.sh] inner[SKILL.md] linked[SKILL.md]"
 	if got := strings.Join(loaded, " "); got != want {
@@ -60,5 +59,51 @@ func TestALinkedSkillFileMustBeMarkdown(t *testing.T) {
 	library, err := Load(filepath.Join(dir, "lib"))
 	if err != nil || len(library.Skills) != 1 || library.Skills[0].ID != "pdf" || len(library.Broken) != 2 {
 		t.Errorf("%+v, %v", library, err)
+	}
+}
+
+func TestLimits(t *testing.T) {
+	t.Parallel()
+	dir, deepest := t.TempDir(), strings.Repeat("d/", maxDepth)
+	err := sandbox.Tree{
+		deepest + FileName: {Data: clean}, deepest + "d/" + FileName: {Data: clean},
+		"long/SKILL.md": {Data: clean + strings.Repeat("x", maxTextBytes)}, "many/SKILL.md": {Data: clean}, "many/file": {},
+	}.Save(dir)
+	for i := 0; i < maxFolderFiles && err == nil; i++ {
+		err = os.Link(filepath.Join(dir, "many/file"), filepath.Join(dir, "many", fmt.Sprint(i)))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	library, err := Load(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	usable := library.AllUsable()
+	for i, want := range []string{"over 16 folders deep", "over the limit of 1048576 bytes", "in 5000 files"} {
+		if len(usable) != 1 || len(library.Broken) != 3 || !strings.Contains(library.Broken[i].Err.Error(), want) {
+			t.Fatalf("%d are usable, and broken are %v", len(usable), library.Broken)
+		}
+	}
+	nearlyFull := walk{parse: skim}
+	nearlyFull.folders.Store(maxFolders - 1)
+	if _, err := nearlyFull.load(dir); err == nil || !strings.Contains(err.Error(), "over 500000 folders") {
+		t.Error(err)
+	}
+}
+
+// It takes several calls to list so many names.
+func TestALongListingIsWholeAndInOrder(t *testing.T) {
+	t.Parallel()
+	dir, files := t.TempDir(), sandbox.Tree{}
+	for i := range 200 {
+		files[fmt.Sprintf("%0200d/%s", i, FileName)] = sandbox.File{Data: clean}
+	}
+	if err := files.Save(dir); err != nil {
+		t.Fatal(err)
+	}
+	library, err := Load(dir)
+	if err != nil || len(library.Skills) != len(files) || !slices.IsSortedFunc(library.Skills, func(a, b *Skill) int { return strings.Compare(a.ID, b.ID) }) {
+		t.Error(err)
 	}
 }

@@ -1,18 +1,16 @@
 package skill
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 )
 
 // The specification's limits, in characters.
@@ -20,27 +18,6 @@ const (
 	maxName        = 64
 	MaxDescription = 1024
 )
-
-var validName = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
-
-func isText(data []byte) bool { return utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 }
-
-// DecodeText takes a text file however it was saved, and returns it as UTF-8 with Unix line ends.
-func DecodeText(data []byte) (string, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return "", err
-	}
-	if !isText(data) {
-		lines := strings.Split(withUnixEnds(string(data)), "\n")
-		return "", fmt.Errorf("line %d: not UTF-8 text; save it as UTF-8", 1+slices.IndexFunc(lines, func(line string) bool { return !isText([]byte(line)) }))
-	}
-	return withUnixEnds(string(data)), nil
-}
-
-func withUnixEnds(text string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
-}
 
 // Parse reads the SKILL.md of a folder. An error starts with its line.
 func Parse(folder string, data []byte) (*Skill, error) {
@@ -180,13 +157,20 @@ func firstLineOfProse(body string) string {
 	return ""
 }
 
+// isValidName takes the letters of any script, as the specification's own validator does.
+func isValidName(name string) bool {
+	foreign := func(r rune) bool { return r != '-' && !unicode.IsLetter(r) && !unicode.IsNumber(r) }
+	return utf8.RuneCountInString(name) <= maxName && name == strings.ToLower(name) &&
+		!strings.ContainsFunc(name, foreign) && !strings.Contains("-"+name+"-", "--")
+}
+
 func (s *Skill) checkRules(name string) {
 	switch {
 	case name == "":
 		s.notef("no name; the folder's stands in")
-	case len(name) > maxName || !validName.MatchString(name):
+	case !isValidName(norm.NFKC.String(name)):
 		s.notef("the name %q is not 1-%d lower-case letters, digits and single hyphens", name, maxName)
-	case name != s.ID:
+	case norm.NFKC.String(name) != norm.NFKC.String(s.ID):
 		s.notef("the name %q differs from the folder's", name)
 	}
 	if length := utf8.RuneCountInString(s.Description); length > MaxDescription {

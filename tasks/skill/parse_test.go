@@ -35,6 +35,7 @@ var parseCases = []struct{ text, description, problem, err string }{
 	{text: "# Title\n```\n\nFirst words.\n", description: "First words.", problem: "no front matter"},
 	{text: "---\nname: pdf\ndescription:\n---\nFirst words.", description: "First words.", problem: "no description"},
 	{text: "---\nname: PDF_x\ndescription: Forms\n---\n", description: "Forms", problem: "lower-case"},
+	{text: "---\nname: pdf--forms\ndescription: Forms\n---\n", description: "Forms", problem: "single hyphens"},
 	{text: "---\nname: other\ndescription: Forms\n---\n", description: "Forms", problem: "differs from the folder"},
 	{text: "\n---\nname: pdf\ndescription: Forms\n", err: "line 2: the front matter is never closed"},
 	{text: "---\nname: pdf\ndescription: caf\xe9\n---\n", err: "line 3: not UTF-8"},
@@ -53,6 +54,14 @@ func TestParse(t *testing.T) {
 		} else if err != nil || s.Description != test.description ||
 			(test.problem == "") != (s.Problems == nil) || !strings.Contains(strings.Join(s.Problems, ";"), test.problem) {
 			t.Errorf("%q: %+v, %v", test.text, s, err)
+		}
+	}
+}
+
+func TestANameMayBeInAnyScript(t *testing.T) {
+	for folder, name := range map[string]string{"cafe\u0301-2": "café-2", "表格": "表格", strings.Repeat("é", maxName): strings.Repeat("é", maxName)} {
+		if s, err := Parse(folder, []byte("---\nname: "+name+"\ndescription: Forms\n---\n")); err != nil || s.Problems != nil {
+			t.Errorf("%+v, %v", s, err)
 		}
 	}
 }

@@ -28,6 +28,9 @@ type Skill struct {
 	Files func() (sandbox.Tree, error)
 	// Digest is the hash of Files, worked out when first wanted, however many slates have the skill.
 	Digest func() (string, error)
+
+	alone bool         // its folder has nothing else
+	check func() error // reads a folder's other files once, and keeps none of them
 }
 
 // New makes a skill in memory. Its other files may be nil.

@@ -20,7 +20,7 @@ const headBytes = 2048
 // Search returns the n best of a library's skills that match at all, and those that it found broken. It is
 // several times as fast as [Load], since it reads only the matches in full.
 func Search(dir, query string, n int) (matches []Match, _ []Broken, err error) {
-	library, err := load(dir, skim)
+	library, err := (&walk{parse: skim}).load(dir)
 	if err != nil {
 		return nil, nil, err
 	}

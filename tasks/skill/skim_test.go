@@ -24,6 +24,7 @@ func checkSkim(t interface{ Fatalf(string, ...any) }, text string) {
 }
 
 func TestSkimmingFindsTheParsersWords(t *testing.T) {
+	t.Parallel()
 	piece := rapid.SampledFrom([]string{
 		"\ndescription: ", "\ndescription:", "\nname: ", "\nother: ", "\n", "\n  ", "\n ", " ", "\t", "\r\n", "one", "two", "é", "null", "2",
 		`"`, `'`, `\`, `\n`, `\"`, "#", ":", ": ", "- ", "-", ">", "|", "[", "]", "{", "}", "&a ", "*a", "!t ", "? ", ",", "---", "...", "%",

@@ -10,10 +10,31 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
+
+func isText(data []byte) bool { return utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 }
+
+// DecodeText takes a text file however it was saved, and returns it as UTF-8 with Unix line ends.
+func DecodeText(data []byte) (string, error) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return "", err
+	}
+	if !isText(data) {
+		lines := strings.Split(withUnixEnds(string(data)), "\n")
+		return "", fmt.Errorf("line %d: not UTF-8 text; save it as UTF-8", 1+slices.IndexFunc(lines, func(line string) bool { return !isText([]byte(line)) }))
+	}
+	return withUnixEnds(string(data)), nil
+}
+
+func withUnixEnds(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+}
 
 // ReadText is [DecodeText] for a file of at most limit bytes. Its errors leave out the path.
 func ReadText(path string, limit int) (string, error) {

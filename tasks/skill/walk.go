@@ -27,6 +27,7 @@ type parser func(folder string, file io.Reader) (*Skill, error)
 type walk struct {
 	parse   parser
 	folders atomic.Int64
+	linked  atomic.Bool     // a link has been met, without which no folder can come twice
 	seen    map[string]bool // real paths: libraries are often folders of links, which may loop
 	skills  []*Skill
 	broken  []Broken
@@ -38,13 +39,14 @@ type node struct {
 	link       bool
 	skill      *Skill
 	broken     *Broken // the folder, or its SKILL.md
-	children   []node
+	children   []*node
 }
 
 // A dirEntry is a name in a folder, and the type bits of its mode.
 type dirEntry struct {
-	name string
-	kind fs.FileMode
+	name  string
+	kind  fs.FileMode
+	inode uint64 // where it is known
 }
 
 func broken(path string, err error) *Broken {
@@ -74,7 +76,7 @@ func (w *walk) enter(path string, depth int) {
 	} else if !w.seen[resolved] {
 		root := node{name: filepath.Base(absolute), path: path}
 		w.read(&root, nil, depth)
-		if w.seen == nil {
+		if w.seen == nil && w.linked.Load() {
 			w.seen = make(map[string]bool, w.folders.Load())
 		}
 		w.gather(&root, resolved, depth)
@@ -83,7 +85,11 @@ func (w *walk) enter(path string, depth int) {
 
 // read fills in a folder and the real folders under it.
 func (w *walk) read(n *node, parent *directory, depth int) {
-	if n.link || w.folders.Add(1) > maxFolders {
+	if n.link {
+		w.linked.Store(true)
+		return
+	}
+	if w.folders.Add(1) > maxFolders {
 		return
 	}
 	if depth > maxDepth {
@@ -104,16 +110,16 @@ func (w *walk) read(n *node, parent *directory, depth int) {
 	inner := slices.DeleteFunc(dir.entries, func(entry dirEntry) bool {
 		return entry.kind&(fs.ModeDir|fs.ModeSymlink) == 0 || slices.Contains(skippedFolders, entry.name)
 	})
-	n.children = make([]node, len(inner))
+	n.children = make([]*node, len(inner))
 	for i, entry := range inner {
-		n.children[i] = node{name: entry.name, path: join(n.path, entry.name), link: !entry.kind.IsDir()}
+		n.children[i] = &node{name: entry.name, path: join(n.path, entry.name), link: !entry.kind.IsDir()}
 	}
 	if depth == 0 || len(inner) >= manyFolders {
-		iter.ForEach(n.children, func(child *node) { w.read(child, dir, depth+1) })
+		iter.ForEach(n.children, func(child **node) { w.read(*child, dir, depth+1) })
 		return
 	}
-	for i := range n.children {
-		w.read(&n.children[i], dir, depth+1)
+	for _, child := range n.children {
+		w.read(child, dir, depth+1)
 	}
 }
 
@@ -121,15 +127,18 @@ func (w *walk) gather(n *node, resolved string, depth int) {
 	if w.seen[resolved] {
 		return
 	}
-	w.seen[resolved] = true
+	if w.seen != nil {
+		w.seen[resolved] = true
+	}
 	if n.skill != nil {
 		w.skills = append(w.skills, n.skill)
 	} else if n.broken != nil {
 		w.broken = append(w.broken, *n.broken)
 	}
-	for i, child := range n.children {
+	slices.SortFunc(n.children, func(a, b *node) int { return strings.Compare(a.name, b.name) })
+	for _, child := range n.children {
 		if !child.link {
-			w.gather(&n.children[i], join(resolved, child.name), depth+1)
+			w.gather(child, join(resolved, child.name), depth+1)
 		} else if info, err := os.Stat(child.path); err == nil && info.IsDir() {
 			w.enter(child.path, depth+1)
 		}
@@ -138,12 +147,12 @@ func (w *walk) gather(n *node, resolved string, depth int) {
 
 func isMain(name string, isDir bool) bool { return !isDir && strings.EqualFold(name, FileName) }
 
-// mainFile returns a folder's SKILL.md in whatever case it is spelled. The listing's order puts capitals first.
-func mainFile(entries []dirEntry) (dirEntry, bool) {
+// mainFile returns a folder's SKILL.md in whatever case it is spelled. Of several, capitals come first.
+func mainFile(entries []dirEntry) (main dirEntry, found bool) {
 	for _, entry := range entries {
-		if isMain(entry.name, entry.kind.IsDir()) {
-			return entry, true
+		if isMain(entry.name, entry.kind.IsDir()) && (!found || entry.name < main.name) {
+			main, found = entry, true
 		}
 	}
-	return dirEntry{}, false
+	return main, found
 }
