@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
+	"skillslate/harness/author/slates"
 	mock "skillslate/harness/policy/endpoint/endpointtest"
 	"skillslate/results/record"
-	"skillslate/tasks"
 )
 
 func miniLM(t *testing.T) (embedder, reranker string) {
@@ -30,17 +30,17 @@ func TestRealSlatesByEmbeddingAndReranking(t *testing.T) {
 		{"superpowers", "A test fails and nobody knows why. Find the bug's cause before you fix it.\n" + strings.Repeat("FAIL unexpected error\n", 400), "systematic-debugging"},
 	} {
 		dir := t.TempDir()
-		suite, slates := filepath.Join(dir, "suite"), filepath.Join(dir, "slates")
+		suite, built := filepath.Join(dir, "suite"), filepath.Join(dir, "slates")
 		if err := errors.Join(os.MkdirAll(suite+"/task", 0o755), harborFiles(test.prompt).Save(suite+"/task")); err != nil {
 			t.Fatal(err)
 		}
-		harness(t, "slate", "build", "--suite", suite, "--skills", "../../shared/data/skills/"+test.library, "--out", slates,
+		harness(t, "slate", "build", "--suite", suite, "--skills", "../../shared/data/skills/"+test.library, "--out", built,
 			"--writer", writer, "--embedder", embedder, "--reranker", reranker)
-		harness(t, "slate", "check", "--suite", suite, "--slates", slates)
-		var file tasks.SlateFile
-		data, err := os.ReadFile(slates + "/tasks/suite/task/slate.json")
+		harness(t, "slate", "check", "--suite", suite, "--slates", built)
+		var file slates.File
+		data, err := os.ReadFile(built + "/tasks/suite/task/slate.json")
 		if err != nil || json.Unmarshal(data, &file) != nil ||
-			!slices.Contains(file.Skills, tasks.ListedSkill{Offer: record.Offer{Skill: test.relevant, Category: record.Relevant}}) {
+			!slices.Contains(file.Skills, slates.ListedSkill{Offer: record.Offer{Skill: test.relevant, Category: record.Relevant}}) {
 			t.Errorf("%s is not relevant: %v\n%v", test.relevant, err, file.Skills)
 		}
 	}

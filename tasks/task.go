@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"net/http"
+	"strings"
 	"time"
 
 	"skillslate/results/record"
@@ -61,6 +62,9 @@ func (t *Task) Oracle() (Entry, bool) {
 	return t.Slate.Entries[0], true
 }
 
+// OrderKey is the key of the task's slate, or for a task that has none, the protocol's.
+func (t *Task) OrderKey() string { return cmp.Or(t.Slate.Key, ShuffleKey(false, t.Benchmark, t.ID)) }
+
 // Limits bound an episode.
 type Limits struct {
 	Turns        int
@@ -105,6 +109,12 @@ func (v Verdict) Passed() bool { return v.Reward >= cmp.Or(v.PassMark, 1) }
 
 // Digest is a hash of all that the task holds, but for its slate.
 func (t *Task) Digest() (string, error) { return digest([]any{t, t.Files.Digest()}) }
+
+// PromptHash is a hash of the prompt's words.
+func (t *Task) PromptHash() string {
+	hash, _ := digest(strings.Fields(t.Prompt)) // strings always encode
+	return hash
+}
 
 func digest(content any) (string, error) {
 	hash := sha256.New()

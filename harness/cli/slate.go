@@ -48,11 +48,8 @@ func slateCheckCommand() *cobra.Command {
 
 func slateFreezeCommand() *cobra.Command {
 	return reviewCommand(&cobra.Command{Use: "freeze", Short: "Record hashes in slates, so that a changed one is refused"}, func(dir string, all []*tasks.Task) error {
-		folder := &tasks.SlateFolder{Dir: dir}
-		for _, task := range all {
-			if err := folder.Freeze(task); err != nil {
-				return err
-			}
+		if err := slates.Freeze(dir, all); err != nil {
+			return err
 		}
 		logf("froze %d slates in %s", len(all), dir)
 		return nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"skillslate/harness/author/slates"
 	"skillslate/harness/eval"
 	"skillslate/harness/train"
 	"skillslate/results/record"
@@ -101,7 +102,7 @@ func (s *suiteFlags) loadSplit(split string) (*tasks.Suite, error) {
 	case err != nil:
 		return nil, err
 	case s.slates != "":
-		return suite, tasks.UseSlates(s.slates, suite.Tasks())
+		return suite, slates.Use(s.slates, suite.Tasks())
 	case s.library != nil && !s.isBuiltin() && !s.isCases():
 		return suite, s.fillSlates(suite)
 	}

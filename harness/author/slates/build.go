@@ -62,7 +62,7 @@ type Outcome struct {
 // A Build holds a folder of slates locked. Its user closes it.
 type Build struct {
 	Options
-	folder    *tasks.SlateFolder
+	folder    *slateFolder
 	tasks     []*tasks.Task
 	pending   []*tasks.Task
 	retrieval *retrieval
@@ -72,8 +72,8 @@ type Build struct {
 
 // Begin checks all that can be checked without calling a model.
 func Begin(dir string, all []*tasks.Task, options Options) (_ *Build, err error) {
-	b := &Build{Options: options, folder: &tasks.SlateFolder{Dir: dir}, tasks: all}
-	b.pending = slices.DeleteFunc(slices.Clone(all), b.folder.Has)
+	b := &Build{Options: options, folder: &slateFolder{dir: dir}, tasks: all}
+	b.pending = slices.DeleteFunc(slices.Clone(all), b.folder.has)
 	settings := options.settings()
 	if err := settings.agree(dir); err != nil {
 		return nil, err
@@ -134,14 +134,14 @@ func (b *Build) Run(ctx context.Context) (outcomes []Outcome, err error) {
 	outcomes = make([]Outcome, len(b.tasks))
 	for i, task := range b.tasks {
 		outcomes[i] = Outcome{Benchmark: task.Benchmark, Task: task.ID, Status: Pending}
-		if b.folder.Has(task) {
+		if b.folder.has(task) {
 			b.adopt(task, &outcomes[i], Kept)
 		}
 	}
 	if len(b.pending) == 0 {
 		return outcomes, nil
 	}
-	b.Logf("building %d of %d slates into %s", len(b.pending), len(b.tasks), b.folder.Dir)
+	b.Logf("building %d of %d slates into %s", len(b.pending), len(b.tasks), b.folder.dir)
 	if slices.ContainsFunc(b.pending, b.needsWriter) {
 		if err := b.Writer.probe(ctx); err != nil {
 			return outcomes, fmt.Errorf("the writer: %w", err)
@@ -150,7 +150,7 @@ func (b *Build) Run(ctx context.Context) (outcomes []Outcome, err error) {
 	if b.Library != nil {
 		b.retrieval = &retrieval{Options: b.Options}
 		defer func() { err = errors.Join(err, b.retrieval.close()) }()
-		if err := b.retrieval.open(ctx, filepath.Join(b.folder.Dir, cacheFolder), b.pending); err != nil {
+		if err := b.retrieval.open(ctx, filepath.Join(b.folder.dir, cacheFolder), b.pending); err != nil {
 			return outcomes, err
 		}
 	}
@@ -181,7 +181,7 @@ func (b *Build) build(ctx context.Context, task *tasks.Task, outcome *Outcome) e
 		err = b.pin()
 	}
 	if err == nil {
-		err = b.folder.Save(task, d.slate.Entries, d.notes)
+		err = b.folder.save(task, d.slate.Entries, d.notes)
 	}
 	if err == nil {
 		b.adopt(task, outcome, Built)
@@ -191,7 +191,7 @@ func (b *Build) build(ctx context.Context, task *tasks.Task, outcome *Outcome) e
 
 // adopt gives a task its slate as the folder has it.
 func (b *Build) adopt(task *tasks.Task, outcome *Outcome, status Status) {
-	slate, err := b.folder.Load(task)
+	_, slate, err := b.folder.load(task)
 	if err != nil {
 		outcome.Status, outcome.Problems = Failed, []string{err.Error()}
 		return

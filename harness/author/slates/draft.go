@@ -60,7 +60,7 @@ func (o Options) needsWriter(task *tasks.Task) bool {
 // compose leaves the misleading skills until last: they cost the most, and their names must differ from all others.
 func (d *draft) compose(ctx context.Context) (err error) {
 	if d.needsWriter(d.task) {
-		if d.replies, err = store.OpenMemo[reply](filepath.Join(d.folder.TaskDir(d.task), repliesFile)); err != nil {
+		if d.replies, err = store.OpenMemo[reply](filepath.Join(d.folder.taskDir(d.task), repliesFile)); err != nil {
 			return err
 		}
 	}

@@ -65,7 +65,7 @@ func FuzzReply(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if s, err := (reply{Text: text}).skill(nil); err == nil && strings.Trim(s.ID, "abcdefghijklmnopqrstuvwxyz0123456789-") != "" {
+		if s, err := (reply{Text: text}).skill(nil); err == nil && (s.ID == "" || strings.ContainsAny(s.ID, `./\:`)) {
 			t.Errorf("%q is taken as a folder's name", s.ID)
 		}
 	})

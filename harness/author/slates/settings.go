@@ -15,7 +15,6 @@ import (
 	"github.com/sourcegraph/conc/iter"
 
 	"skillslate/results/store"
-	"skillslate/tasks"
 	"skillslate/tasks/skill"
 )
 
@@ -70,4 +69,4 @@ func (s settings) agree(dir string) error {
 	return nil
 }
 
-func (s settings) save(dir string) error { return tasks.WriteJSON(filepath.Join(dir, settingsFile), s) }
+func (s settings) save(dir string) error { return writeJSON(filepath.Join(dir, settingsFile), s) }

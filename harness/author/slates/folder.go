@@ -1,10 +1,10 @@
-package tasks
+package slates
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net/url"
 	"os"
@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"skillslate/results/record"
+	"skillslate/tasks"
 	"skillslate/tasks/skill"
 )
 
@@ -29,10 +30,13 @@ const (
 	libraryFolder = "library"
 )
 
+// maxFileBytes is far above any real slate.json.
+const maxFileBytes = 4 << 20
+
 var categories = []record.Category{record.Oracle, record.Misleading, record.Relevant, record.Irrelevant}
 
-// A SlateFile is a slate.json.
-type SlateFile struct {
+// A File is a slate.json.
+type File struct {
 	Benchmark string        `json:"benchmark"`
 	Task      string        `json:"task"`
 	Prompt    string        `json:"prompt_hash,omitempty"` // of the prompt that the slate was made for
@@ -41,32 +45,32 @@ type SlateFile struct {
 	Notes     []string      `json:"notes,omitempty"` // for a reviewer
 }
 
-// A ListedSkill is an [Entry] as a file names it.
+// A ListedSkill is an [tasks.Entry] as a file names it.
 type ListedSkill struct {
 	record.Offer
 	Fault  string `json:"fault,omitempty"`
 	Writer string `json:"writer,omitempty"`
 }
 
-// A SlateFolder keeps slates as plain files. It is safe for concurrent use, on different tasks.
-type SlateFolder struct {
-	Dir    string
+// A slateFolder keeps slates as plain files. It is safe for concurrent use, on different tasks.
+type slateFolder struct {
+	dir    string
 	loaded sync.Map // a func() (*skill.Skill, error) for each skill's folder, so that slates share their skills
 	saving sync.Mutex
 }
 
-// UseSlates gives each task its slate from a folder that `slate build` made. A task that has none there is an error.
-func UseSlates(dir string, all []*Task) error {
-	folder := &SlateFolder{Dir: dir}
+// Use gives each task its slate from a folder that `slate build` made. A task that has none there is an error.
+func Use(dir string, all []*tasks.Task) error {
+	folder := &slateFolder{dir: dir}
 	if _, err := os.Stat(filepath.Join(dir, tasksFolder)); err != nil {
 		return fmt.Errorf("%s is not a folder of slates: %w", dir, err)
 	}
-	if missing := slices.DeleteFunc(slices.Clone(all), folder.Has); len(missing) > 0 {
+	if missing := slices.DeleteFunc(slices.Clone(all), folder.has); len(missing) > 0 {
 		return fmt.Errorf("%d of %d tasks have no slate in %s, the first at %s; make them with harness slate build",
 			len(missing), len(all), dir, folder.path(missing[0]))
 	}
 	for _, task := range all {
-		slate, err := folder.Load(task)
+		_, slate, err := folder.load(task)
 		if err != nil {
 			return err
 		}
@@ -75,44 +79,41 @@ func UseSlates(dir string, all []*Task) error {
 	return nil
 }
 
-// TaskDir is the folder of a task's slate.
-func (f *SlateFolder) TaskDir(task *Task) string {
+// taskDir is the folder of a task's slate.
+func (f *slateFolder) taskDir(task *tasks.Task) string {
 	escape := func(name string) string {
 		if name = url.QueryEscape(name); strings.HasPrefix(name, ".") {
 			return "%2E" + name[1:]
 		}
 		return name
 	}
-	return filepath.Join(f.Dir, tasksFolder, escape(task.Benchmark), escape(task.ID))
+	return filepath.Join(f.dir, tasksFolder, escape(task.Benchmark), escape(task.ID))
 }
 
-func (f *SlateFolder) path(task *Task) string { return filepath.Join(f.TaskDir(task), slateFileName) }
+func (f *slateFolder) path(task *tasks.Task) string {
+	return filepath.Join(f.taskDir(task), slateFileName)
+}
 
-func (f *SlateFolder) skillDir(task *Task, offer record.Offer) string {
+func (f *slateFolder) skillDir(task *tasks.Task, offer record.Offer) string {
 	if offer.Category == record.Oracle || offer.Category == record.Misleading {
-		return filepath.Join(f.TaskDir(task), ownFolder, offer.Skill)
+		return filepath.Join(f.taskDir(task), ownFolder, offer.Skill)
 	}
-	return filepath.Join(f.Dir, libraryFolder, offer.Skill)
+	return filepath.Join(f.dir, libraryFolder, offer.Skill)
 }
 
-// Has reports whether the folder has a slate for the task, sound or not.
-func (f *SlateFolder) Has(task *Task) bool {
+// has reports whether the folder has a slate for the task, sound or not.
+func (f *slateFolder) has(task *tasks.Task) bool {
 	_, err := os.Stat(f.path(task))
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-// Load reads a task's slate. It refuses one that was made for another prompt, or has changed since it was frozen.
-func (f *SlateFolder) Load(task *Task) (Slate, error) {
-	_, slate, err := f.load(task)
-	return slate, err
-}
-
-func (f *SlateFolder) load(task *Task) (file SlateFile, slate Slate, err error) {
-	data, err := os.ReadFile(f.path(task))
-	if err != nil {
-		return file, slate, err
+// load reads a task's slate. It refuses one that was made for another prompt, or has changed since it was frozen.
+func (f *slateFolder) load(task *tasks.Task) (file File, slate tasks.Slate, err error) {
+	data, err := skill.ReadBytes(f.path(task), maxFileBytes)
+	if err == nil {
+		file, err = parseFile(data)
 	}
-	if file, err = parseSlateFile(data); err == nil {
+	if err == nil {
 		slate.Entries, err = f.entries(task, file)
 	}
 	if err != nil {
@@ -122,19 +123,11 @@ func (f *SlateFolder) load(task *Task) (file SlateFile, slate Slate, err error) 
 	return file, slate, nil
 }
 
-// OrderKey is the key of the task's slate, or for a task that has none, the protocol's.
-func (t *Task) OrderKey() string { return cmp.Or(t.Slate.Key, ShuffleKey(false, t.Benchmark, t.ID)) }
-
-func promptHash(task *Task) string {
-	hash, _ := digest(strings.Fields(task.Prompt)) // strings always encode
-	return hash
-}
-
-func (f *SlateFolder) entries(task *Task, file SlateFile) (entries []Entry, err error) {
+func (f *slateFolder) entries(task *tasks.Task, file File) (entries []tasks.Entry, err error) {
 	if file.Benchmark != task.Benchmark || file.Task != task.ID {
 		return nil, fmt.Errorf("it is the slate of %s/%s, not of %s/%s", file.Benchmark, file.Task, task.Benchmark, task.ID)
 	}
-	if file.Prompt != "" && file.Prompt != promptHash(task) {
+	if file.Prompt != "" && file.Prompt != task.PromptHash() {
 		return nil, errors.New("it was made for another prompt than the task now has; build it again, or delete its prompt_hash if it still fits")
 	}
 	for _, listed := range file.Skills {
@@ -144,20 +137,20 @@ func (f *SlateFolder) entries(task *Task, file SlateFile) (entries []Entry, err 
 		if err != nil {
 			return nil, err
 		}
-		entries = append(entries, Entry{Skill: s, Category: listed.Category, Fault: listed.Fault, Writer: listed.Writer})
+		entries = append(entries, tasks.Entry{Skill: s, Category: listed.Category, Fault: listed.Fault, Writer: listed.Writer})
 	}
 	if file.Frozen == "" {
 		return entries, nil
 	}
-	hash, err := Slate{Entries: entries}.Digest()
+	hash, err := tasks.Slate{Entries: entries}.Digest()
 	if err == nil && hash != file.Frozen {
 		err = errors.New("the slate or one of its skills has changed since it was frozen; undo that, or delete its frozen line")
 	}
 	return entries, err
 }
 
-// parseSlateFile returns the skills by category, each in the file's order.
-func parseSlateFile(data []byte) (file SlateFile, err error) {
+// parseFile returns the skills by category, each in the file's order.
+func parseFile(data []byte) (file File, err error) {
 	text, err := skill.DecodeText(data)
 	if err != nil {
 		return file, err
@@ -170,7 +163,7 @@ func parseSlateFile(data []byte) (file SlateFile, err error) {
 		}
 		return file, err
 	}
-	if decoder.More() {
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
 		return file, errors.New("there is text after the slate's closing brace")
 	}
 	seen, oracles := map[string]bool{}, 0
