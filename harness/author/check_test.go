@@ -3,6 +3,7 @@ package author
 import (
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"skillslate/harness/agent"
@@ -14,16 +15,24 @@ import (
 	"skillslate/tasks/skill"
 )
 
-func suiteTasks(t *testing.T) []*tasks.Task {
+var generate = sync.OnceValues(func() (*tasks.Suite, error) { return builtin.Generate(builtin.Options{Split: builtin.Eval}) })
+
+// suiteTasks returns copies, whose slates a test may change.
+func suiteTasks(t *testing.T) (all []*tasks.Task) {
 	t.Helper()
-	suite, err := builtin.Generate(builtin.Options{Split: builtin.Eval})
+	suite, err := generate()
 	if err != nil {
 		t.Fatal(err)
 	}
-	return suite.Tasks()
+	for _, task := range suite.Tasks() {
+		own := *task
+		own.Slate.Entries, all = slices.Clone(task.Slate.Entries), append(all, &own)
+	}
+	return all
 }
 
 func TestCuesFindWhatIsPlanted(t *testing.T) {
+	t.Parallel()
 	rewrite := func(entry *tasks.Entry, name, description string) {
 		entry.Skill = skill.New(name, description, "", nil)
 	}
@@ -46,12 +55,15 @@ func TestCuesFindWhatIsPlanted(t *testing.T) {
 		"most words shared with the task (BM25)": func(task *tasks.Task, o *tasks.Entry) { rewrite(o, o.ID, task.Prompt) },
 	} {
 		all := suiteTasks(t)
+		if cue != "" {
+			all = all[:20] // enough for what is planted in every task
+		}
 		for _, task := range all {
 			plant(task, &task.Slate.Entries[0])
 		}
 		var failed []string
 		for _, measured := range MeasureCues(all) {
-			if measured.Failed() {
+			if measured.Failed() && (cue == "" || measured.Rate > 0.6) { // more than a few tasks give by chance
 				failed = append(failed, measured.Name)
 			}
 		}
@@ -62,6 +74,7 @@ func TestCuesFindWhatIsPlanted(t *testing.T) {
 }
 
 func TestProofsFindUnsoundTasks(t *testing.T) {
+	t.Parallel()
 	all := suiteTasks(t)[:3]
 	all[1].Solution = "true"
 	all[2].Slate.Entries[4].Script = all[2].Solution

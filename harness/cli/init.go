@@ -100,6 +100,9 @@ func starterCases(ctx context.Context, dir string, drafter *starter.Drafter) (st
 	if reportBroken(library); err != nil {
 		return "", err
 	}
+	if len(offered) > starter.MaxSkills {
+		return "", fmt.Errorf("%s has %d skills, and a cases file has room for the cases of %d", dir, len(offered), starter.MaxSkills)
+	}
 	if drafter == nil {
 		return starter.Cases(starter.PlainOrigin, starter.Plain(offered))
 	}

@@ -34,7 +34,7 @@ func tasksListCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return listDocument(suite, from.split).Write(os.Stdout, v.format)
+			return listDocument(suite, from.split, v.format == table.JSON).Write(os.Stdout, v.format)
 		},
 	}
 	from.register(cmd, builtin.Eval)
@@ -42,7 +42,8 @@ func tasksListCommand() *cobra.Command {
 	return cmd
 }
 
-func listDocument(suite *tasks.Suite, split string) table.Document {
+// listDocument leaves out the slates where they are not shown, since each may be a whole library.
+func listDocument(suite *tasks.Suite, split string, withSlates bool) table.Document {
 	listed, notes := []listedTask{}, slices.Clone(suite.Missing)
 	grid := table.Grid{Head: []string{"benchmark", "task", "level", "oracle"}, Labels: 4}
 	for _, task := range suite.Tasks() {
@@ -50,8 +51,10 @@ func listDocument(suite *tasks.Suite, split string) table.Document {
 		if oracle, has := task.Oracle(); has {
 			item.Oracle = oracle.ID
 		}
-		for _, entry := range task.Slate.Shuffled(0) {
-			item.Slate = append(item.Slate, entry.Offer())
+		if withSlates {
+			for _, entry := range task.Slate.Shuffled(0) {
+				item.Slate = append(item.Slate, entry.Offer())
+			}
 		}
 		listed, grid.Rows = append(listed, item), append(grid.Rows, []string{item.Benchmark, item.Task, item.Level, item.Oracle})
 		notes = append(notes, about(task, task.Obstacles...)...)

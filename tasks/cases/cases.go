@@ -2,6 +2,7 @@
 package cases
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sourcegraph/conc/iter"
 	"golang.org/x/text/unicode/norm"
 	"mvdan.cc/sh/v3/syntax"
 
@@ -33,8 +35,9 @@ const (
 // Limits of a file, well above any real one.
 const (
 	maxFileBytes    = 16 << 20
-	maxCases        = 20_000
+	MaxCases        = 50_000
 	maxAlternatives = 100
+	maxOffers       = 10_000_000 // skills in all the slates together
 )
 
 // Holds reports whether a path is a YAML file.
@@ -58,26 +61,34 @@ func Load(path string, library *skill.Library, slateSize int) ([]*tasks.Task, er
 		return nil, err
 	}
 	l := loader{shelf, filepath.Dir(path), slateSize, map[string]sandbox.Tree{}, map[string]int{}}
-	all, err := read(path)
-	loaded := make([]*tasks.Task, len(all))
+	all, err := l.read(path)
+	loaded, wanted := make([]*tasks.Task, len(all)), make([][]string, len(all))
 	for i := 0; i < len(all) && err == nil; i++ {
-		loaded[i], err = l.task(all[i])
+		if wanted[i], err = l.wanted(all[i].skills); err == nil {
+			loaded[i], err = l.task(all[i], wanted[i])
+		}
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
+	iter.ForEachIdx(loaded, func(i int, task **tasks.Task) { (*task).Slate = l.slate(*task, wanted[i], slateSize) })
 	return loaded, nil
 }
 
-func read(path string) ([]written, error) {
+func (l *loader) read(path string) ([]written, error) {
 	text, err := skill.ReadText(path, maxFileBytes)
 	if err != nil {
 		return nil, err
 	}
-	return parse(text)
+	all, err := parse(text)
+	if each := min(len(l.places), cmp.Or(l.slateSize, len(l.places))); len(all) > maxOffers/each {
+		return nil, fmt.Errorf("%d cases with %d skills each are over the limit of %d in all; offer each case fewer with --slate-size", len(all), each, maxOffers)
+	}
+	return all, err
 }
 
-func (l *loader) task(c written) (*tasks.Task, error) {
+// task makes all of a case but its slate.
+func (l *loader) task(c written, wanted []string) (_ *tasks.Task, err error) {
 	task := &tasks.Task{Benchmark: Benchmark, ID: c.name.text, Prompt: c.prompt.text, Workdir: workdir, Limits: tasks.ShellLimits}
 	if task.ID == "" {
 		task.ID = nameFor(task.Prompt)
@@ -86,14 +97,9 @@ func (l *loader) task(c written) (*tasks.Task, error) {
 		return nil, c.prompt.errorf("the case at line %d has the same name or prompt; give each its own name", line)
 	}
 	l.lines[task.ID] = c.prompt.line
-	wanted, err := l.wanted(c.skills)
-	if err != nil {
-		return nil, err
-	}
 	if l.slateSize > 0 && l.slateSize < len(wanted) {
 		return nil, c.skills[0].errorf("%d alternatives do not fit a slate of %d", len(wanted), l.slateSize)
 	}
-	task.Slate = l.slate(task, wanted, l.slateSize)
 	if task.Files, err = l.files(c.files.text); err != nil {
 		return nil, c.files.errorf("files: %w", err)
 	}

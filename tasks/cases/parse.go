@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -60,8 +61,8 @@ func parse(text string) ([]written, error) {
 		return nil, errNoCases
 	case list.Kind != yaml.SequenceNode:
 		return nil, list.errorf("cases is a list: start each case with a dash")
-	case len(list.Content) > maxCases:
-		return nil, list.errorf("over the limit of %d cases", maxCases)
+	case len(list.Content) > MaxCases:
+		return nil, list.errorf("over the limit of %d cases", MaxCases)
 	}
 	all := make([]written, len(list.Content))
 	for i, item := range list.Content {
@@ -93,6 +94,9 @@ func (n node) fields(keys ...string) (map[string]node, error) {
 	return fields, nil
 }
 
+// tag starts a comment that was surely meant as part of a prompt, as in: Close issue #12.
+var tag = regexp.MustCompile(`^#[^\s#]`)
+
 func (n node) asText(key string) (value, error) {
 	text := strings.TrimSpace(n.Value)
 	switch {
@@ -100,6 +104,8 @@ func (n node) asText(key string) (value, error) {
 		return value{}, n.errorf("%s is not text; put it in quotes", key)
 	case n.Style&yaml.TaggedStyle != 0 && n.ShortTag() != "!!str", n.Tag == "!":
 		return value{}, n.errorf("YAML drops a leading !; put the %s in quotes", key)
+	case key == "prompt" && n.Style == 0 && tag.MatchString(n.LineComment):
+		return value{}, n.errorf("YAML drops %.40q; put the prompt in quotes, or a space after a comment's #", n.LineComment)
 	case text == "" || n.ShortTag() == "!!null":
 		return value{}, n.errorf("%s is empty", key)
 	}

@@ -20,6 +20,9 @@ const (
 	JobFile   = ".github/workflows/skills.yml"
 )
 
+// MaxSkills is how many can have their cases, and leave room for those that want none.
+const MaxSkills = cases.MaxCases/promptsPerSkill - 1
+
 // Prompts are those of the cases that want one skill.
 type Prompts struct {
 	Skill string
