@@ -288,6 +288,28 @@ func TestAModelLabelsALogAndAnAnswerSkillIsProposed(t *testing.T) {
 	}
 }
 
+func TestOnlyTheSampleIsLabelled(t *testing.T) {
+	t.Parallel()
+	labeller := &mock.Server{Answer: func(r mock.Request) mock.Reply {
+		if shown := r.Messages[1].Content; !strings.Contains(shown, `Answer: "Sorry`) {
+			return sayVerdict(!strings.Contains(shown, `Answer: "Set`), "")
+		}
+		return mock.Say("I cannot tell.")
+	}}
+	args := feedbackArgs(t, supportLog(t, false), &mock.Server{Answer: foresee}, &mock.Server{Answer: learnFromRejection},
+		"--labeller", "openai:l@"+labeller.Start(t), "--part-size", "10", "--steps", "1", "--out", t.TempDir())
+	for range 2 { // the second resumes
+		census := evolution(t, args...).Result.Feedback.Census
+		asked, unread, spare := len(withRecords(labeller.Requests()...)), census.Dropped[5].Records, census.Dropped[8].Records
+		if unread == 0 || asked != 3*10+unread || census.Records != 180 || spare != 180-asked {
+			t.Errorf("%d labels were asked for: %+v", asked, census)
+		}
+	}
+	if said := ends(t, 2, append(args, "--max-calls", "31", "--out", t.TempDir())...); !strings.Contains(said, "the labels alone take at least") {
+		t.Error(said)
+	}
+}
+
 // A model of random weights writes no JSON, and its context is too short for a whole record.
 func TestALocalModelPredictsInBothWays(t *testing.T) {
 	t.Parallel()
@@ -297,7 +319,7 @@ func TestALocalModelPredictsInBothWays(t *testing.T) {
 	writeFile(t, log, strings.ReplaceAll(readFile(t, log), `"id":"id-1`, `"context":"`+strings.Repeat("x", 2000)+`","id":"id-1`))
 	optimiser := &mock.Server{Answer: func(mock.Request) mock.Reply { return mock.Say("No.") }}
 	for way, unparsable := range map[string]bool{"logprobs": false, "rationale": true} {
-		e := evolution(t, "evolve", "feedback", "--data", log, "--policy", folder, "--predict", way, "--max-tokens", "2",
+		e := evolution(t, "evolve", "feedback", "--data", log, "--policy", folder, "--predict", way, "--max-tokens", "2", "--part-size", "16",
 			"--optimizer", "openai:o@"+optimiser.Start(t), "--steps", "1", "--batch", "8", "--out", t.TempDir())
 		if row := e.Result.Feedback.Rows[6]; (row.Unparsable == row.Records) != unparsable || (row.Accuracy == 0) != unparsable || e.Result.Diff != "" {
 			t.Errorf("%s: %+v", way, row)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -114,15 +115,24 @@ func (s *modelSource) open(ctx context.Context, flag, spec, extraBody string) (*
 	return &asked{name: spec, model: evolve.Local(own.policy), local: &own, device: s.device}, err
 }
 
-// probe tries an endpoint with a question that holds no data, and returns the model's entry in run.json.
-func (a *asked) probe(ctx context.Context, q evolve.Question) (record.Policy, error) {
-	if a.local != nil {
-		return record.Policy{Name: a.name, Settings: a.local.settings(*a.device)}, nil
+// A probing waits for the probe of a model, and returns its entry in run.json.
+type probing func() (record.Policy, error)
+
+// probe starts to try an endpoint with a question that holds no data, so that a run's models are tried at once.
+func (a *asked) probe(ctx context.Context, q evolve.Question) probing {
+	wait := sync.OnceValues(func() (record.Policy, error) {
+		if a.local != nil {
+			return record.Policy{Name: a.name, Settings: a.local.settings(*a.device)}, nil
+		}
+		if err := a.at.ProbeAsk(ctx, q.Question); err != nil {
+			return record.Policy{}, outage(fmt.Errorf("%s: %w", a.name, err), "")
+		}
+		return record.Policy{Name: a.name, Settings: a.at.AskSettings(q.Question)}, nil
+	})
+	if a.local == nil {
+		go wait() //nolint:errcheck // whoever waits gets the error
 	}
-	if err := a.at.ProbeAsk(ctx, q.Question); err != nil {
-		return record.Policy{}, outage(fmt.Errorf("%s: %w", a.name, err), "")
-	}
-	return record.Policy{Name: a.name, Settings: a.at.AskSettings(q.Question)}, nil
+	return wait
 }
 
 // outage gives an error that trying again may mend its exit status, and some advice.
@@ -146,7 +156,7 @@ func (f *evolveFlags) describe(ctx context.Context, run *record.Run, models *mod
 	if err != nil {
 		return err
 	}
-	entry, err := optimiser.probe(ctx, f.options.Probe())
+	entry, err := optimiser.probe(ctx, f.options.Probe())()
 	if errors.Is(err, policy.ErrRefused) {
 		return fmt.Errorf("%w (the optimiser has its own --optimizer-max-tokens and --optimizer-extra-body)", err)
 	}

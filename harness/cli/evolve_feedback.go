@@ -74,11 +74,11 @@ func (f *feedbackFlags) check() error {
 
 // A study is the input of a run, checked. It has no split while it has records to label.
 type study struct {
-	skill      feedback.Skill
-	log        *feedback.Log
-	unlabelled int
-	split      *feedback.Split
-	plan       evolve.Plan
+	skill                    feedback.Skill
+	log                      *feedback.Log
+	fewestLabels, mostLabels int
+	split                    *feedback.Split
+	plan                     evolve.Plan
 }
 
 func (f *feedbackFlags) load() (s study, err error) {
@@ -88,11 +88,8 @@ func (f *feedbackFlags) load() (s study, err error) {
 	if s.log, err = feedback.Load(f.data, f.labeller != ""); err != nil {
 		return s, err
 	}
-	if s.unlabelled = len(s.log.Unlabelled()); s.unlabelled > 0 {
-		if f.options.MaxCalls > 0 && s.unlabelled >= f.options.MaxCalls {
-			err = fmt.Errorf("--max-calls %d is too few: the labels alone take %d", f.options.MaxCalls, s.unlabelled)
-		}
-		return s, err
+	if s.fewestLabels, s.mostLabels = s.log.LabelsNeeded(f.salt, f.partSize); s.mostLabels > 0 {
+		return s, feedback.CheckLabels(f.options, s.fewestLabels)
 	}
 	if s.split, err = s.log.Split(f.salt, f.partSize); err != nil {
 		return s, fmt.Errorf("%s: %w", f.data, err)
@@ -122,22 +119,13 @@ func (f *feedbackFlags) run(ctx context.Context) error {
 	if f.partSize > 0 {
 		run.Evolution.Settings["part-size"] = strconv.Itoa(f.partSize)
 	}
-	predictor, err := f.predictor(ctx, run)
+	predictor, labeller, err := f.openModels(ctx, run, s.mostLabels > 0)
 	if err != nil {
-		return err
-	}
-	var labeller feedback.Labeller
-	if s.unlabelled > 0 {
-		if labeller, err = f.openLabeller(ctx, run); err != nil {
-			return err
-		}
-	}
-	if err := f.describe(ctx, run, &f.models, f.policy, f.extraBody); err != nil {
 		return err
 	}
 	folder, err := f.conduct(run, func(session *evolve.Session) (_ *evolve.Result, err error) {
 		if s.split == nil {
-			if err := labeller.Label(ctx, session, s.log); err != nil {
+			if err := labeller.Label(ctx, session, s.log, f.salt, f.partSize); err != nil {
 				return nil, fmt.Errorf("the labeller: %w", err)
 			}
 			if s.split, err = s.log.Split(f.salt, f.partSize); err != nil {
@@ -160,35 +148,46 @@ func (f *feedbackFlags) reasoner(a *asked) feedback.Reasoner {
 	return feedback.Reasoner{Model: a.model, MaxTokens: f.maxTokens, Jobs: cmp.Or(f.jobs, jobs)}
 }
 
-// predictor opens the policy, and enters it in the run.
-func (f *feedbackFlags) predictor(ctx context.Context, run *record.Run) (predictor feedback.Predictor, err error) {
+// openModels opens and probes the policy, the labeller and the optimiser, and enters them in the run.
+func (f *feedbackFlags) openModels(ctx context.Context, run *record.Run, labelling bool) (predictor feedback.Predictor, labeller feedback.Labeller, err error) {
+	predictor, policyProbe, err := f.predictor(ctx, run)
+	if err != nil {
+		return nil, labeller, err
+	}
+	var labellerProbe probing
+	if labelling {
+		model, err := f.models.open(ctx, "--labeller", f.labeller, "")
+		if err != nil {
+			return nil, labeller, err
+		}
+		labeller = feedback.Labeller{Reasoner: f.reasoner(model), Name: model.name}
+		labellerProbe = model.probe(ctx, labeller.Probe())
+	}
+	optimiserErr := f.describe(ctx, run, &f.models, f.policy, f.extraBody)
+	entry, err := policyProbe()
+	if run.Policies = []record.Policy{entry}; err == nil && labelling {
+		entry, err = labellerProbe()
+		noteModel(run.Evolution.Settings, "labeller", entry)
+	}
+	return predictor, labeller, cmp.Or(err, optimiserErr)
+}
+
+func (f *feedbackFlags) predictor(ctx context.Context, run *record.Run) (predictor feedback.Predictor, _ probing, err error) {
 	policy, err := f.models.open(ctx, "--policy", f.policy, f.extraBody)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	reasoner, settings := f.reasoner(policy), run.Evolution.Settings
 	switch {
 	case policy.local != nil && f.style != byRationale:
 		predictor, settings["predict"] = feedback.Weigher{Chooser: local.Chooser{Policy: policy.local.policy, Model: policy.local.Model}}, byLogProbs
 	case f.style == byLogProbs:
-		return nil, fmt.Errorf("--predict %s needs a local model, and %s is an endpoint", byLogProbs, policy.name)
+		return nil, nil, fmt.Errorf("--predict %s needs a local model, and %s is an endpoint", byLogProbs, policy.name)
 	default:
 		predictor, settings["predict"] = reasoner, byRationale
 	}
-	entry, err := policy.probe(ctx, reasoner.Probe())
-	run.Policies, run.Settings.MaxTokens, run.Settings.Prompt = []record.Policy{entry}, f.maxTokens, predictor.Instruction()
-	return predictor, err
-}
-
-func (f *feedbackFlags) openLabeller(ctx context.Context, run *record.Run) (feedback.Labeller, error) {
-	model, err := f.models.open(ctx, "--labeller", f.labeller, "")
-	if err != nil {
-		return feedback.Labeller{}, err
-	}
-	labeller := feedback.Labeller{Reasoner: f.reasoner(model), Name: model.name}
-	entry, err := model.probe(ctx, labeller.Probe())
-	noteModel(run.Evolution.Settings, "labeller", entry)
-	return labeller, err
+	run.Settings.MaxTokens, run.Settings.Prompt = f.maxTokens, predictor.Instruction()
+	return predictor, policy.probe(ctx, reasoner.Probe()), nil
 }
 
 // forecast is --dry-run.
@@ -196,9 +195,12 @@ func (s study) forecast() table.Document {
 	calls := table.Grid{Caption: "Calls, at most", Head: []string{"for", "calls"}, Labels: 1}
 	document := table.Document{Title: fmt.Sprintf("Dry run on %d records", len(s.log.Records))}
 	if s.split == nil {
-		calls.Rows = [][]string{{"labels", strconv.Itoa(s.unlabelled)}}
-		document.Grids, document.Value = []table.Grid{calls}, map[string]int{"records": len(s.log.Records), "label_calls": s.unlabelled}
+		calls.Rows = [][]string{{"labels", strconv.Itoa(s.mostLabels)}}
+		document.Grids, document.Value = []table.Grid{calls}, map[string]int{"records": len(s.log.Records), "label_calls": s.mostLabels, "fewest_label_calls": s.fewestLabels}
 		document.Notes = []string{"The parts, and so the other calls, depend on those labels."}
+		if s.fewestLabels < s.mostLabels {
+			document.Notes = append(document.Notes, fmt.Sprintf("The samples take %d labels, and one more for each record of theirs that is then dropped.", s.fewestLabels))
+		}
 		return document
 	}
 	calls.Rows = [][]string{

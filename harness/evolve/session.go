@@ -93,6 +93,12 @@ func (s *Session) Ask(ctx context.Context, model Model, name string, chars int, 
 	return reply, err
 }
 
+// Answered reports whether a reply is stored under a name, so that [Session.Ask] would cost nothing.
+func (s *Session) Answered(name string) bool {
+	_, known := s.replies.Get(name)
+	return known
+}
+
 type outcomeKey struct {
 	Text, Item string
 	Round      int

@@ -49,12 +49,29 @@ func Balance[T any](salt string, values []T, item func(T) Item) []T {
 	return Sample(salt, values, item, fewest)
 }
 
+// A ranked value is its place among others, and the hash of its salted id.
+type ranked struct {
+	hash [sha256.Size]byte
+	at   int
+}
+
+func (a ranked) compare(b ranked) int { return bytes.Compare(a.hash[:], b.hash[:]) }
+
+// Rank returns values in the order in which [Sample] prefers them.
+func Rank[T any](salt string, values []T, item func(T) Item) []T {
+	ranks, ordered := make([]ranked, len(values)), make([]T, len(values))
+	for at, value := range values {
+		ranks[at] = ranked{salted(salt, item(value).ID), at}
+	}
+	slices.SortFunc(ranks, ranked.compare)
+	for i, r := range ranks {
+		ordered[i] = values[r.at]
+	}
+	return ordered
+}
+
 // Sample keeps of each kind so many values at most: those whose salted ids hash lowest. They stay in their order.
 func Sample[T any](salt string, values []T, item func(T) Item, most int) (kept []T) {
-	type ranked struct {
-		hash [sha256.Size]byte
-		at   int
-	}
 	kinds, keep := map[string][]ranked{}, make([]bool, len(values))
 	for at, value := range values {
 		it := item(value)
@@ -62,7 +79,7 @@ func Sample[T any](salt string, values []T, item func(T) Item, most int) (kept [
 	}
 	for _, kind := range kinds {
 		if len(kind) > most {
-			slices.SortFunc(kind, func(a, b ranked) int { return bytes.Compare(a.hash[:], b.hash[:]) })
+			slices.SortFunc(kind, ranked.compare)
 			kind = kind[:most]
 		}
 		for _, r := range kind {

@@ -2,6 +2,7 @@ package feedback
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -34,7 +35,7 @@ func TestEachDropIsCountedByItsFirstReason(t *testing.T) {
 	kept, dropped := clean(log.Records)
 	const want = "[{10 resolved} {other history resolved} {other field resolved}] [{ambiguous 1} {low confidence 1} {proactive 1} {empty request or answer 1} " +
 		"{no label and no next message 1} {no label from the labeller 1} {duplicate 1} {duplicates whose labels disagree 3}] [{awaiting }]"
-	if got := fmt.Sprint(items(kept), dropped, items(log.Unlabelled())); got != want {
+	if got := fmt.Sprint(items(kept), dropped, items(awaiting(log.Records))); got != want {
 		t.Error(got)
 	}
 	if _, err := log.Split("0", 0); err == nil || !strings.Contains(err.Error(), "has 3 resolved and 0 unresolved") {
@@ -76,6 +77,44 @@ func TestASplitKeepsGroupsWholeAndLosesNoRecord(t *testing.T) {
 		}
 		if total != len(log.Records) {
 			t.Fatalf("%d records are accounted for", total)
+		}
+	})
+}
+
+func TestLabellingInRoundsGivesTheSampleOfTheWholeLog(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		whole, partly, labels := &Log{}, &Log{}, map[string]Label{}
+		for i, draw := range rapid.SliceOfN(rapid.IntRange(0, 999), 120, 120).Draw(t, "draws") {
+			r := Record{
+				ID: fmt.Sprint(i), Group: fmt.Sprint(i), Confidence: 1, Next: "Well?",
+				Turn: Turn{Request: fmt.Sprint((i + draw) % 150), Answer: "A"}, Label: []Label{Resolved, Unresolved, Ambiguous}[(i+draw/7)%3],
+			}
+			whole.Records, labels[r.ID] = append(whole.Records, new(r)), r.Label
+			if draw%5 < 4 {
+				r.Label = ""
+			}
+			partly.Records = append(partly.Records, &r)
+		}
+		const partSize = 8
+		salt := rapid.String().Draw(t, "salt")
+		for round := range partly.rounds(salt, partSize) {
+			for _, r := range round {
+				if r.Label != "" {
+					t.Fatalf("%s is labelled twice", r.ID)
+				}
+				r.Label = labels[r.ID]
+			}
+		}
+		sample := func(log *Log) (parts [][]evolve.Item) {
+			if s, err := log.Split(salt, partSize); err == nil {
+				for _, records := range s.All {
+					parts = append(parts, slices.SortedFunc(slices.Values(items(records)), func(a, b evolve.Item) int { return strings.Compare(a.ID, b.ID) }))
+				}
+			}
+			return parts
+		}
+		if got, want := fmt.Sprint(sample(partly)), fmt.Sprint(sample(whole)); got != want {
+			t.Fatalf("%s, not %s", got, want)
 		}
 	})
 }

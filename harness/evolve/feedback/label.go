@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"skillslate/harness/evolve"
+	"skillslate/harness/policy"
 	"skillslate/results/store"
 )
 
@@ -25,32 +26,68 @@ type Labeller struct {
 	Name string
 }
 
-// Unlabelled returns the records that need a label, and that cleaning would keep if they had one.
-func (l *Log) Unlabelled() (records []*Record) {
-	for _, r := range l.Records {
-		if at := r.flaw(); at >= 0 && flaws[at].reason == awaitsLabel {
-			records = append(records, r)
-		}
-	}
-	return records
+func (r *Record) awaits() bool {
+	at := r.flaw()
+	return at >= 0 && flaws[at].reason == awaitsLabel
 }
 
-// Label gives the log's unlabelled records their labels, and saves all that have one in the session's folder.
-func (l Labeller) Label(ctx context.Context, s *evolve.Session, log *Log) error {
-	err := forEach(ctx, l.Jobs, log.Unlabelled(), func(ctx context.Context, r *Record) error {
-		reply, err := s.Ask(ctx, l.Model, "label "+r.ID, recordChars, func(chars int) evolve.Question {
+func (r *Record) labelName() string { return "label " + r.ID }
+
+// awaiting returns the records that need a label, and that cleaning would keep if they had one.
+func awaiting(records []*Record) []*Record {
+	return slices.DeleteFunc(slices.Clone(records), func(r *Record) bool { return !r.awaits() })
+}
+
+// LabelsNeeded returns the fewest and the most labels that a [Log.Split] can take.
+func (l *Log) LabelsNeeded(salt string, partSize int) (fewest, most int) {
+	if most = len(awaiting(l.Records)); most > 0 {
+		for first := range l.rounds(salt, partSize) {
+			return len(first), most
+		}
+	}
+	return 0, most
+}
+
+// Label labels the records that a [Log.Split] needs, and saves all that have a label in the session's folder.
+func (l Labeller) Label(ctx context.Context, s *evolve.Session, log *Log, salt string, partSize int) error {
+	for round := range log.rounds(salt, partSize) {
+		spent, _ := s.Spent()
+		if err := CheckLabels(s.Options, spent+len(round)); err != nil {
+			return err
+		}
+		if err := l.label(ctx, s, round); err != nil {
+			return err
+		}
+	}
+	// Any other label that the folder has is paid for already.
+	if err := l.label(ctx, s, slices.DeleteFunc(awaiting(log.Records), func(r *Record) bool { return !s.Answered(r.labelName()) })); err != nil {
+		return err
+	}
+	all := len(log.Records)
+	log.Records = slices.DeleteFunc(log.Records, func(r *Record) bool { return r.awaits() && !s.Answered(r.labelName()) })
+	log.unasked = all - len(log.Records)
+	s.Logf("the model-labelled log is %s, which --data takes", filepath.Join(s.Folder.Dir, store.LabelledFile))
+	return s.Folder.WriteOnce(store.LabelledFile, func(w io.Writer) error {
+		return writeRecords(w, slices.DeleteFunc(slices.Clone(log.Records), func(r *Record) bool { return r.Label == "" }))
+	})
+}
+
+// CheckLabels refuses a number of labels that would leave nothing of the budget.
+func CheckLabels(options evolve.Options, labels int) error {
+	if options.MaxCalls > 0 && labels >= options.MaxCalls {
+		return policy.Refusef("--max-calls %d is too few: the labels alone take at least %d", options.MaxCalls, labels)
+	}
+	return nil
+}
+
+func (l Labeller) label(ctx context.Context, s *evolve.Session, records []*Record) error {
+	return forEach(ctx, l.Jobs, records, func(ctx context.Context, r *Record) error {
+		reply, err := s.Ask(ctx, l.Model, r.labelName(), recordChars, func(chars int) evolve.Question {
 			return verdictQuestion(labelInstruction, r.renderWithNext(chars), l.MaxTokens, Resolved, Unresolved, Ambiguous)
 		})
 		if v := parseVerdict(reply.Text); err == nil && v.Label != "" {
 			r.Label, r.Confidence, r.LabelledBy = v.Label, v.Confidence, l.Name
 		}
 		return err
-	})
-	if err != nil {
-		return err
-	}
-	s.Logf("the model-labelled log is %s, which --data takes", filepath.Join(s.Folder.Dir, store.LabelledFile))
-	return s.Folder.WriteOnce(store.LabelledFile, func(w io.Writer) error {
-		return writeRecords(w, slices.DeleteFunc(slices.Clone(log.Records), func(r *Record) bool { return r.Label == "" }))
 	})
 }

@@ -53,14 +53,14 @@ func TestEditsReachOnlyASkillsBody(t *testing.T) {
 	const front = "---\nname: own\ndescription: Judges.\n---\n\n"
 	for text, want := range map[string]Skill{
 		"\ufeff" + strings.ReplaceAll(front, "\n", "\r\n") + "Judge.\r\n": {front: front, Body: "Judge.\n"},
-		"Judge.": {Body: "Judge."}, front: {}, "": {}, "---\nname: own\n": {},
+		"Judge.": {Body: "Judge."}, front: {}, "": {}, "---\nname: own\n": {}, strings.Repeat("x", maxSkillBytes+1): {},
 	} {
 		path := filepath.Join(t.TempDir(), "SKILL.md")
 		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
 			t.Fatal(err)
 		}
 		if got, err := LoadSkill(path); got.front != want.front || got.Body != want.Body || (err != nil) != (want.Body == "") {
-			t.Errorf("%q: %q, %v", text, got, err)
+			t.Errorf("%.80q: %.80q, %v", text, got, err)
 		}
 	}
 }

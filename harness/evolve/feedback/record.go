@@ -64,6 +64,8 @@ type Log struct {
 	Records []*Record
 	// RatedSet names the public data set, if it is one whose labels are outside raters' opinions.
 	RatedSet string
+
+	unasked int // records that were taken out, since no sample needed their labels
 }
 
 // Digest is a hash of the records, however their file was saved.

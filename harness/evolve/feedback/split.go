@@ -20,13 +20,13 @@ type Split struct {
 // If most is not 0, a part with more records than that is first cut down to a sample.
 func (l *Log) Split(salt string, most int) (*Split, error) {
 	kept, dropped := clean(l.Records)
-	s := &Split{Census: record.Census{Records: len(l.Records), Dropped: dropped}}
+	s := &Split{Census: record.Census{Records: len(l.Records) + l.unasked, Dropped: dropped}}
 	for _, r := range kept {
 		part := evolve.PartOf(salt, r.Group)
 		s.All[part] = append(s.All[part], r)
 	}
 	if most > 0 {
-		s.sample(salt, most)
+		s.sample(salt, most, l.unasked)
 	}
 	for part, records := range s.All {
 		s.Balanced[part] = evolve.Balance(salt, records, (*Record).item)
@@ -42,8 +42,8 @@ func (l *Log) Split(salt string, most int) (*Split, error) {
 	return s, nil
 }
 
-func (s *Split) sample(salt string, most int) {
-	spare := record.Dropped{Reason: "not in the sample"}
+func (s *Split) sample(salt string, most, unasked int) {
+	spare := record.Dropped{Reason: "not in the sample", Records: unasked}
 	for part, records := range s.All {
 		s.All[part] = evolve.Sample(salt, records, func(r *Record) evolve.Item { return evolve.Item{ID: r.ID} }, most)
 		spare.Records += len(records) - len(s.All[part])
