@@ -68,11 +68,8 @@ func (t *trial) prepare(ctx context.Context, s stage) error {
 	return t.box.connect(ctx, s.Agent.Mode)
 }
 
-// advance clears away the last stage's tests, and prepares the next.
+// advance prepares the next stage, once the last one's tests have been cleared away.
 func (t *trial) advance(ctx context.Context, next stage) error {
-	if _, err := t.box.asRoot(ctx, emptied(verifierLogs)+" && rm -rf /"+t.tests); err != nil {
-		return err
-	}
 	t.box.testsInImage = false
 	if err := t.box.connect(ctx, t.machine.Mode); err != nil {
 		return err
@@ -101,8 +98,23 @@ func (t *trial) grade(ctx context.Context, _ []record.Message) (verdict tasks.Ve
 		return verdict, err
 	}
 	next := t.stages[len(t.rewards)]
+	_, fault, err := tasks.TryRun(ctx, t.box, sandbox.Command{Script: emptied(verifierLogs) + " && rm -rf /" + t.tests, User: root})
+	if err != nil {
+		return verdict, err
+	} else if fault != "" {
+		return t.forfeit(next, fault)
+	}
 	verdict.Next = &tasks.Step{Prompt: next.prompt, Time: next.Agent.Timeout.duration()}
 	return verdict, t.advance(ctx, next)
+}
+
+// forfeit fails the stages that are left, in a container that the agent has broken.
+func (t *trial) forfeit(next stage, fault string) (tasks.Verdict, error) {
+	t.note(next, "the agent left no way to start it (%s)", fault)
+	for range t.stages[len(t.rewards):] {
+		t.rewards = append(t.rewards, Rewards{mainReward: 0})
+	}
+	return t.verdict()
 }
 
 func (t *trial) verdict() (verdict tasks.Verdict, err error) {
