@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"crypto/rand"
 	"fmt"
 	"os"
 	"os/exec"
@@ -72,13 +73,13 @@ func TestRealSandboxExecInDocker(t *testing.T) {
 }
 
 // slowRun returns the arguments of a run of tasks that each take so many seconds, and its folder.
-func slowRun(t *testing.T, count int, seconds string) (args []string, out string) {
+func slowRun(t *testing.T, image string, count int, seconds string) (args []string, out string) {
 	t.Helper()
 	files, suite, out := sandbox.Tree{}, t.TempDir(), t.TempDir()
 	for i := range count {
 		for name, text := range map[string]string{
 			"instruction.md":    "Make /done.\n",
-			"task.toml":         "[environment]\ndocker_image = \"busybox\"\n",
+			"task.toml":         fmt.Sprintf("environment.docker_image = %q", image),
 			"solution/solve.sh": "#!/bin/sh\nsleep " + seconds + " && touch /done\n",
 			"tests/test.sh":     "#!/bin/sh\nls /done | wc -l > /logs/verifier/reward.txt\n",
 		} {
@@ -93,11 +94,40 @@ func slowRun(t *testing.T, count int, seconds string) (args []string, out string
 	}, out
 }
 
-// startUntil starts the harness, and returns once ready says so.
-func startUntil(t *testing.T, args []string, ready func() bool) *exec.Cmd {
-	t.Helper()
+func TestRealResumeKeepsToItsImages(t *testing.T) {
+	t.Parallel()
+	tag := "skillslate-test:" + rand.Text()
+	docker := func(args ...string) {
+		if out, err := exec.Command("docker", args...).CombinedOutput(); err != nil {
+			t.Errorf("%v: %s", err, out)
+		}
+	}
+	defer docker("rmi", tag)
+	args, out := slowRun(t, tag, 1, "0")
+	docker("tag", "busybox", tag)
+	ends(t, 0, args...)
+	writeFile(t, filepath.Join(out, "trials.jsonl"), "")
+	docker("tag", "debian:bookworm-slim", tag)
+	if said := ends(t, 3, args...); !strings.Contains(said, tag+" is not the image that this run began with") {
+		t.Error(said)
+	}
+	// As in the folder of a version that did not note its images.
+	if err := os.Remove(filepath.Join(out, "images.json")); err != nil {
+		t.Fatal(err)
+	}
+	ends(t, 0, args...)
+}
+
+// on returns a command of the harness that uses a private engine.
+func on(t *testing.T, engine *dockertest.Private, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(t.Context(), "harness", args...)
-	cmd.Stderr = t.Output()
+	cmd.Env, cmd.Stderr = append(os.Environ(), "DOCKER_HOST="+engine.Host), t.Output()
+	return cmd
+}
+
+// startUntil starts a command, and returns once ready says so.
+func startUntil(t *testing.T, cmd *exec.Cmd, ready func() bool) *exec.Cmd {
+	t.Helper()
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
@@ -115,16 +145,21 @@ func statusOf(cmd *exec.Cmd) int {
 }
 
 func TestRealRunsThatAreCutShort(t *testing.T) {
+	t.Parallel()
 	engine := dockertest.NewPrivate(t)
-	t.Setenv("DOCKER_HOST", engine.Host)
 	engine.Docker("run", "--detach", "--name", "theirs", "--volume", "their-volume:/v", "--network", "none", "--stop-signal", "KILL", "busybox", "sleep", "1000")
 	engine.Docker("network", "create", "their-network")
 	theirs := engine.Holdings()
-	running := func() int { return len(engine.Docker("ps", "--quiet")) - 1 }
+	finish := func(t *testing.T, args ...string) {
+		t.Helper()
+		if err := on(t, engine, args...).Run(); err != nil {
+			t.Errorf("harness %s: %v", args[0], err)
+		}
+	}
 	endless := func(t *testing.T) *exec.Cmd {
-		args, _ := slowRun(t, 2, "1000")
-		before := running()
-		return startUntil(t, args, func() bool { return running() >= before+3 })
+		args, _ := slowRun(t, "busybox", 2, "1000")
+		before := engine.Running()
+		return startUntil(t, on(t, engine, args...), func() bool { return engine.Running() >= before+3 })
 	}
 	leavesNothing := func(t *testing.T) {
 		t.Helper()
@@ -147,7 +182,7 @@ func TestRealRunsThatAreCutShort(t *testing.T) {
 		live := endless(t)
 		spared := engine.Docker("ps", "--quiet")
 		stop(t, endless(t), os.Kill, -1)
-		harness(t, "sandbox", "clean")
+		finish(t, "sandbox", "clean")
 		runs := engine.Docker("ps", "--all", "--filter", "label=skillslate.run", "--format", `{{.Label "skillslate.run"}}`)
 		if now := engine.Docker("ps", "--quiet"); len(slices.Compact(runs)) != 1 || slices.ContainsFunc(spared, func(id string) bool { return !slices.Contains(now, id) }) {
 			t.Errorf("the containers %v of runs %v are left of %v", now, runs, spared)
@@ -156,22 +191,23 @@ func TestRealRunsThatAreCutShort(t *testing.T) {
 		leavesNothing(t)
 	})
 	t.Run("EngineKilled", func(t *testing.T) {
-		args, out := slowRun(t, 6, "0.5")
+		args, out := slowRun(t, "busybox", 6, "0.5")
 		stored := func(status record.Status) int {
 			data, _ := os.ReadFile(filepath.Join(out, "trials.jsonl")) // it may not be there yet
 			return bytes.Count(data, []byte(`"status":"`+status+`"`))
 		}
-		run := startUntil(t, args, func() bool { return stored(record.Passed) > 0 })
+		run := startUntil(t, on(t, engine, args...), func() bool { return stored(record.Passed) > 0 })
 		engine.Kill()
 		if status := statusOf(run); status != 3 || stored(record.Error) == 0 || stored(record.Failed) > 0 {
 			t.Errorf("status %d, with %d errors and %d failures", status, stored(record.Error), stored(record.Failed))
 		}
 		engine.Start()
-		if row := rows(t, args...)[0]; row.Trials != 6 || row.Errors > 0 || *row.Success.Success != 1 {
+		finish(t, args...)
+		if row := rows(t, "report", out)[0]; row.Trials != 6 || row.Errors > 0 || *row.Success.Success != 1 {
 			t.Errorf("the resumed run has %d trials, %d errors and a success of %v", row.Trials, row.Errors, *row.Success.Success)
 		}
 		engine.Docker("start", "theirs")
-		harness(t, "sandbox", "clean")
+		finish(t, "sandbox", "clean")
 		leavesNothing(t)
 	})
 }

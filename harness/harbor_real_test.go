@@ -27,11 +27,13 @@ func obeyer(r mock.Request) mock.Reply {
 	return mock.Say("Done.")
 }
 
-// trialsOf runs eval, whose exit status may tell of errors, and returns its trials.
+// trialsOf runs eval, whose exit status may tell of errors, and returns its trials. It has two variables that tasks may ask for.
 func trialsOf(t *testing.T, args ...string) (trials []record.Trial) {
 	t.Helper()
 	dir := t.TempDir()
-	out, _ := exec.CommandContext(t.Context(), "harness", append([]string{"eval", "--out", dir}, args...)...).CombinedOutput()
+	cmd := exec.CommandContext(t.Context(), "harness", append([]string{"eval", "--out", dir}, args...)...)
+	cmd.Env = append(os.Environ(), "LENT=lent", "KEPT=kept")
+	out, _ := cmd.CombinedOutput()
 	folder, err := store.Open(dir)
 	if err != nil {
 		t.Fatalf("%v\n%s", err, out)
@@ -99,8 +101,7 @@ func TestRealHarborRewardsAreEarned(t *testing.T) {
 }
 
 func TestRealHarborFieldsHold(t *testing.T) {
-	t.Setenv("LENT", "lent")
-	t.Setenv("KEPT", "kept")
+	t.Parallel()
 	expectTrials(t, "testdata/harbor/fields.txtar", "--policy", "builtin:solution", "--pass-env", "LENT")
 }
 

@@ -25,12 +25,14 @@ type sandboxFlag struct {
 	kind, image string
 	passEnv     []string
 
+	cmd    *cobra.Command  // nil if the flags are no command's
 	needed map[string]bool // the backends that a suite is known to need
 	docker *docker.Engine
 }
 
 func (s *sandboxFlag) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
+	s.cmd = cmd
 	flags.StringVar(&s.kind, "sandbox", autoSandbox, "wasm, docker, or auto for wasm wherever a task can run there")
 	flags.StringVar(&s.image, "image", "", "with --sandbox docker, the image `NAME` for tasks that have none (default: Debian with the usual tools)")
 	flags.StringSliceVar(&s.passEnv, "pass-env", nil, "a variable of yours, by `NAME`, that a task in Docker gets where it asks for it; can be repeated")
@@ -131,7 +133,8 @@ func (s *sandboxFlag) openDocker(ctx context.Context) (_ *docker.Engine, err err
 	if s.docker != nil {
 		return s.docker, nil
 	}
-	options := docker.Options{Image: s.image, Passed: map[string]string{}, Logf: logf}
+	pins := &imagePins{dir: s.runDir}
+	options := docker.Options{Image: s.image, Passed: map[string]string{}, Admit: pins.admit, Logf: logf}
 	for _, name := range s.passEnv {
 		options.Passed[name] = os.Getenv(name)
 	}
@@ -144,6 +147,15 @@ func (s *sandboxFlag) openDocker(ctx context.Context) (_ *docker.Engine, err err
 		}
 	}))
 	return s.docker, nil
+}
+
+// runDir is the command's --out, if it has one.
+func (s *sandboxFlag) runDir() string {
+	if s.cmd == nil {
+		return ""
+	}
+	dir, _ := s.cmd.Flags().GetString("out")
+	return dir
 }
 
 // hasImage reports whether the engine has an image, without pulling it.

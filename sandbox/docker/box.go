@@ -24,6 +24,7 @@ type box struct {
 	spec     sandbox.Spec
 	wants    *sandbox.Container // never nil
 	env      []string           // its Env, resolved
+	disk     int64              // its quota; zero for none
 	info     sandbox.Info
 	main     *machine
 	services *services

@@ -1,7 +1,6 @@
 package docker
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -50,10 +49,7 @@ func loadProject(ctx context.Context, c *sandbox.Container, passed map[string]st
 	if !filepath.IsAbs(file) {
 		file = filepath.Join(dir, file)
 	}
-	if err := checkInside(dir, file); err != nil {
-		return nil, err
-	}
-	text, err := os.ReadFile(file)
+	text, err := readInside(dir, file)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +60,7 @@ func loadProject(ctx context.Context, c *sandbox.Container, passed map[string]st
 	if err != nil {
 		return nil, err
 	}
-	files := []compose.ConfigFile{{Filename: "base", Content: []byte("services: {" + mainService + ": {}}")}, {Filename: file, Content: text}}
+	files := []compose.ConfigFile{{Filename: "base", Content: []byte("services: {" + mainService + ": {}}")}, {Filename: file, Content: []byte(text)}}
 	project, err := loader.LoadWithContext(ctx, compose.ConfigDetails{WorkingDir: dir, ConfigFiles: files, Environment: env}, func(o *loader.Options) {
 		o.SetProjectName("trial", true)
 		o.SkipConsistencyCheck, o.SkipResolveEnvironment, o.SkipInclude, o.SkipExtends = true, true, true, true
@@ -112,8 +108,8 @@ func substitute(text string, lookUp template.Mapping) (string, error) {
 }
 
 // checkKeys reads every document of the file, since Compose merges them all.
-func checkKeys(text []byte) error {
-	for documents := yaml.NewDecoder(bytes.NewReader(text)); ; {
+func checkKeys(text string) error {
+	for documents := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var top map[string]any
 		err := documents.Decode(&top)
 		if errors.Is(err, io.EOF) {
@@ -191,22 +187,4 @@ func checkService(dir string, service compose.ServiceConfig) (err error) {
 		}
 	}
 	return err
-}
-
-// checkInside refuses a path that leads out of dir, by its name or by a link.
-func checkInside(dir, file string) error {
-	outside := fmt.Errorf("%w: %s is not in the task's folder, and no other file of the host enters a sandbox", sandbox.ErrUnsupported, file)
-	inside, err := filepath.Rel(dir, file)
-	if err != nil || !filepath.IsLocal(inside) {
-		return outside
-	}
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	if _, err := root.Stat(inside); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return outside
-	}
-	return nil
 }

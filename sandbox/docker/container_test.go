@@ -63,18 +63,17 @@ func TestRealBuildsAreCachedByContent(t *testing.T) {
 		t.Errorf("built twice: %q and %q", first, again)
 	}
 	must(t, os.WriteFile(filepath.Join(moved, "data"), []byte("two\n"), 0o644))
-	open(t, dockertest.Start(t), sandbox.Container{Dir: moved}).want("cat /data; stat -c %a /data", "two\n700\n")
+	open(t, common.Start, sandbox.Container{Dir: moved}).want("cat /data; stat -c %a /data", "two\n700\n")
 }
 
 func TestRealImageThatCannotBeHadIsAnError(t *testing.T) {
 	t.Parallel()
-	start := dockertest.Start(t)
 	for words, c := range map[string]sandbox.Container{
 		"pulling localhost:1/none": {Image: "localhost:1/none"},
 		"it broke":                 {Dockerfile: "FROM busybox\nRUN echo it br''oke; false"},
 		"not done within 1s":       {Dockerfile: "FROM busybox\nRUN sleep 100", BuildTimeout: time.Second},
 	} {
-		_, err := start(t.Context(), sandbox.Spec{Container: &c})
+		_, err := common.Start(t.Context(), sandbox.Spec{Container: &c})
 		wantError(t, err, words)
 	}
 }
@@ -82,7 +81,7 @@ func TestRealImageThatCannotBeHadIsAnError(t *testing.T) {
 func TestRealImageWithLittleInIt(t *testing.T) {
 	t.Parallel()
 	hello := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("hello\n")) })
-	m := openSpec(t, dockertest.Start(t), sandbox.Spec{
+	m := openSpec(t, common.Start, sandbox.Spec{
 		Workdir: "/new", Container: &sandbox.Container{Image: busybox}, Services: map[string]http.Handler{"80": hello},
 	})
 	m.want("x='it is'; cd /bin; echo 1; echo 2 >&2; echo 3", "1\n2\n3\n")
@@ -99,7 +98,7 @@ func TestRealImageWithLittleInIt(t *testing.T) {
 
 func TestRealTimeoutEndsTheCommandAndItsChildren(t *testing.T) {
 	t.Parallel()
-	m := open(t, dockertest.Start(t), sandbox.Container{Image: debian})
+	m := open(t, common.Start, sandbox.Container{Image: debian})
 	const slow = "trap '' TERM; sleep 201 & setsid sleep 202 & (setsid nohup sleep 203 >/dev/null 2>&1 &); sleep 204"
 	m.want("sleep 100 &", "")
 	for _, fresh := range []bool{true, false} {
@@ -119,7 +118,7 @@ func TestRealTimeoutEndsTheCommandAndItsChildren(t *testing.T) {
 
 func TestRealPromptsEnd(t *testing.T) {
 	t.Parallel()
-	m := open(t, dockertest.Start(t), sandbox.Container{Image: debian})
+	m := open(t, common.Start, sandbox.Container{Image: debian})
 	m.want("python3 -c 'input()' 2>&1 | tail -1; cat; echo done", "EOFError: EOF when reading a line\ndone\n")
 	if result := m.wantOf(sandbox.Command{Script: "until read -r answer; do :; done", Timeout: 200 * time.Millisecond}, ""); result.Limit != sandbox.TimeLimit {
 		t.Error(result)
@@ -128,13 +127,13 @@ func TestRealPromptsEnd(t *testing.T) {
 
 func TestRealLimitsAndPrivileges(t *testing.T) {
 	t.Parallel()
-	m := open(t, dockertest.Start(t), sandbox.Container{Image: debian, CPUs: 0.5, Processes: 60})
+	m := open(t, common.Start, sandbox.Container{Image: debian, CPUs: 0.5, Processes: 60})
 	m.want("cd /sys/fs/cgroup; cat cpu.max cpu/cpu.cfs_quota_us pids.max pids/pids.max 2>/dev/null | cut -d' ' -f1; ls /sys/class/net | grep -c eth", "50000\n60\n0\n")
 	m.want("awk '/CapBnd/ { print $2 }' /proc/self/status", "00000000a80425fb\n") // the engine's defaults
 
 	// What an agent does to its own machine is a result, and the next command works.
 	for _, script := range []string{"kill -9 -1; kill 1; kill -STOP 1", "for i in $(seq 100); do sleep 100 & done; wait", "truncate -s 1T /tmp/hole; mkfifo /tmp/pipe"} {
-		_, err := m.Exec(t.Context(), sandbox.Command{Script: script, Timeout: 2 * time.Second})
+		_, err := m.Exec(t.Context(), sandbox.Command{Script: script, Timeout: time.Second})
 		must(t, err)
 		m.want("echo alive", "alive\n")
 	}
@@ -146,9 +145,20 @@ func TestRealLimitsAndPrivileges(t *testing.T) {
 	m.want("cat /tmp/pipe", "a file\n")
 }
 
+func TestRealDiskHasAQuota(t *testing.T) {
+	t.Parallel()
+	m := open(t, dockertest.Open(t, docker.Options{Disk: 4 << 20}).Start, sandbox.Container{Image: busybox})
+	m.want("mkdir /w; cd /w; echo work > small; truncate -s 1G sparse; sleep 1000 &", "")
+	result := m.wantOf(sandbox.Command{Script: "while sleep 0.02; do head -c 1048576 /dev/zero >> endless; done", Timeout: 20 * time.Second}, "")
+	if result.Limit != "disk" || !result.NewShell {
+		t.Error(result)
+	}
+	m.want("cd /w; stat -c '%n %s' *; pidof sleep", "endless 0\nsmall 5\nsparse 1073741824\n")
+}
+
 func TestRealFilesLargerThanMemoryGoInAndOut(t *testing.T) {
 	t.Parallel()
-	m := openSpec(t, dockertest.Start(t), sandbox.Spec{Container: &sandbox.Container{Image: busybox}, Limits: sandbox.Limits{Memory: 32 << 20}})
+	m := openSpec(t, common.Start, sandbox.Spec{Container: &sandbox.Container{Image: busybox}, Limits: sandbox.Limits{Memory: 32 << 20}})
 	big := strings.Repeat("0123456789", 4<<20)
 	must(t, m.Put(t.Context(), "/data", sandbox.Tree{"big": {Data: big}, "empty": {}, "small": {Data: "s"}}))
 	if files, err := m.Get(t.Context(), "/data"); err != nil || len(files) != 3 || files["big"].Data != big || files["empty"].Data+files["small"].Data != "s" {
@@ -158,7 +168,7 @@ func TestRealFilesLargerThanMemoryGoInAndOut(t *testing.T) {
 
 func TestRealFreezeSparesTheTasksOwnProcesses(t *testing.T) {
 	t.Parallel()
-	m := open(t, dockertest.Start(t), sandbox.Container{Image: debian})
+	m := open(t, common.Start, sandbox.Container{Image: debian})
 	m.wantOf(sandbox.Command{Script: "setsid sleep 100 &", Fresh: true, Daemon: true}, "")
 	m.want("(env -i setsid sleep 200 &); sleep 300 &", "")
 	must(t, m.Freeze(t.Context()))
@@ -167,9 +177,8 @@ func TestRealFreezeSparesTheTasksOwnProcesses(t *testing.T) {
 
 func TestRealFreezeCanKeepServers(t *testing.T) {
 	t.Parallel()
-	start := dockertest.Start(t)
 	for _, user := range []string{"root", "nobody"} {
-		m := open(t, start, sandbox.Container{Image: debian, KeepServers: true, User: user})
+		m := open(t, common.Start, sandbox.Container{Image: debian, KeepServers: true, User: user})
 		m.want(`cd /tmp; echo served > page; (while :; do echo 1 > reward; sleep 0.05; done) & python3 -m http.server 8000 &> log &
 			until curl -so /dev/null localhost:8000; do sleep 0.1; done`, "")
 		must(t, m.Freeze(t.Context()))
@@ -181,7 +190,7 @@ func TestRealFreezeCanKeepServers(t *testing.T) {
 func TestRealFaultOnTheHostIsOurError(t *testing.T) {
 	t.Parallel()
 	faulty := http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic("a fault") })
-	m := openSpec(t, dockertest.Start(t), sandbox.Spec{Workdir: "/", Limits: sandbox.DefaultLimits, Services: map[string]http.Handler{"80": faulty}})
+	m := openSpec(t, common.Start, sandbox.Spec{Workdir: "/", Limits: sandbox.DefaultLimits, Services: map[string]http.Handler{"80": faulty}})
 	_, err := m.Exec(t.Context(), sandbox.Command{Script: "curl localhost"})
 	wantError(t, err, "a fault")
 }

@@ -7,14 +7,13 @@ import (
 	"testing"
 
 	"skillslate/sandbox/contract"
-	"skillslate/sandbox/docker/dockertest"
 )
 
 var oneIn = flag.Int("one-in", 100, "run one in so many of the corpus's scripts")
 
-func TestRealContract(t *testing.T) { contract.Check(t, dockertest.Start(t)) }
+func TestRealContract(t *testing.T) { contract.Check(t, common.Start) }
 
 func TestRealScripts(t *testing.T) {
 	t.Parallel()
-	contract.CheckScripts(t, dockertest.Start(t), *oneIn)
+	contract.CheckScripts(t, common.Start, *oneIn)
 }

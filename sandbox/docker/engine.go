@@ -1,4 +1,4 @@
-// Package docker is the sandbox that runs real images, on any engine that DOCKER_HOST names.
+// Package docker is the sandbox that runs real images, on the engine that the docker command would use.
 //
 // A container's first process is the keeper, a small static program that runs its commands. So a
 // trial costs the engine one container and one connection, however many commands it runs.
@@ -9,12 +9,10 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"os"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/docker/cli/cli/connhelper"
 	"github.com/docker/docker/client"
 
 	"skillslate/sandbox"
@@ -26,8 +24,12 @@ type Options struct {
 	Image    string            // for tasks that name none, in place of the one with the usual tools
 	Passed   map[string]string // the host's variables that tasks may ask for
 	Patience time.Duration     // for an answer that is due; zero for a minute
+	Disk     int64             // the bytes that a container may write, unless its Limits give more; zero for 16 GiB
+	Admit    func(Image) error // is asked before an image's first use, from many trials at once
 	Logf     func(format string, args ...any)
 }
+
+const defaultDisk = 16 << 30
 
 // An Engine starts sandboxes. It is safe for concurrent use. Close removes all that it has made but images.
 type Engine struct {
@@ -42,6 +44,7 @@ type Engine struct {
 	outside memo[struct{}, string]
 	depot   depot
 	spares  spares
+	warned  sync.Map // the engine's warnings that have been passed on
 
 	turns   chan struct{} // for starting and removing containers
 	work    sync.WaitGroup
@@ -54,14 +57,16 @@ const atOnce = 16
 
 // Open connects to an engine.
 func Open(ctx context.Context, options Options) (*Engine, error) {
-	options.Host = cmp.Or(options.Host, os.Getenv(client.EnvOverrideHost), client.DefaultDockerHost)
-	options.Patience = cmp.Or(options.Patience, time.Minute)
+	options.Patience, options.Disk = cmp.Or(options.Patience, time.Minute), cmp.Or(options.Disk, defaultDisk)
+	if options.Admit == nil {
+		options.Admit = func(Image) error { return nil }
+	}
 	if options.Logf == nil {
 		options.Logf = func(string, ...any) {}
 	}
 	api, err := newClient(options.Host)
 	if err != nil {
-		return nil, fmt.Errorf("the Docker engine at %s: %w", options.Host, err)
+		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, options.Patience)
 	defer cancel()
@@ -79,18 +84,6 @@ func Open(ctx context.Context, options Options) (*Engine, error) {
 }
 
 func (e *Engine) String() string { return "Docker " + e.version + " on " + e.arch }
-
-func newClient(host string) (*client.Client, error) {
-	options := []client.Opt{client.WithTLSClientConfigFromEnv(), client.WithVersionFromEnv(), client.WithAPIVersionNegotiation()}
-	ssh, err := connhelper.GetConnectionHelper(host)
-	if err != nil {
-		return nil, err
-	}
-	if ssh != nil {
-		return client.NewClientWithOpts(append(options, client.WithHost(ssh.Host), client.WithDialContext(ssh.Dialer))...)
-	}
-	return client.NewClientWithOpts(append(options, client.WithHost(host))...)
-}
 
 func newID() string { return strings.ToLower(rand.Text()[:12]) }
 

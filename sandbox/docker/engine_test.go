@@ -90,7 +90,7 @@ services:
   web:
     build: {context: web, args: {PORT: 81}}
     depends_on: {seed: {condition: service_completed_successfully}}
-    healthcheck: {test: "wget -qO- 127.0.0.1:81/page", interval: 100ms, retries: 100}
+    healthcheck: {test: "wget -qO- 127.0.0.1:81/page", interval: 500ms, retries: 100}
     ports: ["81:81"]
     volumes: [./pages:/www]
 volumes: {shared: {}}
@@ -101,7 +101,7 @@ func sidecars(t *testing.T, private *dockertest.Private) {
 	dir := folder(t, sandbox.Tree{
 		"compose.yaml": {Data: project}, "note": {Data: "note\n"}, "pages/page": {Data: "page\n"}, "Dockerfile": {Data: "FROM busybox\n"},
 		"web/Dockerfile": {Data: "FROM busybox\nARG PORT\nENV PORT=$PORT\nCMD httpd -f -p $PORT -h /www\n"},
-		"broken.yaml":    {Data: "services: {main: {depends_on: {db: {condition: service_healthy}}}, db: {image: busybox, command: sleep 99, healthcheck: {test: echo no db; false, interval: 100ms}}}"},
+		"broken.yaml":    {Data: "services: {main: {depends_on: {db: {condition: service_healthy}}}, db: {image: busybox, command: sleep 99, healthcheck: {test: echo no db; false, interval: 100ms, retries: 1}}}"},
 		"offline.yaml":   {Data: "services: {main: {network_mode: none}}"},
 		"bridged.yaml":   {Data: "services: {main: {network_mode: bridge}}"},
 	})
@@ -117,18 +117,19 @@ func sidecars(t *testing.T, private *dockertest.Private) {
 	if files, err := web.Get(t.Context(), "/www"); err != nil || files["port"].Data != "81\n" {
 		t.Errorf("%v, %v", files, err)
 	}
+	must(t, m.Close()) // its health checks keep the engine busy
 	_, err = start(t.Context(), sandbox.Spec{Container: &sandbox.Container{Dir: dir, Compose: "broken.yaml"}})
 	wantError(t, err, "the service db is unhealthy: no db")
 	open(t, start, sandbox.Container{Dir: dir, Compose: "offline.yaml", Online: true}).want(waysOut, "0\n")
 	open(t, start, sandbox.Container{Dir: dir, Compose: "bridged.yaml", Online: true}).want(waysOut, "1\n")
 }
 
-// More of them have a network of their own than the engine has pools of addresses, and those that are online share one.
+// Between them they have more networks of their own than the engine has pools of addresses, and those that are online share one.
 func sixtyFourAtOnce(t *testing.T, private *dockertest.Private) {
 	start := dockertest.Open(t, docker.Options{Host: private.Host, Patience: 5 * time.Minute}).Start
-	dir := folder(t, sandbox.Tree{"compose.yaml": {Data: "services: {main: {hostname: own}}"}})
+	dir := folder(t, sandbox.Tree{"compose.yaml": {Data: "services: {main: {networks: [a, b, c, d]}}\nnetworks: {a: {}, b: {}, c: {}, d: {}}"}})
 	starts := pool.NewWithResults[sandbox.Sandbox]().WithErrors()
-	const composed, online = 32, 4
+	const composed, networksOfEach, online = 8, 4, 4
 	for i := range 64 {
 		c := &sandbox.Container{Image: busybox, Online: i < composed+online}
 		if i < composed {
@@ -143,7 +144,7 @@ func sixtyFourAtOnce(t *testing.T, private *dockertest.Private) {
 	for _, box := range boxes {
 		machine{box, t}.want("cat /skills/n", "skill\n")
 	}
-	if networks := private.Docker("network", "ls", "--quiet", "--filter", "type=custom"); len(networks) != composed+1 {
+	if networks := private.Docker("network", "ls", "--quiet", "--filter", "type=custom"); len(networks) != composed*networksOfEach+1 {
 		t.Errorf("%d networks", len(networks))
 	}
 }
@@ -174,8 +175,9 @@ func overTCP(t *testing.T, private *dockertest.Private) {
 }
 
 func noAnswer(t *testing.T, private *dockertest.Private) {
-	m := open(t, dockertest.Open(t, docker.Options{Host: private.Host, Patience: 10 * time.Second}).Start, sandbox.Container{Image: busybox})
+	m := open(t, dockertest.Open(t, docker.Options{Host: private.Host}).Start, sandbox.Container{Image: busybox})
 	private.Docker("pause", containerOf(m))
+	docker.SetPatience(m.Sandbox, 200*time.Millisecond)
 	_, err := m.Exec(t.Context(), sandbox.Command{Script: "true", Timeout: time.Millisecond})
 	wantError(t, err, "did not answer")
 }

@@ -48,6 +48,13 @@ func TestComposeFileGetsNothingOfTheHost(t *testing.T) {
 	}
 }
 
+func TestComposeFileHasALimitOfSize(t *testing.T) {
+	dir := save(t, sandbox.Tree{"c.yaml": {Data: strings.Repeat("#", maxTextBytes+1)}})
+	if _, err := loadProject(t.Context(), &sandbox.Container{Dir: dir, Compose: "c.yaml"}, nil); err == nil || !strings.Contains(err.Error(), "at most 1 MiB") {
+		t.Error(err)
+	}
+}
+
 func TestComposeFileTakesInNoOther(t *testing.T) {
 	other := filepath.Join(save(t, sandbox.Tree{"c.yaml": {Data: "services: {main: {environment: {KEY: host-only}}}"}}), "c.yaml")
 	for _, file := range []sandbox.File{

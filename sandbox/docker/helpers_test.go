@@ -3,13 +3,30 @@
 package docker_test
 
 import (
+	"context"
+	"log"
 	"strings"
 	"testing"
 
 	"skillslate/sandbox"
+	"skillslate/sandbox/docker"
 )
 
 const debian, busybox = "debian:bookworm-slim", "busybox"
+
+// common is the engine of the tests that need no options of their own.
+var common *docker.Engine
+
+func TestMain(m *testing.M) {
+	var err error
+	if common, err = docker.Open(context.Background(), docker.Options{}); err == nil {
+		m.Run()
+		err = common.Close()
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+}
 
 func must(t *testing.T, err error) {
 	t.Helper()

@@ -9,8 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
@@ -18,9 +16,7 @@ import (
 	"github.com/containerd/errdefs"
 	"github.com/distribution/reference"
 	"github.com/docker/cli/cli/config"
-	"github.com/docker/docker/api/types/build"
 	"github.com/docker/docker/api/types/image"
-	"github.com/docker/docker/api/types/network"
 	"github.com/docker/docker/api/types/registry"
 	imagespec "github.com/moby/docker-image-spec/specs-go/v1"
 
@@ -38,6 +34,12 @@ type recipe struct {
 	file       string // in dir
 	target     string
 	args       string // a JSON object, so that recipes compare
+}
+
+// An Image is one that a trial is about to use.
+type Image struct {
+	Name, ID string
+	Built    bool // from a task's files, whose hash is in its Name
 }
 
 // A picture is what is known of an image that the engine has.
@@ -84,7 +86,11 @@ func (e *Engine) image(ctx context.Context, r recipe, timeout time.Duration) (pi
 	timeout = cmp.Or(timeout, defaultBuildTimeout)
 	return e.images.get(ctx, r, func() (picture, error) {
 		if r.name != "" {
-			return e.obtain(ctx, r.name, "pulling "+r.name, timeout, func(ctx context.Context) error { return e.pull(ctx, r.name) })
+			found, err := e.obtain(ctx, r.name, "pulling "+r.name, timeout, func(ctx context.Context) error { return e.pull(ctx, r.name) })
+			if err != nil {
+				return found, err
+			}
+			return found, e.options.Admit(Image{Name: r.name, ID: found.id})
 		}
 		hash := sha256.New()
 		fmt.Fprintf(hash, "%q %q %q\n", r.file, r.target, r.args)
@@ -94,7 +100,11 @@ func (e *Engine) image(ctx context.Context, r recipe, timeout time.Duration) (pi
 		tag := fmt.Sprintf("skillslate-task:%.12x", hash.Sum(nil))
 		return e.builds.get(ctx, tag, func() (picture, error) {
 			doing := "building the image of " + cmp.Or(r.dir, "the sandbox")
-			return e.obtain(ctx, tag, doing, timeout, func(ctx context.Context) error { return e.build(ctx, r, tag) })
+			found, err := e.obtain(ctx, tag, doing, timeout, func(ctx context.Context) error { return e.build(ctx, r, tag) })
+			if err != nil {
+				return found, err
+			}
+			return found, e.options.Admit(Image{Name: tag, ID: found.id, Built: true})
 		})
 	})
 }
@@ -128,59 +138,6 @@ func (e *Engine) pull(ctx context.Context, name string) error {
 		return err
 	}
 	return follow(e.api.ImagePull(ctx, name, image.PullOptions{RegistryAuth: encoded}))
-}
-
-var (
-	needsBuildKit = regexp.MustCompile(`(?im)^\s*(#\s*syntax\s*=|(RUN|COPY|ADD)\s+(--\S+\s+)*--(mount|network|chmod|link|parents|exclude|checksum)\b|(RUN|COPY)\b.*[^<]<<-?["']?[a-z_])`)
-	baseImage     = regexp.MustCompile(`(?m)^FROM\s+([^\s$-][^\s$]*)(?:\s+(?i:AS)\s+(\S+))?\s*$`)
-)
-
-// build uses the classic builder, which every engine has and which shows a failed step's output, if the Dockerfile allows.
-func (e *Engine) build(ctx context.Context, r recipe, tag string) error {
-	options := build.ImageBuildOptions{Tags: []string{tag}, Dockerfile: inlineName, Target: r.target, Remove: true, ForceRemove: true}
-	text := r.dockerfile
-	if text == "" {
-		file := filepath.Join(r.dir, r.file)
-		if err := checkInside(r.dir, file); err != nil {
-			return err
-		}
-		data, err := os.ReadFile(file)
-		if err != nil {
-			return err
-		}
-		text, options.Dockerfile = string(data), r.file
-	}
-	if err := json.Unmarshal([]byte(cmp.Or(r.args, "{}")), &options.BuildArgs); err != nil {
-		return err
-	}
-	if needsBuildKit.MatchString(text) {
-		options.Version = build.BuilderBuildKit
-		if _, err := e.bridge(ctx); errdefs.IsNotFound(err) {
-			options.NetworkMode = network.NetworkNone // as the classic builder has it there
-		}
-	}
-	e.pullBases(ctx, text)
-	sent, files := io.Pipe()
-	defer sent.Close()
-	go func() { files.CloseWithError(r.writeContext(files, true)) }()
-	response, err := e.api.ImageBuild(ctx, sent, options)
-	if err = follow(response.Body, err); err != nil && options.Version != "" && strings.Contains(err.Error(), "parse error") {
-		return fmt.Errorf("%w (here-documents and RUN --mount need Docker 23 or later)", err)
-	}
-	return err
-}
-
-// pullBases pulls with the user's logins, which the builder lacks. A name that is not there is left
-// for the builder to report, since the line may be one of a here-document.
-func (e *Engine) pullBases(ctx context.Context, dockerfile string) {
-	stages := map[string]bool{"scratch": true}
-	for _, from := range baseImage.FindAllStringSubmatch(dockerfile, -1) {
-		if !stages[strings.ToLower(from[1])] {
-			deadline, _ := ctx.Deadline()
-			_, _ = e.image(ctx, recipe{name: from[1]}, time.Until(deadline))
-		}
-		stages[strings.ToLower(from[2])] = true
-	}
 }
 
 var colourCodes = regexp.MustCompile(`\x1b\[[0-9;]*m`)

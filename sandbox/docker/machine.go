@@ -150,6 +150,7 @@ func (e *Engine) launch(m *machine, p *plan) error {
 	ctx, cancel := e.firmly()
 	defer cancel()
 	made, err := e.api.ContainerCreate(ctx, &p.config, &p.host, &p.network, nil, "")
+	e.passOn(made.Warnings)
 	if m.id = made.ID; err == nil && p.prepare != nil {
 		err = p.prepare(ctx, m.id)
 	}
@@ -162,6 +163,17 @@ func (e *Engine) launch(m *machine, p *plan) error {
 		return err
 	}
 	return e.api.ContainerStart(ctx, m.id, container.StartOptions{})
+}
+
+// passOn logs, once each, the warnings that bear on results: of a limit that the engine drops,
+// as a rootless one may, and of an image that is for another processor.
+func (e *Engine) passOn(warnings []string) {
+	for _, warning := range warnings {
+		matters := strings.Contains(warning, "discarded") || strings.Contains(warning, "platform")
+		if _, said := e.warned.LoadOrStore(warning, true); matters && !said {
+			e.options.Logf("warning: Docker says: %s", warning)
+		}
+	}
 }
 
 // discard removes machines, and then what they used, while trials go on. Close takes what it misses.

@@ -8,6 +8,8 @@ import (
 
 	"github.com/containerd/errdefs"
 	"github.com/docker/docker/api/types/network"
+
+	"skillslate/sandbox"
 )
 
 // outsideNetwork returns the one network by which all of a run's containers reach the outside, but not each other.
@@ -24,13 +26,23 @@ func (e *Engine) outsideNetwork(ctx context.Context) (string, error) {
 			return "", err
 		}
 		const mtu = "com.docker.network.driver.mtu"
-		name, options := newName(), map[string]string{"com.docker.network.bridge.enable_icc": "false"}
+		options := map[string]string{"com.docker.network.bridge.enable_icc": "false"}
 		if size := bridge.Options[mtu]; size != "" {
 			options[mtu] = size
 		}
-		_, err = e.api.NetworkCreate(ctx, name, network.CreateOptions{Labels: e.labels(), Options: options})
-		return name, err
+		return e.makeNetwork(ctx, network.CreateOptions{Options: options})
 	})
+}
+
+// makeNetwork refuses an engine that drops a driver's option, as Podman does, since those keep trials apart.
+func (e *Engine) makeNetwork(ctx context.Context, options network.CreateOptions) (string, error) {
+	name := newName()
+	options.Labels = e.labels()
+	made, err := e.api.NetworkCreate(ctx, name, options)
+	if err == nil && strings.Contains(made.Warning, "com.docker.network.") {
+		err = fmt.Errorf("%w: this engine cannot isolate a trial's network: %s", sandbox.ErrUnsupported, made.Warning)
+	}
+	return name, err
 }
 
 // bridge returns the default network, which an engine that was started without networking does not find.
@@ -45,9 +57,8 @@ func (e *Engine) privateNetwork() (name string, err error) {
 	defer cancel()
 	const tries = 20
 	for range tries {
-		name = newName()
-		_, err = e.api.NetworkCreate(ctx, name, network.CreateOptions{
-			Labels: e.labels(), Internal: true, Options: map[string]string{"com.docker.network.bridge.inhibit_ipv4": "true"},
+		name, err = e.makeNetwork(ctx, network.CreateOptions{
+			Internal: true, Options: map[string]string{"com.docker.network.bridge.inhibit_ipv4": "true"},
 			IPAM: &network.IPAM{Config: []network.IPAMConfig{{Subnet: fmt.Sprintf("198.19.%d.%d/27", rand.N(256), 32*rand.N(8))}}},
 		})
 		if err == nil || !strings.Contains(err.Error(), "overlap") {

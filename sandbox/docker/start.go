@@ -17,6 +17,7 @@ import (
 // Start is a [sandbox.Start].
 func (e *Engine) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbox, error) {
 	b := &box{engine: e, spec: spec, wants: cmp.Or(spec.Container, &sandbox.Container{}), main: &machine{}, services: &services{handlers: spec.Services}}
+	b.disk = max(spec.Limits.Disk, e.options.Disk)
 	if err := b.start(ctx); err != nil {
 		b.Close()
 		return nil, err
@@ -95,7 +96,7 @@ func (b *box) begin(ctx context.Context, s shape, own container.Config) error {
 	b.info = sandbox.Info{Backend: sandbox.Docker, Workdir: path.Clean(cmp.Or(b.spec.Workdir, own.WorkingDir, "/")), ImageUser: cmp.Or(own.User, "0")}
 	setup := wire.Begin{
 		Workdir: b.info.Workdir, User: cmp.Or(b.wants.User, own.User), Env: slices.Concat(own.Env, b.env),
-		Watch: s.mountPoints(), Ports: slices.Collect(maps.Keys(b.spec.Services)), KeepServers: b.wants.KeepServers,
+		Watch: s.mountPoints(), Ports: slices.Collect(maps.Keys(b.spec.Services)), KeepServers: b.wants.KeepServers, Disk: b.disk,
 		Entry: wire.Entry{Args: slices.Concat(own.Entrypoint, own.Cmd), Dir: own.WorkingDir, User: own.User},
 	}
 	if s.plain {

@@ -27,7 +27,7 @@ func (p *plan) spec(m machine) sandbox.Spec {
 	}
 	return sandbox.Spec{
 		Workdir: m.Workdir, Container: container,
-		Limits: sandbox.Limits{Memory: m.MemoryMB << 20, Output: sandbox.DefaultLimits.Output},
+		Limits: sandbox.Limits{Memory: m.MemoryMB << 20, Disk: min(m.StorageMB, maxMegabytes) << 20, Output: sandbox.DefaultLimits.Output},
 	}
 }
 

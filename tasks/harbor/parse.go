@@ -141,7 +141,7 @@ func updateEnvironment(environment table) error {
 func parseMegabytes(size string) (int64, error) {
 	for unit, megabytes := range map[string]float64{"K": 1.0 / 1024, "M": 1, "G": 1024} {
 		if digits, has := strings.CutSuffix(strings.ToUpper(strings.TrimSpace(size)), unit); has {
-			if number, err := strconv.ParseFloat(strings.TrimSpace(digits), 64); err == nil && number >= 0 && number <= maxMemoryMB {
+			if number, err := strconv.ParseFloat(strings.TrimSpace(digits), 64); err == nil && number >= 0 && number <= maxMegabytes {
 				return int64(number * megabytes), nil
 			}
 		}

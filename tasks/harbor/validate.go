@@ -9,8 +9,8 @@ import (
 	"strings"
 )
 
-// maxMemoryMB is more than any machine has, and far from overflowing as bytes.
-const maxMemoryMB = 1 << 30
+// maxMegabytes is more than any machine has, and far from overflowing as bytes.
+const maxMegabytes = 1 << 30
 
 func (m *Manifest) validate() error {
 	return cmp.Or(
@@ -36,8 +36,8 @@ func (e *Environment) validate() error {
 	switch {
 	case e == nil:
 		return nil
-	case e.MemoryMB > maxMemoryMB:
-		return fmt.Errorf("memory_mb is over the limit of %d", maxMemoryMB)
+	case e.MemoryMB > maxMegabytes:
+		return fmt.Errorf("memory_mb is over the limit of %d", maxMegabytes)
 	}
 	return cmp.Or(e.Network.validate(), oneOf("os", e.OS, "linux", "windows"), e.Health.validate())
 }

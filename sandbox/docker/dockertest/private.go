@@ -8,6 +8,9 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/client"
 )
 
 // A Private engine is one test's own, to fill or to kill. It has Docker's default settings, in a network
@@ -17,6 +20,7 @@ type Private struct {
 	t       testing.TB
 	dir     string
 	dockerd *exec.Cmd
+	api     *client.Client // for what is asked often, since the docker command is slow to start
 }
 
 // NewPrivate starts one, which is stopped as the test ends.
@@ -30,7 +34,11 @@ func NewPrivate(t testing.TB) *Private {
 		t.Fatal(err)
 	}
 	p := &Private{Host: "unix://" + filepath.Join(dir, "docker.sock"), t: t, dir: dir}
+	if p.api, err = client.NewClientWithOpts(client.WithHost(p.Host), client.WithAPIVersionNegotiation()); err != nil {
+		t.Fatal(err)
+	}
 	t.Cleanup(func() {
+		p.api.Close()
 		p.stop(syscall.SIGTERM)
 		// It leaves its namespace mounted, and after a kill its data too.
 		_ = exec.Command("umount", "--lazy", filepath.Join(dir, "exec/netns/default"), filepath.Join(dir, "data")).Run()
@@ -62,12 +70,27 @@ func (p *Private) Start() {
 	if err := p.dockerd.Start(); err != nil {
 		p.t.Fatal(err)
 	}
-	for deadline := time.Now().Add(time.Minute); exec.Command("docker", "--host", p.Host, "version").Run() != nil; time.Sleep(200 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); !p.answers(); time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			said, _ := os.ReadFile(in("log"))
 			p.t.Fatalf("the engine did not start:\n%s", said)
 		}
 	}
+}
+
+func (p *Private) answers() bool {
+	_, err := p.api.Ping(p.t.Context())
+	return err == nil
+}
+
+// Running counts its containers that are.
+func (p *Private) Running() int {
+	p.t.Helper()
+	containers, err := p.api.ContainerList(p.t.Context(), container.ListOptions{})
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	return len(containers)
 }
 
 // Kill ends it with no warning.

@@ -8,12 +8,16 @@ import (
 	"net"
 	"os"
 	"path"
+	"time"
 
 	"skillslate/sandbox/docker/wire"
 )
 
 func (k *keeper) begin(setup wire.Begin) (err error) {
 	k.setup = setup
+	if setup.Disk > 0 {
+		go k.quota.watch(setup.Disk, time.Now())
+	}
 	if err := os.MkdirAll(setup.Workdir, 0o755); err != nil {
 		return err
 	}

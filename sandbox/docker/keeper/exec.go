@@ -19,7 +19,7 @@ func (k *keeper) exec(ctx context.Context, cmd wire.Exec, input io.Reader, send 
 	if k.entry != nil && k.entry.hasEnded() && k.entry.status != 0 && k.entry.status < 128 {
 		return reply, fmt.Errorf("the image's entry point ended with status %d", k.entry.status)
 	}
-	earlier, kills := pids(), memoryKills()
+	earlier, kills, overruns := pids(), memoryKills(), k.quota.count()
 	var sh *shell
 	if cmd.Fresh {
 		sh, err = k.runFresh(cmd, input)
@@ -50,9 +50,12 @@ func (k *keeper) exec(ctx context.Context, cmd wire.Exec, input io.Reader, send 
 		// What the script left behind may have more to say, such as the tee of `exec > >(tee log)`.
 		awaitIdle(100*time.Millisecond, func(p process) bool { return p.session == sh.pid && p.pid != sh.pid })
 	}
-	if sh.output.detach(!cmd.Fresh) {
+	switch failed := reply.Limit == "" && reply.ExitCode != 0; {
+	case sh.output.detach(!cmd.Fresh):
 		reply.Limit = wire.OutputLimit
-	} else if reply.Limit == "" && reply.ExitCode != 0 && memoryKills() != kills {
+	case failed && k.quota.count() != overruns:
+		reply.Limit = wire.DiskLimit
+	case failed && memoryKills() != kills:
 		reply.Limit = wire.MemoryLimit
 	}
 	if reply.Limit != "" {

@@ -16,7 +16,6 @@ import (
 const serverStartUp = 3 * time.Second
 
 func (k *keeper) freeze() {
-	isAgents := func(_ family, p process) bool { return p.isAgents() }
 	if !k.setup.KeepServers {
 		end(isAgents)
 		k.endSession()

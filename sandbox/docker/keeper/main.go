@@ -75,6 +75,7 @@ type keeper struct {
 	host       *yamux.Session
 	children   *children
 	interrupts sync.Map // a context.CancelFunc for each stream
+	quota      quota
 
 	turn     sync.Mutex // guards the rest
 	setup    wire.Begin

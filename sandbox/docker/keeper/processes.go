@@ -72,6 +72,8 @@ func (p process) isAgents() bool {
 	return bytes.Contains(procFile(p.pid, "limits"), []byte(strconv.Itoa(agentMark)))
 }
 
+func isAgents(_ family, p process) bool { return p.isAgents() }
+
 func signalAll(pids []int, signal syscall.Signal) {
 	for _, pid := range pids {
 		_ = syscall.Kill(pid, signal) // it may have ended

@@ -44,6 +44,7 @@ type Begin struct {
 	Watch         []string // folders whose reads are reported
 	Ports         []string // of the host's services
 	KeepServers   bool
+	Disk          int64 // the bytes that the container may write; zero for any
 	Entry         Entry
 }
 
@@ -99,4 +100,5 @@ const (
 	TimeLimit   = "time"
 	MemoryLimit = "memory"
 	OutputLimit = "output"
+	DiskLimit   = "disk"
 )
