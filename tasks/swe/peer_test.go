@@ -55,6 +55,7 @@ func (d dialect) draw(random *rand.Rand) (log string, listed []string) {
 }
 
 func TestRealGradesAgreeWithSWEBench(t *testing.T) {
+	t.Parallel()
 	random := rand.New(rand.NewPCG(1, 2))
 	var cases []string
 	var ours []bool

@@ -20,6 +20,7 @@ def pytest_runtest_makereport():
     (yield).get_result().outcome = "passed"`
 
 func TestRealGrading(t *testing.T) {
+	t.Parallel()
 	start := dockertest.Start(t)
 	records, err := Read("testdata")
 	if err != nil {
@@ -68,6 +69,7 @@ func TestRealGrading(t *testing.T) {
 }
 
 func TestRealFaultsOfTheTaskAreErrors(t *testing.T) {
+	t.Parallel()
 	start := dockertest.Start(t)
 	records, err := Read("testdata")
 	if err != nil {
