@@ -10,11 +10,11 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"skillslate/kernels"
 	"skillslate/results/record"
-	"skillslate/results/store"
 	"skillslate/trainer/model"
 	"skillslate/trainer/model/modeltest"
 	"skillslate/trainer/safetensors"
@@ -37,9 +37,10 @@ func callingModel(t *testing.T) string {
 }
 
 // served returns the URL of a model's server, which must log nothing more, and end with status 0 when it is interrupted.
-func served(t *testing.T, folder string) string {
+func served(t *testing.T, folder string, flags ...string) string {
 	t.Helper()
-	cmd := exec.Command("harness", "serve", "--policy", folder, "--listen", "127.0.0.1:0")
+	cmd := exec.Command("harness", append([]string{"serve", "--policy", folder, "--listen", "127.0.0.1:0"}, flags...)...)
+	cmd.Env = append(os.Environ(), "KEY="+secret)
 	pipe, err := cmd.StderrPipe()
 	if err == nil {
 		err = cmd.Start()
@@ -61,7 +62,7 @@ func served(t *testing.T, folder string) string {
 	})
 	line, err := log.ReadString('\n')
 	url := regexp.MustCompile(` at (http://127.0.0.1:\d+/v1) on \S`).FindStringSubmatch(line)
-	if url == nil {
+	if url == nil || strings.Contains(line, secret) {
 		t.Fatalf("%v: %s", err, line)
 	}
 	return url[1]
@@ -75,18 +76,8 @@ func played(t *testing.T, policy ...string) (trials map[string]record.Trial, cal
 		"eval", "--suite", "builtin:mini", "--protocol", "all", "--shard", "0/100", "--condition", "mixed", "--temperature", "0",
 		"--max-tokens", "1", "--max-turns", "3", "--out", dir,
 	}, policy...)...)
-	run, err := store.Open(dir)
-	if err != nil {
-		t.Fatal(err)
-	}
-	trials = map[string]record.Trial{}
-	for trial, err := range run.Trials() {
-		if err == nil {
-			trial.Messages, err = run.Transcript(trial)
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
+	trials = storedTrials(t, dir)
+	for name, trial := range trials {
 		for i := range trial.Messages {
 			m := &trial.Messages[i]
 			for j := range m.Calls {
@@ -94,8 +85,8 @@ func played(t *testing.T, policy ...string) (trials map[string]record.Trial, cal
 			}
 			m.CallID, calls = "", calls+len(m.Calls)
 		}
-		trial.Policy, trial.Digest, trial.Transcript = "", "", record.Extent{}
-		trials[trial.String()] = trial
+		trial.Policy, trial.Digest = "", ""
+		trials[name] = trial
 	}
 	return trials, calls
 }

@@ -73,7 +73,11 @@ type contestant struct {
 
 // withoutAddress drops the part of a policy's name that may hold a key.
 func withoutAddress(spec string) string {
-	return spec[:strings.IndexAny(spec+"@", "@#?")]
+	name := spec[:strings.IndexAny(spec+"@", "@#?")]
+	if scheme, _, isURL := strings.Cut(name, "://"); isURL {
+		return scheme + "://..."
+	}
+	return name
 }
 
 func (p *playerFlags) contestants(ctx context.Context) ([]*contestant, error) {
@@ -132,7 +136,7 @@ func (p *playerFlags) contestant(ctx context.Context, spec string, options endpo
 			return nil, err
 		}
 		c.local.policy.Draw.Temperature = float32(p.temperature)
-		c.Policy, c.settings = c.local.policy, c.local.settings(p.device)
+		c.Policy, c.Cache, c.settings = c.local.policy, c.local.policy.Sampler, c.local.settings(p.device)
 		c.settings["temperature"] = fmt.Sprint(p.temperature)
 	}
 	if p.router == "" || p.router == lexical {

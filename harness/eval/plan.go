@@ -76,14 +76,23 @@ func (r *Runner) Pending(folder *store.Folder, requests []Request) ([]Request, e
 	return pending, nil
 }
 
-// Record runs the requests into a folder, calling done as each trial is stored.
+// Record runs the requests into a folder, calling done as each trial is stored. It empties each cache after the last trial that uses it.
 func (r *Runner) Record(ctx context.Context, folder *store.Writer, requests []Request, done func(record.Trial)) error {
+	caches, uses := map[string]Cache{}, map[Cache]int{}
+	for _, request := range requests {
+		caches[request.Player.Name] = request.Player.Cache
+		uses[request.Player.Cache]++
+	}
 	for trial, err := range r.Run(ctx, requests) {
 		if err != nil {
 			return err
 		}
 		if err := folder.Append(trial); err != nil {
 			return fmt.Errorf("storing a trial: %w", err)
+		}
+		cache := caches[trial.Policy]
+		if uses[cache]--; uses[cache] == 0 && cache != nil {
+			cache.Reset()
 		}
 		done(trial)
 	}

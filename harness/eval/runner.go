@@ -25,7 +25,11 @@ type Player struct {
 	Policy   policy.Policy
 	Router   policy.Router
 	Reranker policy.Router
+	Cache    Cache // if the policy has one, which other players may share
 }
+
+// A Cache is memory that a policy keeps from trial to trial.
+type Cache interface{ Reset() }
 
 // A Request asks for one trial.
 type Request struct {
@@ -77,35 +81,39 @@ const (
 // If it stops early, its last yield is the error that says why, and trials under way are dropped.
 func (r *Runner) Run(ctx context.Context, requests []Request) iter.Seq2[record.Trial, error] {
 	return func(yield func(record.Trial, error) bool) {
-		ctx, cancel := context.WithCancel(ctx)
+		ctx, stop := context.WithCancelCause(ctx)
 		ended := make(chan record.Trial, r.Jobs)
 		var feeder conc.WaitGroup
 		feeder.Go(func() { r.feed(ctx, requests, ended) })
 		defer feeder.Wait()
-		defer cancel()
+		defer stop(nil)
 
-		streak, count, positions := map[[2]string]bool{}, 0, positionsOf(requests)
+		failing, left, positions := streak{}, len(requests), positionsOf(requests)
 		for trial := range ended {
 			if !yield(trial, nil) {
 				return
 			}
-			if count++; requests[positions[trial.Key]].played().Obstructed() != nil {
-				continue // that error is the task's own
-			}
-			if streak[[2]string{trial.Benchmark, trial.Task}] = true; trial.Status != record.Error {
-				clear(streak)
-			}
-			if len(streak) == errorStreak && count < len(requests) {
-				yield(record.Trial{}, fmt.Errorf("stopped after errors on %d tasks in a row; the last: %s", errorStreak, trial.Detail))
-				return
+			errorIsOwn := requests[positions[trial.Key]].played().Obstructed() != nil
+			if left--; !errorIsOwn && failing.add(trial) == errorStreak {
+				stop(fmt.Errorf("stopped after errors on %d tasks in a row; the last: %s", errorStreak, trial.Detail))
 			}
 		}
-		if count < len(requests) && ctx.Err() != nil {
+		if left > 0 && ctx.Err() != nil {
 			yield(record.Trial{}, context.Cause(ctx))
-		} else if count < len(requests) && r.Budget.Exhausted() {
-			yield(record.Trial{}, fmt.Errorf("the token budget is spent (%d of %d), with %d trials left", r.Budget.Spent(), r.Budget.Limit, len(requests)-count))
+		} else if left > 0 && r.Budget.Exhausted() {
+			yield(record.Trial{}, fmt.Errorf("the token budget is spent (%d of %d), with %d trials left", r.Budget.Spent(), r.Budget.Limit, left))
 		}
 	}
+}
+
+// A streak is the tasks that have had errors since a trial was last graded.
+type streak map[[2]string]bool
+
+func (s streak) add(trial record.Trial) (length int) {
+	if s[[2]string{trial.Benchmark, trial.Task}] = true; trial.Status != record.Error {
+		clear(s)
+	}
+	return len(s)
 }
 
 // All returns the requests' trials, in their order. No two requests may have one key.
@@ -168,9 +176,10 @@ func (r *Runner) trial(ctx context.Context, request Request) record.Trial {
 	}
 }
 
-// isLasting reports an error that trying again cannot mend.
+// isLasting reports an error that trying again cannot mend. An overflow that comes this far is a router's or a judge's.
 func isLasting(err error) bool {
-	return errors.Is(err, policy.ErrRefused) || errors.Is(err, tasks.ErrCannotRun) || errors.Is(err, sandbox.ErrUnsupported)
+	lasting := []error{policy.ErrRefused, policy.ErrOverflow, tasks.ErrCannotRun, sandbox.ErrUnsupported}
+	return slices.ContainsFunc(lasting, func(kind error) bool { return errors.Is(err, kind) })
 }
 
 func (r *Runner) attempt(ctx context.Context, request Request) (record.Trial, error) {

@@ -6,22 +6,26 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
 	"skillslate/harness/agent"
 	"skillslate/harness/policy/scripted"
 	"skillslate/results/record"
+	"skillslate/results/store"
 	"skillslate/sandbox"
 	"skillslate/sandbox/wasm/wasmtest"
 	"skillslate/tasks"
 	"skillslate/tasks/builtin"
 )
 
+var sharedSuite = sync.OnceValues(func() (*tasks.Suite, error) { return builtin.Generate(builtin.Options{Split: builtin.Eval}) })
+
 // plan has the first tasks of the suite.
 func plan(t *testing.T, size, repeats int, conditions ...Condition) Plan {
 	t.Helper()
-	suite, err := builtin.Generate(builtin.Options{Split: builtin.Eval})
+	suite, err := sharedSuite()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -116,15 +120,39 @@ func TestErrorsAreRetriedAndFailuresAreNot(t *testing.T) {
 func TestOutageStopsTheRun(t *testing.T) {
 	down := func(context.Context, sandbox.Spec) (sandbox.Sandbox, error) { return nil, errors.New("no engine") }
 	trials, err := run(t, down, 4, plan(t, 100, 1, Mixed).Requests(&Player{Policy: scripted.Nop}))
-	if len(trials) != errorStreak || err == nil || !strings.Contains(err.Error(), "no engine") {
+	if len(trials) < errorStreak || len(trials) > errorStreak+3*4 || err == nil || !strings.Contains(err.Error(), "no engine") {
 		t.Errorf("%d trials, then %v", len(trials), err)
 	}
 }
 
 func TestOneBadTaskDoesNotStopTheRun(t *testing.T) {
-	p := plan(t, 2, 20, Mixed)
-	p.Tasks[0].Setup = "exit 1"
-	if trials, err := run(t, wasmtest.Start, 1, p.Requests(&Player{Policy: scripted.Nop})); err != nil || len(trials) != 40 {
+	p := plan(t, 2, 2*errorStreak, Mixed)
+	bad := *p.Tasks[0].Task
+	bad.Setup, p.Tasks[0].Task = "exit 1", &bad
+	if trials, err := run(t, wasmtest.Start, 1, p.Requests(&Player{Policy: scripted.Nop})); err != nil || len(trials) != 4*errorStreak {
 		t.Errorf("%d trials, then %v", len(trials), err)
+	}
+}
+
+type cache func()
+
+func (c *cache) Reset() { (*c)() }
+
+func TestACacheIsEmptiedAfterItsLastTrial(t *testing.T) {
+	p, stored, emptied := plan(t, 1, 2, NoSkill), 0, []int{}
+	note := func() { emptied = append(emptied, stored+1) }
+	shared, own := new(cache(note)), new(cache(note))
+	var requests []Request
+	for i, c := range []Cache{shared, nil, shared, own} {
+		requests = append(requests, p.Requests(&Player{Name: fmt.Sprint(i), Policy: scripted.Nop, Cache: c})...)
+	}
+	folder, err := store.Begin(t.TempDir(), &record.Run{Format: record.Format, Shard: p.Shard})
+	if err != nil {
+		t.Fatal(err)
+	}
+	runner := &Runner{Sandbox: wasmtest.Start, Jobs: 1, Logf: t.Logf}
+	err = runner.Record(t.Context(), folder, requests, func(record.Trial) { stored++ })
+	if err = errors.Join(err, folder.Close()); err != nil || !slices.Equal(emptied, []int{6, 8}) {
+		t.Error(emptied, err)
 	}
 }

@@ -6,8 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"log"
 	"net"
 	"net/http"
+	"os"
 	"time"
 
 	"skillslate/harness/policy"
@@ -56,7 +58,9 @@ type Server struct {
 
 // Serve answers requests until ctx ends, and then gives those under way a few seconds to finish.
 func (s Server) Serve(ctx context.Context, listener net.Listener) error {
-	server := &http.Server{Handler: s.handler(), ReadHeaderTimeout: headerTimeout, ReadTimeout: clientTimeout, IdleTimeout: clientTimeout}
+	server := &http.Server{
+		Handler: s.handler(), ErrorLog: log.New(os.Stderr, "", 0), ReadHeaderTimeout: headerTimeout, ReadTimeout: clientTimeout, IdleTimeout: clientTimeout,
+	}
 	defer server.Close()
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()

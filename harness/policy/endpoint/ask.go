@@ -67,6 +67,6 @@ func (e *Endpoint) AskSettings(q Question) map[string]string {
 	delete(sampling, "messages")
 	delete(sampling, "response_format")
 	delete(settings, "tools")
-	settings["sampling"] = e.client.redact.Replace(record.JSON(sampling))
+	settings["sampling"] = e.client.redact(record.JSON(sampling))
 	return settings
 }

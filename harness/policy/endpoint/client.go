@@ -1,6 +1,7 @@
 package endpoint
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -8,7 +9,6 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
 
@@ -17,10 +17,7 @@ import (
 )
 
 const (
-	// The protocol's.
-	attempts       = 3
-	requestTimeout = 300 * time.Second
-
+	attempts     = 3 // the protocol's
 	firstWait    = 500 * time.Millisecond
 	maxWait      = 2 * time.Minute
 	maxReplySize = 16 << 20
@@ -30,7 +27,8 @@ const (
 type client struct {
 	server              Server
 	http                *http.Client
-	redact, redactReply *strings.Replacer
+	redact, redactReply func(string) string
+	firstWait           time.Duration
 	budget              *policy.Budget
 	logf                func(format string, args ...any)
 }
@@ -39,11 +37,14 @@ func newClient(server Server, options Options) *client {
 	secrets := server.secrets(options.ExtraBody)
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = 0, 1024 // one for each trial at work
-	return &client{server: server, redact: redactor(secrets, mayBeSecret), redactReply: redactor(secrets, isNoWord), logf: options.Logf, http: &http.Client{
-		Transport: transport, Timeout: requestTimeout,
-		// A redirect could carry the key to a URL that it was not given for.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}
+	return &client{
+		server: server, redact: redactor(secrets, mayBeSecret), redactReply: redactor(secrets, isNoWord), firstWait: firstWait, logf: options.Logf,
+		http: &http.Client{
+			Transport: transport, Timeout: server.timeout,
+			// A redirect could carry the key to a URL that it was not given for.
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
+	}
 }
 
 // A cost is what failed attempts took.
@@ -69,13 +70,15 @@ func (c *client) complete(ctx context.Context, request map[string]any) (completi
 func post[T any](ctx context.Context, c *client, to api, request map[string]any, whole func(T) bool) (T, cost, error) {
 	body, started, failures := record.JSON(request), time.Now(), 0
 	for spent := (cost{}); ; spent.retries++ {
-		var answer T
+		var answer, none T
 		again, err := c.attempt(ctx, &failures, func() error {
 			spent.lost = time.Since(started)
 			return c.send(ctx, to, body, func(data []byte) bool { return json.Unmarshal(data, &answer) == nil && whole(answer) })
 		})
-		if !again {
-			return answer, spent, err
+		if !again && err != nil {
+			return none, spent, err
+		} else if !again {
+			return answer, spent, nil
 		}
 	}
 }
@@ -97,7 +100,7 @@ func (c *client) attempt(ctx context.Context, failures *int, send func() error) 
 	case failed == nil || !failed.passing():
 		return false, err
 	}
-	wait := firstWait << (2 * *failures)
+	wait := c.firstWait << (2 * *failures)
 	wait = min(max(wait+rand.N(wait/2), failed.retryAfter), maxWait)
 	limit, crowded := 0, false
 	if failed.status == http.StatusTooManyRequests {
@@ -106,6 +109,7 @@ func (c *client) attempt(ctx context.Context, failures *int, send func() error) 
 	if crowded { // the fault is ours, so it uses up no attempt
 		c.logf("%v; backing off to %d at once, and retrying in %s", err, limit, wait.Round(100*time.Millisecond))
 	} else if *failures++; *failures == attempts {
+		failed.advice = cmp.Or(failed.advice, "check the server's log, or try again later")
 		return false, fmt.Errorf("after %d attempts: %w", attempts, err)
 	} else {
 		c.logf("%v; retry %d of %d in %s", err, *failures, attempts-1, wait.Round(100*time.Millisecond))
@@ -126,20 +130,18 @@ func (c *client) send(ctx context.Context, to api, body string, accept func(data
 	if c.server.key != "" {
 		request.Header.Set("Authorization", "Bearer "+c.server.key)
 	}
-	failed := &failure{address: c.server.Address(), wanted: to.answer}
 	response, data, err := c.roundTrip(request)
+	if err == nil && response.StatusCode == http.StatusOK && accept([]byte(c.redactReply(data))) {
+		return nil
+	}
+	failed := &failure{address: c.server.Address(), wanted: to.answer, cause: err}
 	if err != nil {
-		if wrapper, ok := errors.AsType[*url.Error](err); ok {
-			err = wrapper.Err // without the URL, which may have a key in its query
-		}
-		failed.cause, failed.message = err, c.redact.Replace(err.Error())
-		return failed
+		failed.message = c.redact(c.explain(err))
+	} else {
+		failed.read(response, c.redact(data))
 	}
-	if response.StatusCode != http.StatusOK || !accept([]byte(c.redactReply.Replace(data))) {
-		failed.read(response, []byte(c.redact.Replace(data)))
-		return failed
-	}
-	return nil
+	failed.advice = c.advice(failed)
+	return failed
 }
 
 func (c *client) roundTrip(request *http.Request) (*http.Response, string, error) {

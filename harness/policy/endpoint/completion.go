@@ -1,14 +1,17 @@
 package endpoint
 
 import (
+	"math"
+
 	"skillslate/harness/policy/wire"
 	"skillslate/results/record"
 )
 
 type completion struct {
-	Model   string
-	Choices []struct {
-		Message      wire.Received
+	Model       string
+	Fingerprint any `json:"system_fingerprint"`
+	Choices     []struct {
+		Message      *wire.Received
 		FinishReason string `json:"finish_reason"`
 	}
 	Usage struct {
@@ -17,9 +20,11 @@ type completion struct {
 	}
 }
 
-// whole is false for a reply that the server itself gave up on.
+// whole is false for a reply that the server itself gave up on, that has no message, or whose counts cannot be true.
 func (c completion) whole() bool {
-	return len(c.Choices) > 0 && c.Choices[0].FinishReason != "abort" && c.Choices[0].FinishReason != "error"
+	plausible := func(tokens int) bool { return 0 <= tokens && tokens < math.MaxInt32 }
+	return len(c.Choices) > 0 && c.Choices[0].Message != nil && c.Choices[0].FinishReason != "abort" && c.Choices[0].FinishReason != "error" &&
+		plausible(c.Usage.PromptTokens) && plausible(c.Usage.CompletionTokens)
 }
 
 func (c completion) message() record.Message {

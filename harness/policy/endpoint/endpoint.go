@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"strconv"
+	"time"
 
 	"skillslate/harness/policy"
 	"skillslate/harness/policy/wire"
@@ -37,7 +38,14 @@ type Endpoint struct {
 
 	refused      map[string]bool // fields of ours that the server does not take
 	toolsIgnored bool            // it takes the tools field, and shows the model none of it
+	effort       string          // the reasoning_effort that turns its thinking off, if it needs one
 	served       string          // its own name for the model
+}
+
+// sets reports whether the user has given a field a value, or taken it out.
+func (o Options) sets(field string) bool {
+	_, set := o.ExtraBody[field]
+	return set
 }
 
 // ForRouter returns the options of the same model as a router, which samples in its own way.
@@ -60,7 +68,9 @@ func (e *Endpoint) Charge(budget *policy.Budget) { e.client.budget = budget }
 // request lays our fields, less those that the server refuses, and then the user's over one another.
 func (e *Endpoint) request(fields map[string]any) map[string]any {
 	request := map[string]any{"model": e.client.server.Model, "chat_template_kwargs": map[string]any{"enable_thinking": false}}
-	maps.Copy(request, fields)
+	if maps.Copy(request, fields); e.effort != "" {
+		request["reasoning_effort"] = e.effort
+	}
 	if e.refused["max_tokens"] {
 		request["max_completion_tokens"] = request["max_tokens"]
 	}
@@ -141,7 +151,9 @@ func (c *chat) Reply(ctx context.Context, messages []record.Message) (reply poli
 		}
 		reply.Message, reply.PromptTokens, reply.CompletionTokens = answer.message(), answer.Usage.PromptTokens, answer.Usage.CompletionTokens
 		reply.Message.Image = imageIn(request)
+		checked := time.Now()
 		c.last, err = c.guard.check(ctx, c.client, request, reply.PromptTokens, c.last)
+		reply.Lost += time.Since(checked)
 		return reply, err
 	}
 }

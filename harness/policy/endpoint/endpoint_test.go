@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"skillslate/harness/agent"
 	"skillslate/harness/policy"
@@ -27,15 +28,22 @@ func always(reply mock.Reply) *mock.Server {
 	return &mock.Server{Answer: func(mock.Request) mock.Reply { return reply }}
 }
 
+// keyed is an environment that has only a key.
+func keyed(key string) func(string) string {
+	return func(name string) string { return map[string]string{defaultKeyVariable: key}[name] }
+}
+
 func connect(t *testing.T, server *mock.Server, options Options) (*Endpoint, *strings.Builder) {
 	t.Helper()
-	parsed, err := ParseServer("openai:m", server.Start(t), func(string) string { return key })
+	parsed, err := ParseServer("openai:m", server.Start(t), keyed(key))
 	if err != nil {
 		t.Fatal(err)
 	}
 	log := &strings.Builder{}
 	options.Logf = func(format string, args ...any) { fmt.Fprintf(log, format+"\n", args...) }
-	return New(parsed, options), log
+	e := New(parsed, options)
+	e.client.firstWait = time.Millisecond
+	return e, log
 }
 
 func reply(t *testing.T, e *Endpoint, messages []record.Message) (policy.Reply, error) {
@@ -47,50 +55,6 @@ func last(server *mock.Server) mock.Request {
 	for i := len(requests) - 1; ; i-- {
 		if requests[i].IsTurn() {
 			return requests[i]
-		}
-	}
-}
-
-func TestKeyGoesOnlyWhereItWasGiven(t *testing.T) {
-	env := map[string]string{"OPENAI_API_KEY": "default-key", "OTHER": "other-key"}
-	for _, test := range []struct{ spec, base, model, address, key, err string }{
-		{spec: "openai:gpt", model: "gpt", address: defaultURL, key: "default-key"},
-		{spec: "openai:org/m", base: "http://a/v1/", model: "org/m", address: "http://a/v1", key: "default-key"},
-		{spec: "openai:m@http://b/v1", base: "http://a/v1", model: "m", address: "http://b/v1"},
-		{spec: "openai:m@2024@https://u:p@b/v1/chat/completions?k=1#OTHER", model: "m@2024", address: "https://b/v1", key: "other-key"},
-		{spec: "openai:m@http://b#UNSET", err: "UNSET is not set"},
-		{spec: "openai:m@http://b#sk-secret", err: "not the key"},
-		{spec: "openai:m", base: "localhost:8000", err: "must start with http"},
-		{spec: "openai:m@host:8000/v1#OTHER", err: "must start with http"},
-		{spec: "openai:m@localhost", err: "must start with http"},
-		{spec: "openai:m#OTHER", err: "comes with the URL"},
-		{spec: "openai:", err: "name a model"},
-	} {
-		s, err := ParseServer(test.spec, test.base, func(name string) string { return env[name] })
-		if test.err != "" {
-			if err == nil || !strings.Contains(err.Error(), test.err) || strings.Contains(err.Error(), "sk-secret") {
-				t.Errorf("%s: %v, want %q", test.spec, err, test.err)
-			}
-		} else if err != nil || s.Model != test.model || s.Address() != test.address || s.key != test.key {
-			t.Errorf("%s: %+v, %v", test.spec, s, err)
-		}
-	}
-}
-
-func TestRedirectIsNotFollowed(t *testing.T) {
-	elsewhere := always(mock.Say("hi"))
-	e, _ := connect(t, always(mock.Reply{Status: 307, Header: map[string]string{"Location": elsewhere.Start(t) + "/chat/completions"}}), Options{})
-	if _, err := reply(t, e, opening); !errors.Is(err, policy.ErrRefused) || len(elsewhere.Requests()) > 0 {
-		t.Errorf("%v, and %d requests went elsewhere", err, len(elsewhere.Requests()))
-	}
-}
-
-func TestEchoedKeyIsRedacted(t *testing.T) {
-	for _, echo := range []mock.Reply{mock.Say("you sent " + key), mock.Refuse(401, "bad key "+key), {Status: 400, Body: `{"error": "sk-test\/0123456789"}`}} {
-		e, log := connect(t, always(echo), Options{})
-		answer, err := reply(t, e, opening)
-		if all := fmt.Sprint(answer, err, log); strings.Contains(all, "0123456789") || !strings.Contains(all, "[redacted]") {
-			t.Error(all)
 		}
 	}
 }
@@ -109,47 +73,6 @@ func TestRequestHasTheProtocolsSampling(t *testing.T) {
 	const want = `{"chat_template_kwargs":{"enable_thinking":false},"max_tokens":8192,"model":"m","presence_penalty":1.5,"temperature":0.6,"top_k":20}`
 	if got := record.JSON(request.Fields); got != want || tools != 4 || request.Header.Get("Authorization") != "Bearer "+key {
 		t.Errorf("%s with %d tools and %v", got, tools, request.Header)
-	}
-}
-
-func TestRetriesAreShownAndBounded(t *testing.T) {
-	t.Parallel()
-	server := always(mock.Refuse(503, "overloaded"))
-	e, log := connect(t, server, Options{})
-	answer, err := reply(t, e, opening)
-	if err == nil || errors.Is(err, policy.ErrRefused) || len(server.Requests()) != attempts || answer.Retries != 2 ||
-		strings.Count(log.String(), "503: overloaded; retry") != 2 {
-		t.Errorf("%v after %d requests; log:\n%s", err, len(server.Requests()), log)
-	}
-}
-
-func TestRetryAfterIsKept(t *testing.T) {
-	t.Parallel()
-	server := &mock.Server{}
-	server.Answer = func(mock.Request) mock.Reply {
-		if len(server.Requests()) == 1 {
-			return mock.Reply{Status: 429, Header: map[string]string{"Retry-After-Ms": "1200", "Retry-After": "60"}}
-		}
-		return mock.Say("hi")
-	}
-	e, log := connect(t, server, Options{})
-	if answer, err := reply(t, e, opening); err != nil || answer.Retries != 1 || answer.Lost == 0 || !strings.Contains(log.String(), "in 1.2s") {
-		t.Errorf("%+v, %v; log: %s", answer, err, log)
-	}
-}
-
-func TestOverflowIsNotRetried(t *testing.T) {
-	for name, refusal := range map[string]mock.Reply{
-		"OpenAI":    {Status: 400, Body: `{"error": {"message": "too long", "code": "context_length_exceeded"}}`},
-		"vLLM":      {Status: 400, Body: `{"object": "error", "message": "This model's maximum context length is 4096 tokens.", "code": 400}`},
-		"SGLang":    {Status: 400, Body: `{"message": "The input (9000 tokens) is longer than the model's context length (4096 tokens)."}`},
-		"llama.cpp": {Status: 500, Body: `{"error": {"code": 500, "message": "no room", "type": "exceed_context_size_error", "n_ctx": 8192}}`},
-	} {
-		server := always(refusal)
-		e, _ := connect(t, server, Options{})
-		if _, err := reply(t, e, opening); !errors.Is(err, policy.ErrOverflow) || len(server.Requests()) != 1 {
-			t.Errorf("%s: %v after %d requests", name, err, len(server.Requests()))
-		}
 	}
 }
 
@@ -262,6 +185,7 @@ func TestRepliesInEveryShape(t *testing.T) {
 		`{"role":"","content":"","calls":[{"id":"c1","name":"exec","arguments":"{\"command\":\"ls\"}"}]}`: mock.Call("exec", map[string]string{"command": "ls"}),
 		`{"role":"","content":"","calls":[{"id":"c1","name":"exec","arguments":"{\"comm"}]}`:              mock.Call("exec", `{"comm`),
 		`{"role":"","content":"so","reasoning":"<tool_call>?"}`:                                           mock.Say("<think><tool_call>?</think>\nso"),
+		`{"role":"","content":"No."}`: {Message: map[string]any{"content": nil, "refusal": "No."}},
 		`{"role":"","content":"ab","reasoning":"hm"}`: {Message: map[string]any{
 			"reasoning_content": "hm", "content": []any{map[string]string{"text": "a"}, map[string]string{"text": "b"}},
 		}},
@@ -308,20 +232,21 @@ func TestRouter(t *testing.T) {
 	}
 }
 
-func TestPlaceholderKeyLeavesRepliesAlone(t *testing.T) {
-	server, err := ParseServer("openai:m", always(mock.Say("anything of 2024-10-21")).Start(t)+"?api-version=2024-10-21", func(string) string { return "anything" })
-	if err != nil {
-		t.Fatal(err)
-	}
-	if answer, err := reply(t, New(server, Options{}), opening); err != nil || answer.Message.Content != "anything of 2024-10-21" {
-		t.Error(answer, err)
-	}
-}
-
 func TestCallThatTheServerCannotParseIsTheModelsMistake(t *testing.T) {
 	server := always(mock.Refuse(500, "error parsing tool call: raw='{\"comm'"))
 	e, _ := connect(t, server, Options{})
 	if answer, err := reply(t, e, opening); err != nil || len(answer.Message.Calls) != 1 || len(server.Requests()) != 1 {
 		t.Error(answer, err)
+	}
+}
+
+func TestOllamaIsToldInItsOwnWayNotToThink(t *testing.T) {
+	for want, extra := range map[any]map[string]any{"none": nil, nil: {"chat_template_kwargs": map[string]any{"enable_thinking": true}}} {
+		server := always(mock.Reply{Status: 200, Body: `{"system_fingerprint": "fp_ollama", "choices": [{"message": {"reasoning": "hm"}}]}`})
+		e, _ := connect(t, server, Options{ExtraBody: extra})
+		err := e.Probe(t.Context(), setup, opening)
+		if _, replyErr := reply(t, e, opening); errors.Join(err, replyErr) != nil || last(server).Fields["reasoning_effort"] != want {
+			t.Errorf("with %v: %v, %v, %v", extra, err, replyErr, e.Settings())
+		}
 	}
 }

@@ -21,17 +21,23 @@ type failure struct {
 	cause      error // why not
 	message    string
 	labels     string // the error's code, type and param
+	garbled    string // a body that is neither an answer nor an error, so its words may be the model's
+	advice     string
 	retryAfter time.Duration
 }
 
 func (f *failure) Error() string {
+	text := fmt.Sprintf("%s answered %d: %.500s", f.address, f.status, f.message)
 	switch f.status {
 	case 0:
-		return fmt.Sprintf("%s: %s", f.address, f.message)
+		text = fmt.Sprintf("%s: %.500s", f.address, f.message)
 	case http.StatusOK:
-		return fmt.Sprintf("%s answered with no whole %s: %.300s", f.address, f.wanted, f.message)
+		text = fmt.Sprintf("%s answered with no whole %s: %.300s", f.address, f.wanted, cmp.Or(f.message, f.garbled, "the body is empty"))
 	}
-	return fmt.Sprintf("%s answered %d: %.500s", f.address, f.status, f.message)
+	if f.advice != "" {
+		text += "; " + f.advice
+	}
+	return text
 }
 
 func (f *failure) Unwrap() error { return f.cause }
@@ -47,18 +53,26 @@ type errorBody struct {
 	Code, Type, Param any
 }
 
-func (f *failure) read(response *http.Response, data []byte) {
+// oneLine returns as much of a server's text as is worth looking through.
+func oneLine(text string) string {
+	return strings.Join(strings.Fields(fmt.Sprintf("%.16000s", text)), " ")
+}
+
+func (f *failure) read(response *http.Response, body string) {
 	var top struct {
 		errorBody
 		Error json.RawMessage
 	}
-	_ = json.Unmarshal(data, &top) // what is not JSON is shown as it is
+	_ = json.Unmarshal([]byte(body), &top) // what is not JSON is shown as it is
 	if json.Unmarshal(top.Error, &top.errorBody) != nil {
 		_ = json.Unmarshal(top.Error, &top.Message)
 	}
-	f.status = response.StatusCode
-	f.message = strings.Join(strings.Fields(cmp.Or(top.Message, strings.TrimSpace(string(data)), http.StatusText(f.status))), " ")
-	f.labels = fmt.Sprintln(top.Code, top.Type, top.Param)
+	f.status, f.message, f.labels = response.StatusCode, oneLine(top.Message), fmt.Sprintln(top.Code, top.Type, top.Param)
+	if f.status == http.StatusOK {
+		f.garbled = oneLine(body)
+	} else {
+		f.message = cmp.Or(f.message, oneLine(body), http.StatusText(f.status))
+	}
 
 	after := response.Header.Get("Retry-After")
 	if wait, err := time.ParseDuration(response.Header.Get("Retry-After-Ms") + "ms"); err == nil {
@@ -80,11 +94,11 @@ func (f *failure) names(word string) bool {
 	return regexp.MustCompile(`\b` + regexp.QuoteMeta(word) + `\b`).MatchString(f.labels + f.message)
 }
 
-// overflow knows the signs of OpenAI, llama.cpp, vLLM, SGLang and Anthropic.
+// overflow knows the signs of OpenAI, llama.cpp, vLLM, SGLang, Ollama and Anthropic.
 func (f *failure) overflow() bool {
-	return f.status != http.StatusTooManyRequests && f.mentions("context_length_exceeded", "exceed_context_size",
-		"exceeds the available context size", "maximum context length", "maximum model length",
-		"longer than the model's context length", "maximum allowed length", "prompt is too long", "is too large to process")
+	return f.status != 0 && f.status != http.StatusTooManyRequests && f.mentions("context_length_exceeded", "exceed_context_size",
+		"exceeds the available context size", "maximum context length", "maximum model length", "longer than the model's context length",
+		"maximum allowed length", "longer than the context length", "exceeds the context", "prompt is too long", "is too large to process")
 }
 
 // badCall knows how llama.cpp and Ollama say, with status 500, that the model wrote a tool call that they cannot parse.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"net"
 	"net/http"
 	"slices"
 
@@ -44,6 +43,11 @@ func (e *Endpoint) negotiate(ctx context.Context, build func() map[string]any) (
 	for {
 		answer, _, err := e.client.complete(ctx, build())
 		failed, _ := errors.AsType[*failure](err)
+		if err == nil && e.thinksUnasked(answer) {
+			e.effort = "none"
+			e.options.Logf("Ollama ignores chat_template_kwargs, so %s is sent reasoning_effort none to turn thinking off", e.client.server.Model)
+			continue
+		}
 		if failed == nil {
 			e.served = answer.Model
 			return answer, err
@@ -59,14 +63,19 @@ func (e *Endpoint) negotiate(ctx context.Context, build func() map[string]any) (
 	}
 }
 
+// thinksUnasked reports reasoning from Ollama, which has its own switch for that, where the user has said nothing of it.
+func (e *Endpoint) thinksUnasked(answer completion) bool {
+	return answer.Fingerprint == "fp_ollama" && answer.message().Reasoning != "" && e.effort == "" &&
+		!slices.ContainsFunc([]string{"chat_template_kwargs", "reasoning_effort", "reasoning"}, e.options.sets)
+}
+
 func (e *Endpoint) mayDrop(field string, failed *failure) bool {
-	_, isUsers := e.options.ExtraBody[field]
 	switch {
 	case failed.status != http.StatusBadRequest && failed.status != http.StatusUnprocessableEntity:
 		return false
-	case e.refused[field], isUsers, field == "temperature" && e.options.Temperature != nil, failed.overflow():
+	case e.refused[field], e.options.sets(field), field == "temperature" && e.options.Temperature != nil, failed.overflow():
 		return false
-	case field == "max_tokens" && failed.mentions("too large", "at most", "less than", "maximum"):
+	case field == "max_tokens" && failed.mentions("too large", "at most", "less than", "greater than", "maximum"):
 		return false // it is the value that is refused
 	}
 	return failed.names(field) || field == "response_format" && failed.names("json_schema")
@@ -106,64 +115,15 @@ func (e *Endpoint) probeSight(ctx context.Context, request map[string]any, token
 	return err
 }
 
-const visionAdvice = "use a model with vision (for llama.cpp, with its --mmproj), or --context text"
-
-// advise names the flag, ours or the server's, that mends a failed probe.
-func (e *Endpoint) advise(err error) error {
-	failed, _ := errors.AsType[*failure](err)
-	if failed == nil {
-		return err
-	}
-	advice := e.client.accessAdvice(failed)
-	switch {
-	case advice != "":
-	case e.options.Fold != nil && failed.mentions("image", "multimodal", "multi-modal", "vision"):
-		advice = visionAdvice
-	case failed.overflow():
-		advice = "give the server a longer context (vLLM --max-model-len, SGLang --context-length, llama.cpp --ctx-size), or lower --max-tokens"
-	case failed.status != http.StatusOK && failed.passing():
-		return err
-	case failed.mentions("reasoning_effort"):
-		advice = `set it with --extra-body '{"reasoning_effort": "none"}'`
-	case failed.mentions("tool"):
-		advice = "turn tools on (vLLM --enable-auto-tool-choice --tool-call-parser, SGLang --tool-call-parser, llama.cpp --jinja), or use --tools text"
-	case failed.names("temperature"):
-		advice = "change or leave out --temperature"
-	case failed.mentions("max_tokens", "max_completion_tokens"):
-		advice = "lower --max-tokens"
-	case failed.status == http.StatusBadRequest && len(e.options.ExtraBody) > 0:
-		advice = "check --extra-body"
-	default:
-		advice = "check the model's name, and --base-url, which usually ends in /v1"
-	}
-	return policy.Refusef("%v; %s", failed, advice)
-}
-
-// accessAdvice says how to reach a server that could not be reached or let nobody in. It is empty for any other failure.
-func (c *client) accessAdvice(failed *failure) string {
-	dial, _ := errors.AsType[*net.OpError](failed)
-	switch unauthorised := failed.status == http.StatusUnauthorized || failed.status == http.StatusForbidden; {
-	case unauthorised && c.server.keyVariable == "":
-		return "a model with its own URL gets a key only by name: " + Prefix + "MODEL@URL#KEY_VARIABLE"
-	case unauthorised:
-		return "check the key in " + c.server.keyVariable
-	case failed.mentions("insufficient_quota"):
-		return "the account has no quota left"
-	case dial != nil && dial.Op == "dial":
-		return "start the server, or check --base-url"
-	}
-	return ""
-}
-
 // Settings returns what shapes the endpoint's replies, for a run's record.
 func (e *Endpoint) Settings() map[string]string {
 	sampling := e.turnRequest(policy.Setup{}, []record.Message{{}})
 	for _, field := range []string{"messages", "tools", "seed", "max_tokens", "max_completion_tokens"} {
-		if _, isUsers := e.options.ExtraBody[field]; !isUsers {
+		if !e.options.sets(field) {
 			delete(sampling, field)
 		}
 	}
-	settings := map[string]string{"sampling": e.client.redact.Replace(record.JSON(sampling)), "served_as": e.served, "tools": "api"}
+	settings := map[string]string{"sampling": e.client.redact(record.JSON(sampling)), "served_as": e.served, "tools": "api"}
 	if e.options.TextTools {
 		settings["tools"] = "text"
 	} else if e.toolsIgnored {

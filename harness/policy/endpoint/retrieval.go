@@ -11,7 +11,6 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"skillslate/harness/policy"
 	"skillslate/tasks"
 )
 
@@ -161,23 +160,4 @@ func (r *Retriever) shortened(texts []string) (cut []string) {
 		cut = append(cut, fmt.Sprintf("%.*s", longest*3/4, text))
 	}
 	return cut
-}
-
-// advise says how to mend a failure that trying again will not, which is then a [policy.ErrRefused].
-func (r *Retriever) advise(err error) error {
-	failed, _ := errors.AsType[*failure](err)
-	if failed == nil {
-		return err
-	}
-	advice := r.client.accessAdvice(failed)
-	switch {
-	case advice != "":
-	case failed.status != http.StatusOK && failed.passing():
-		return err
-	case tooLong(err):
-		advice = "give the server a longer context"
-	default:
-		advice = "check the model's name, its URL, which usually ends in /v1, and that the server does this job (llama.cpp --embeddings or --reranking)"
-	}
-	return policy.Refusef("%v; %s", failed, advice)
 }

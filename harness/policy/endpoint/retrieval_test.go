@@ -19,7 +19,7 @@ import (
 func retrieverAt(t *testing.T, handler http.HandlerFunc) *Retriever {
 	listener := httptest.NewServer(handler)
 	t.Cleanup(listener.Close)
-	server, err := ParseServer("openai:m@"+listener.URL+"/v1/rerank#KEY", "", func(string) string { return "sk-0123456789" })
+	server, err := ParseServer("openai:m@"+listener.URL+"/v1/rerank#OPENAI_API_KEY", "", keyed("sk-0123456789"))
 	if err != nil {
 		t.Fatal(err)
 	}

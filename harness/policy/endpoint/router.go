@@ -76,6 +76,9 @@ func choiceIn(reply string, candidates []tasks.Entry) int {
 	}
 	chosen := policy.NoChoice
 	for i, entry := range candidates {
+		if !strings.Contains(reply, entry.ID) {
+			continue
+		}
 		// A name does not count where it is only a part of another.
 		rest := reply
 		for _, other := range candidates {

@@ -16,6 +16,7 @@ import (
 type Received struct {
 	Role             record.Role
 	Content          Text
+	Refusal          Text // what OpenAI gives in place of content
 	Reasoning        Text
 	ReasoningContent Text   `json:"reasoning_content"`
 	ToolCalls        []Call `json:"tool_calls"`
@@ -46,7 +47,9 @@ func (t *Text) UnmarshalJSON(data []byte) error {
 
 // Record returns the message as a transcript has it.
 func (r Received) Record() record.Message {
-	message := record.Message{Role: r.Role, Content: r.Content.string, Reasoning: cmp.Or(r.ReasoningContent.string, r.Reasoning.string), CallID: r.ToolCallID}
+	message := record.Message{
+		Role: r.Role, Content: cmp.Or(r.Content.string, r.Refusal.string), Reasoning: cmp.Or(r.ReasoningContent.string, r.Reasoning.string), CallID: r.ToolCallID,
+	}
 	// Without a reasoning parser the thoughts are in the text, where a call that was only mulled over would be run.
 	if thoughts, at := Thoughts(message.Content, false); at > 0 && cmp.Or(r.Role, record.Assistant) == record.Assistant {
 		message.Reasoning, message.Content = thoughts, strings.TrimSpace(message.Content[at:])

@@ -2,6 +2,7 @@
 package endpointtest
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"image"
@@ -63,9 +64,10 @@ func Refuse(status int, message string) Reply {
 // A Server counts four bytes as a token.
 type Server struct {
 	Answer      func(Request) Reply
-	Window      int  // if set, older messages are dropped in silence to fit this many tokens, as Ollama does
-	IgnoreTools bool // the tools field is not in the prompt
-	Blind       bool // nor are images
+	Name        string // that it gives its model, if not the request's
+	Window      int    // if set, older messages are dropped in silence to fit this many tokens, as Ollama does
+	IgnoreTools bool   // the tools field is not in the prompt
+	Blind       bool   // nor are images
 
 	mu       sync.Mutex
 	requests []Request
@@ -108,7 +110,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	_ = json.NewEncoder(w).Encode(map[string]any{ // the client may have gone
-		"model":   request.Fields["model"],
+		"model":   cmp.Or(s.Name, fmt.Sprint(request.Fields["model"])),
 		"choices": []any{map[string]any{"message": reply.Message, "finish_reason": "stop"}},
 		"usage":   map[string]int{"prompt_tokens": s.count(request), "completion_tokens": 7},
 	})
