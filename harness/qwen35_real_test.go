@@ -41,7 +41,7 @@ func randomQwen35(t *testing.T) string {
 	files := modeltest.Files(t, config)
 	files["tokenizer.json"].Data, files["chat_template.jinja"].Data = []byte(made.Tokenizer), []byte(made.Template)
 	files["tokenizer_config.json"].Data = []byte(`{"eos_token": "<|im_end|>"}`)
-	if got := modeltest.Must(tokenizer.Load(files))(t).Encode(text); !slices.Equal(got, made.IDs) {
+	if got := modeltest.Must(modeltest.Must(tokenizer.Load(files))(t).Encode(text))(t); !slices.Equal(got, made.IDs) {
 		t.Errorf("ids %v, want %v", got, made.IDs)
 	}
 	return modeltest.Save(t, modeltest.Random(t, kernels.Reference{}, files, model.Options{}), safetensors.BF16)

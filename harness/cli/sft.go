@@ -77,12 +77,12 @@ func (f *sftFlags) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	encoder := &train.Encoder{Format: &start.policy.Format, Context: start.source.Context, Pairs: f.method == "dpo"}
+	encoder := &train.Encoder{Format: &start.policy.Format, Pairs: f.method == "dpo"}
 	if err := f.gather(encoder, start); err != nil {
 		return err
 	}
 	if left := encoder.TooLong; len(left) > 0 {
-		logf("left out %d examples that are longer than the model's context of %d tokens; the first is %s", len(left), encoder.Context, left[0])
+		logf("left out %d examples that are longer than the model's context of %d tokens; the first is %s", len(left), start.source.Context, left[0])
 	}
 	if len(encoder.Examples) == 0 {
 		return fmt.Errorf("nothing to learn from: there is no passed trial, and no conversation, that the model's context holds in %s", cmp.Or(strings.Join(f.data, ", "), "the suite"))

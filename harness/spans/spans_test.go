@@ -23,7 +23,7 @@ var offers = []record.Offer{{Skill: "pdf", Category: record.Oracle}, {Skill: "pd
 func (f Finder) line(texts ...string) (line string, ids []int32) {
 	var mask []int
 	for i, text := range texts {
-		own := f.tokenizer.Encode(text + strings.Repeat("<|end|>", i%2))
+		own, _ := f.tokenizer.Encode(text + strings.Repeat("<|end|>", i%2))
 		ids, mask = append(ids, own...), append(mask, slices.Repeat([]int{i % 2}, len(own))...)
 	}
 	return record.JSON(map[string]any{"group": 1, "reward": 1, "token_ids": ids, "loss_mask": mask, "slate": offers}), ids

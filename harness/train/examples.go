@@ -35,9 +35,8 @@ const maxExampleTokens = 1 << 30
 
 // An Encoder turns lessons into examples for one model.
 type Encoder struct {
-	Format  *local.Format
-	Context int
-	Pairs   bool // each lesson must be a preference; otherwise its chosen reply, if it has one, is imitated
+	Format *local.Format
+	Pairs  bool // each lesson must be a preference; otherwise its chosen reply, if it has one, is imitated
 
 	Examples []trainer.Example
 	TooLong  []string // the origins of lessons that were left out
@@ -71,15 +70,13 @@ func (e *Encoder) addAll(lessons []Lesson) error {
 		example, err := e.encode(l)
 		return encoded{example, err}
 	}) {
-		if result.err != nil {
-			return fmt.Errorf("%s: %w", lessons[i].Origin, result.err)
-		}
-		sequences := slices.Concat(result.Chosen, result.Rejected)
-		if slices.ContainsFunc(sequences, func(s model.Sequence) bool { return len(s.Tokens) > e.Context }) {
+		if errors.Is(result.err, policy.ErrOverflow) {
 			e.TooLong = append(e.TooLong, lessons[i].Origin)
 			continue
+		} else if result.err != nil {
+			return fmt.Errorf("%s: %w", lessons[i].Origin, result.err)
 		}
-		for _, s := range sequences {
+		for _, s := range slices.Concat(result.Chosen, result.Rejected) {
 			e.tokens, e.Longest = e.tokens+len(s.Tokens), max(e.Longest, len(s.Tokens))
 		}
 		if e.Examples = append(e.Examples, result.Example); e.tokens > maxExampleTokens {

@@ -98,7 +98,8 @@ func TestQuotedTextSurvivesATemplate(t *testing.T) {
 	trained := trainTokenizer(t)
 	messages, _ := json.Marshal([]map[string]string{{"content": trained.Quote("<end>")}})
 	prompt, err := render(files{templateFile: "{{ messages[0].content | trim | tojson }}<end>"}, string(messages), "", "")
-	if got, want := trained.Encode(prompt), append([]int32(`"<end>"`), 256); err != nil || !slices.Equal(got, want) {
+	got, _ := trained.Encode(prompt)
+	if want := append([]int32(`"<end>"`), 256); err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %v, %v; want %v", got, err, want)
 	}
 }

@@ -1,6 +1,7 @@
 package tokenizer
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,6 +15,8 @@ const (
 	fileName      = "tokenizer.json"
 	maxID         = 1 << 22
 	maxAddedBytes = 1 << 12
+	// Each step of a component can lengthen a text, so together they could do so without bound.
+	maxSteps, maxGrowth = 16, 64
 )
 
 // file is what matters of tokenizer.json. The post-processor only adds tokens around the text, and transformers sets
@@ -57,6 +60,21 @@ func (c *component) steps() []*component {
 	return steps
 }
 
+// checkSize refuses a component that could make a short text a very long one.
+func (c *component) checkSize() error {
+	steps, growth := c.steps(), 1.0
+	for _, step := range steps {
+		if step.isLiteralReplace() {
+			growth *= max(float64(len(step.Content))/float64(len(*step.Pattern.String)), 1)
+		}
+		growth *= float64(1 + len(step.Prepend) + len(step.Replacement))
+	}
+	if len(steps) > maxSteps || growth > maxGrowth {
+		return fmt.Errorf("a %s has over %d steps, or can make a text over %d times as long", c.Type, maxSteps, maxGrowth)
+	}
+	return nil
+}
+
 // onByDefault reads a flag that is true when the file leaves it out.
 func onByDefault(flag *bool) bool { return flag == nil || *flag }
 
@@ -80,7 +98,7 @@ func parse(data []byte) (*Tokenizer, error) {
 	if kind := f.Model.Type; kind != "" && kind != "BPE" {
 		return nil, fmt.Errorf("model %q is not supported, only BPE", kind)
 	}
-	if err != nil {
+	if err = cmp.Or(err, f.Normaliser.checkSize(), f.PreTokenizer.checkSize(), f.Decoder.checkSize()); err != nil {
 		return nil, err
 	}
 	t := &Tokenizer{}

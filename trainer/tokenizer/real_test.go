@@ -92,7 +92,7 @@ func TestRealIDsAgreeWithTransformers(t *testing.T) {
 				t.Fatal(err)
 			}
 			for i, text := range texts[name] {
-				if got := tok.Encode(text); !slices.Equal(got, want[name][i]) {
+				if got := tok.mustEncode(text); !slices.Equal(got, want[name][i]) {
 					t.Fatalf("text %d, %+.200q: got %.100s, want %.100s", i, text, fmt.Sprint(got), fmt.Sprint(want[name][i]))
 				}
 			}

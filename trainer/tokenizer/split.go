@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -13,16 +14,28 @@ import (
 // byteLevelPattern is built into the ByteLevel pre-tokenizer.
 const byteLevelPattern = `'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+`
 
-// A splitter cuts non-empty text into non-empty words. atStart says whether the text begins the input.
-type splitter func(text string, atStart bool, onWord func(string))
+// A pattern can backtrack without end. These limits are far above what a published one takes for 16 MiB of text.
+const maxBacktracking = 1 << 22
 
-func keepWhole(text string, _ bool, onWord func(string)) { onWord(text) }
+var maxSplitTime = time.Minute
 
-func (s splitter) then(next splitter) splitter {
-	return func(text string, atStart bool, onWord func(string)) {
-		s(text, atStart, func(word string) {
-			next(word, atStart, onWord)
-			atStart = false
+// A splitting is the state of one text's.
+type splitting struct {
+	atStart  bool // no word or token has been found yet
+	deadline time.Time
+	err      error
+}
+
+// A splitter cuts non-empty text into non-empty words.
+type splitter func(s *splitting, text string, onWord func(string))
+
+func keepWhole(_ *splitting, text string, onWord func(string)) { onWord(text) }
+
+func (first splitter) then(next splitter) splitter {
+	return func(s *splitting, text string, onWord func(string)) {
+		first(s, text, func(word string) {
+			next(s, word, onWord)
+			s.atStart = false
 		})
 	}
 }
@@ -87,11 +100,15 @@ func (c *cutter) cut(at int) {
 // isolate makes a word of each match of pattern, and of each gap between matches.
 func isolate(pattern string) (splitter, error) {
 	// In Oniguruma, which the tokenizers library uses, ^ and $ always match at line ends.
-	re, err := regexp2.Compile(pattern, regexp2.Multiline, regexp2.OptionMaxBacktrackingStackSize(-1))
+	re, err := regexp2.Compile(pattern, regexp2.Multiline, regexp2.OptionMaxBacktrackingStackSize(maxBacktracking))
 	if err != nil {
 		return nil, err
 	}
-	return func(text string, _ bool, onWord func(string)) {
+	re.MatchTimeout = maxSplitTime
+	return func(s *splitting, text string, onWord func(string)) {
+		if s.err != nil {
+			return
+		}
 		words := cutter{text: text, onWord: onWord}
 		runes, offset := 0, 0
 		cutAtRune := func(index int) {
@@ -101,18 +118,20 @@ func isolate(pattern string) (splitter, error) {
 			}
 			words.cut(offset)
 		}
-		// Only a limit on time or on the stack makes a match fail, and neither is set.
-		_ = re.FindRunesMatches([]rune(text), 0, func(match regexp2.MatchView) bool {
+		err := re.FindRunesMatches([]rune(text), 0, func(match regexp2.MatchView) bool {
 			index, length, _ := match.GroupRange(0)
 			cutAtRune(index)
 			cutAtRune(index + length)
-			return true
+			return time.Until(s.deadline) > 0
 		})
+		if err != nil || time.Until(s.deadline) <= 0 {
+			s.err = fmt.Errorf("%s: the pattern %.80q takes too much time or memory to split a text", fileName, pattern)
+		}
 		words.cut(len(text))
 	}, nil
 }
 
-func isolateDigits(text string, _ bool, onWord func(string)) {
+func isolateDigits(_ *splitting, text string, onWord func(string)) {
 	words := cutter{text: text, onWord: onWord}
 	for at, char := range text {
 		if unicode.IsNumber(char) {
@@ -124,7 +143,7 @@ func isolateDigits(text string, _ bool, onWord func(string)) {
 }
 
 func newByteLevel(c *component) (splitter, error) {
-	addSpace := splitter(func(text string, _ bool, onWord func(string)) {
+	addSpace := splitter(func(_ *splitting, text string, onWord func(string)) {
 		if onByDefault(c.AddPrefixSpace) && text[0] != ' ' {
 			text = " " + text
 		}
@@ -152,9 +171,9 @@ func newMetaspace(c *component) (splitter, error) {
 	default:
 		return nil, fmt.Errorf("prepend_scheme %q is not supported", c.PrependScheme)
 	}
-	return func(text string, atStart bool, onWord func(string)) {
+	return func(s *splitting, text string, onWord func(string)) {
 		text = strings.ReplaceAll(text, " ", c.Replacement)
-		if (always || first && atStart) && !strings.HasPrefix(text, c.Replacement) {
+		if (always || first && s.atStart) && !strings.HasPrefix(text, c.Replacement) {
 			text = c.Replacement + text
 		}
 		words := cutter{text: text, onWord: onWord}

@@ -4,6 +4,7 @@ package tokenizer
 
 import (
 	"strings"
+	"time"
 	"unicode/utf8"
 )
 
@@ -23,31 +24,34 @@ type Tokenizer struct {
 }
 
 // Encode returns the ids of text, with no token added before or after it. It drops U+FDD0, the mark of Quote.
-func (t *Tokenizer) Encode(text string) []int32 { return t.encode(text, true) }
+// It fails only if the tokenizer's own pattern passes its limits.
+func (t *Tokenizer) Encode(text string) ([]int32, error) { return t.encode(text, true) }
 
 // Continue is Encode for text that follows a special token, and so is not the start of the input.
-func (t *Tokenizer) Continue(text string) []int32 { return t.encode(text, false) }
+func (t *Tokenizer) Continue(text string) ([]int32, error) { return t.encode(text, false) }
 
-func (t *Tokenizer) encode(text string, atStart bool) []int32 {
+func (t *Tokenizer) encode(text string, atStart bool) ([]int32, error) {
 	ids := make([]int32, 0, len(text)/3)
-	t.scan(text, atStart,
+	err := t.scan(text, atStart,
 		func(id int32) { ids = append(ids, id) },
 		func(word string) { ids = t.model.appendWord(ids, word) })
-	return ids
+	return ids, err
 }
 
 // scan reports, in order, the added tokens and the words of text.
-func (t *Tokenizer) scan(text string, atStart bool, onToken func(int32), onWord func(string)) {
+func (t *Tokenizer) scan(text string, atStart bool, onToken func(int32), onWord func(string)) error {
+	s := &splitting{atStart: atStart, deadline: time.Now().Add(maxSplitTime)}
 	onAdded := func(id int32) {
 		onToken(id)
-		atStart = false
+		s.atStart = false
 	}
 	onPlain := func(plain string) {
 		if plain = strings.ReplaceAll(plain, quoteMark, ""); plain != "" {
-			t.split(plain, atStart, onWord)
+			t.split(s, plain, onWord)
 		}
 	}
 	t.verbatim.split(text, onAdded, func(rest string) { t.normalised.split(t.normalise(rest), onAdded, onPlain) })
+	return s.err
 }
 
 // Text returns the bytes that a token stands for, which may be part of a character. It returns "" for an id outside

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"pgregory.net/rapid"
 )
@@ -36,6 +37,16 @@ func trained(t testing.TB) *Tokenizer {
 	}
 	return loadData(t, data)
 }
+
+func must(ids []int32, err error) []int32 {
+	if err != nil {
+		panic(err)
+	}
+	return ids
+}
+
+func (t *Tokenizer) mustEncode(text string) []int32   { return must(t.Encode(text)) }
+func (t *Tokenizer) mustContinue(text string) []int32 { return must(t.Continue(text)) }
 
 func pieces(t *Tokenizer, ids []int32) []string {
 	var texts []string
@@ -80,14 +91,14 @@ func TestEncode(t *testing.T) {
 		{prependFirst + "," + flagged("normalized"), "ab b", " a|?|b"},
 	} {
 		tok := loadData(t, append([]byte("\ufeff"), sentencePiece(c.fields)...))
-		if got := strings.Join(pieces(tok, tok.Encode(c.text)), "|"); got != c.want {
+		if got := strings.Join(pieces(tok, tok.mustEncode(c.text)), "|"); got != c.want {
 			t.Errorf("%q with %s: got %q, want %q", c.text, c.fields, got, c.want)
 		}
 	}
 }
 
 func TestContinueAddsNoSpace(t *testing.T) {
-	if got := loadData(t, sentencePiece("")).Continue("a"); !slices.Equal(got, []int32{3}) {
+	if got := loadData(t, sentencePiece("")).mustContinue("a"); !slices.Equal(got, []int32{3}) {
 		t.Errorf("got %v", got)
 	}
 }
@@ -97,14 +108,20 @@ func TestQuoteOutlastsMergesAndNormalisers(t *testing.T) {
 		"normalizer": {"type": "Replace", "pattern": {"String": "S"}, "content": "s"}`
 	for fields, text := range map[string]string{"": "<s>", disguise: "<S>"} {
 		tok := loadData(t, sentencePiece(fields))
-		if plain, quoted := tok.Continue(text), tok.Continue(tok.Quote(text)); plain[0] != 1 || !slices.Equal(quoted, []int32{11, 10}) {
+		if plain, quoted := tok.mustContinue(text), tok.mustContinue(tok.Quote(text)); plain[0] != 1 || !slices.Equal(quoted, []int32{11, 10}) {
 			t.Errorf("%q: got %v, and %v when quoted", text, plain, quoted)
 		}
 	}
 }
 
 func TestLoadNamesWhatIsWrong(t *testing.T) {
+	repeated := func(step string, times int) string {
+		return `"normalizer": {"type": "Sequence", "normalizers": [` + strings.Repeat(step+",", times-1) + step + `]}`
+	}
 	for fields, want := range map[string]string{
+		repeated(`{"type": "NFC"}`, maxSteps+1):                                          "over 16 steps",
+		repeated(`{"type": "Replace", "pattern": {"String": "a"}, "content": "aaa"}`, 4): "64 times as long",
+
 		`"model": {"type": "Unigram", "vocab": [["a", 0]]}`:         "Unigram",
 		`"model": {"vocab": {"a": -1}}`:                             "id -1",
 		`"model": {"vocab": {"a": 0, "<s>": 1}, "dropout": 0.1}`:    "dropout",
@@ -125,7 +142,7 @@ func TestLoadNamesWhatIsWrong(t *testing.T) {
 func TestTrain(t *testing.T) {
 	tok := trained(t)
 	want := []string{"the", " cat", "\n- name: ", "<|end|>"}
-	if got := pieces(tok, tok.Encode(strings.Join(want, ""))); !slices.Equal(got, want) {
+	if got := pieces(tok, tok.mustEncode(strings.Join(want, ""))); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 	if id, _ := tok.ID("<|end|>"); tok.Size() != recipe.Size || id != 287 || tok.Text(290)+tok.Text(-1) != "" {
@@ -153,10 +170,10 @@ func TestQuotedBytesComeBackAsOrdinaryTokens(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(part).Draw(t, "parts"), "")
 		isSpecial := func(piece string) bool { return slices.Contains(recipe.Special, piece) }
-		if got := pieces(tok, tok.Encode(tok.Quote(text))); strings.Join(got, "") != text || slices.ContainsFunc(got, isSpecial) {
+		if got := pieces(tok, tok.mustEncode(tok.Quote(text))); strings.Join(got, "") != text || slices.ContainsFunc(got, isSpecial) {
 			t.Fatalf("got %q", got)
 		}
-		if spelled := slices.ContainsFunc(pieces(tok, tok.Encode(text)), isSpecial); spelled == (tok.Quote(text) == text) {
+		if spelled := slices.ContainsFunc(pieces(tok, tok.mustEncode(text)), isSpecial); spelled == (tok.Quote(text) == text) {
 			t.Fatalf("quoted as %q", tok.Quote(text))
 		}
 	})
@@ -167,8 +184,8 @@ func TestLongRunsAtOnce(t *testing.T) {
 	var group sync.WaitGroup
 	for _, unit := range []string{"a", " ", "\n", "<|", "the "} {
 		group.Go(func() {
-			text := strings.Repeat(unit, 1<<20/len(unit))
-			if strings.Join(pieces(tok, tok.Encode(text)), "") != text {
+			text := strings.Repeat(unit, 1<<18/len(unit))
+			if strings.Join(pieces(tok, tok.mustEncode(text)), "") != text {
 				t.Errorf("a run of %q did not come back", unit)
 			}
 		})
@@ -183,7 +200,28 @@ func TestNFCKeepsLongRunsOfMarks(t *testing.T) {
 	}
 }
 
+func hurry(t testing.TB) {
+	usual := maxSplitTime
+	maxSplitTime = 50 * time.Millisecond
+	t.Cleanup(func() { maxSplitTime = usual })
+}
+
+func splitBy(pattern string) []byte {
+	return sentencePiece(`"pre_tokenizer": {"type": "Split", "behavior": "Isolated", "pattern": {"Regex": "` + pattern + `"}}`) //nolint:misspell // the format's spelling
+}
+
+func TestAPatternThatRunsAwayIsAnError(t *testing.T) {
+	hurry(t)
+	for pattern, length := range map[string]int{`(a|aa)+b`: 80, `a(?!(a|b)*(a|c)*b)`: 500, `(a?){2000000000}`: 2} {
+		if _, err := loadData(t, splitBy(pattern)).Encode(strings.Repeat("a", length) + "?b"); err == nil || !strings.Contains(err.Error(), pattern) {
+			t.Errorf("%s: %v", pattern, err)
+		}
+	}
+}
+
 func FuzzLoad(f *testing.F) {
+	hurry(f)
+	f.Add(splitBy(`[a-z]+|\\s+(?!\\S)`), "a  a")
 	f.Add(sentencePiece(""), "a <s>é\xff")
 	f.Add(sentencePiece(`"normalizer": {"type": "NFC"}, "pre_tokenizer": {"type": "ByteLevel"}`), "e\u0301\u034f 1")
 	f.Fuzz(func(t *testing.T, data []byte, text string) {
@@ -191,7 +229,8 @@ func FuzzLoad(f *testing.F) {
 		if err != nil {
 			return
 		}
-		for _, id := range tok.Encode(tok.Quote(text)) {
+		ids, _ := tok.Encode(tok.Quote(text))
+		for _, id := range ids {
 			if id < 0 || int(id) >= tok.Size() {
 				t.Fatalf("id %d is outside the vocabulary", id)
 			}

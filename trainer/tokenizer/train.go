@@ -37,7 +37,9 @@ func Train(texts iter.Seq[string], r Recipe) ([]byte, error) {
 	}
 	counts := map[string]int{}
 	for text := range texts {
-		blank.scan(text, true, func(int32) {}, func(word string) { counts[strings.Clone(word)]++ })
+		if err := blank.scan(text, true, func(int32) {}, func(word string) { counts[strings.Clone(word)]++ }); err != nil {
+			return nil, err
+		}
 	}
 	l.learn(counts, r.Size-len(whole))
 	return r.file(l)

@@ -30,9 +30,16 @@ func (c Chooser) Choice(messages []record.Message, opening string, endings ...st
 	if err != nil {
 		return choice, policy.Refusef("%v", err)
 	}
-	prompt := c.Policy.tokenizer.Encode(text + opening)
+	prompt, err := c.Policy.tokenizer.Encode(text + opening)
+	if err != nil {
+		return choice, policy.Refusef("%v", err)
+	}
 	for _, ending := range endings {
-		s := model.Sequence{Tokens: slices.Concat(prompt, c.Policy.tokenizer.Continue(ending))}
+		rest, err := c.Policy.tokenizer.Continue(ending)
+		if err != nil {
+			return choice, policy.Refusef("%v", err)
+		}
+		s := model.Sequence{Tokens: slices.Concat(prompt, rest)}
 		for at := len(prompt); at < len(s.Tokens); at++ {
 			s.Targets = append(s.Targets, at)
 		}

@@ -16,7 +16,7 @@ import (
 func TestAnEndingWeighsWhatSamplingItWould(t *testing.T) {
 	const opening, ending = "hello", " the big skill"
 	format, files := newFormat(t, ChatML)
-	speaker := &puppet{Device: CPU(t), lines: format.tokenizer.Continue(ending)}
+	speaker := &puppet{Device: CPU(t), lines: Must(format.tokenizer.Continue(ending))(t)}
 	m := Random(t, speaker, files, model.Options{})
 	p := Policy{Format: *format, Sampler: sampler.New(m), Opening: opening}
 	saying := func(text string) []record.Message { return []record.Message{{Role: record.User, Content: text}} }

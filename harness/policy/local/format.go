@@ -1,6 +1,7 @@
 package local
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -26,11 +27,12 @@ type Format struct {
 	tokenizer *tokenizer.Tokenizer
 	template  *chat.Template
 	ends      []int32
+	context   int
 }
 
 // NewFormat reads a model's tokenizer and chat template.
 func NewFormat(source *model.Source) (*Format, error) {
-	f := &Format{Variables: json.RawMessage(`{"enable_thinking":false}`)} // as the protocol asks of a server
+	f := &Format{Variables: json.RawMessage(`{"enable_thinking":false}`), context: source.Context} // as the protocol asks of a server
 	var err error
 	if f.tokenizer, err = tokenizer.Load(source); err == nil {
 		f.template, err = chat.Load(source)
@@ -87,7 +89,11 @@ func (f *Format) render(messages []record.Message, tools []policy.Tool, generati
 // PromptTokens counts the tokens of a conversation's prompt.
 func (f *Format) PromptTokens(messages []record.Message, tools []policy.Tool) (int, error) {
 	prompt, err := f.render(messages, tools, true)
-	return len(f.tokenizer.Encode(prompt)), err
+	if err != nil {
+		return 0, err
+	}
+	tokens, err := f.tokenizer.Encode(prompt)
+	return len(tokens), err
 }
 
 // A history is the tokens of a conversation so far. Encoding its text again could split it otherwise than the model did.
@@ -101,16 +107,19 @@ type mark struct{ text, tokens int }
 
 // rewrite makes the history spell a prompt, and keeps each turn that the prompt still starts with.
 // A template that drops earlier reasoning loses turns here, and so does trimming a long conversation.
-func (h *history) rewrite(prompt string, t *tokenizer.Tokenizer) {
+func (h *history) rewrite(prompt string, t *tokenizer.Tokenizer) error {
 	for len(h.turns) > 0 {
 		kept := h.turns[len(h.turns)-1]
 		if strings.HasPrefix(prompt, h.text[:kept.text]) {
-			h.text, h.tokens = prompt, append(h.tokens[:kept.tokens:kept.tokens], t.Continue(prompt[kept.text:])...)
-			return
+			rest, err := t.Continue(prompt[kept.text:])
+			h.text, h.tokens = prompt, append(h.tokens[:kept.tokens:kept.tokens], rest...)
+			return err
 		}
 		h.turns = h.turns[:len(h.turns)-1]
 	}
-	h.text, h.tokens = prompt, t.Encode(prompt)
+	tokens, err := t.Encode(prompt)
+	h.text, h.tokens = prompt, tokens
+	return err
 }
 
 // extend adds a reply. tokens are all the history's and then the reply's.
@@ -120,6 +129,7 @@ func (h *history) extend(reply string, tokens []int32) {
 }
 
 // Replies encodes each assistant message from the from'th message on, in the context that the model would write it in.
+// It stops with [policy.ErrOverflow] at one that passes the model's context, since each renders all before it.
 func (f *Format) Replies(messages []record.Message, tools []policy.Tool, from int) (replies []record.Sampled, err error) {
 	var h history
 	for i := max(from, 1); i < len(messages); i++ {
@@ -130,9 +140,14 @@ func (f *Format) Replies(messages []record.Message, tools []policy.Tool, from in
 		if err != nil {
 			return nil, fmt.Errorf("message %d: %w", i+1, err)
 		}
-		h.rewrite(prompt, f.tokenizer)
+		said, err := f.tokenizer.Continue(reply)
+		if err = cmp.Or(err, h.rewrite(prompt, f.tokenizer)); err != nil {
+			return nil, err
+		}
 		start := len(h.tokens)
-		h.extend(reply, append(h.tokens, f.tokenizer.Continue(reply)...))
+		if h.extend(reply, append(h.tokens, said...)); len(h.tokens) > f.context {
+			return nil, fmt.Errorf("message %d: %w", i+1, policy.ErrOverflow)
+		}
 		replies = append(replies, record.Sampled{Tokens: h.tokens, From: start})
 	}
 	return replies, nil

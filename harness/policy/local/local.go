@@ -47,7 +47,9 @@ func (c *conversation) Reply(ctx context.Context, messages []record.Message) (re
 		return reply, policy.Refusef("%v", err)
 	}
 	prompt += c.Opening
-	if c.history.rewrite(prompt, c.tokenizer); len(c.history.tokens) == 0 {
+	if err := c.history.rewrite(prompt, c.tokenizer); err != nil {
+		return reply, policy.Refusef("%v", err)
+	} else if len(c.history.tokens) == 0 {
 		return reply, policy.Refusef("the chat template gives an empty prompt")
 	}
 	thinking, from := strings.HasSuffix(strings.TrimSpace(prompt), wire.ThinkOpen), len(c.history.tokens)

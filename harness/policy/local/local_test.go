@@ -55,7 +55,7 @@ func play(t *testing.T, template string, replies ...string) (*Format, *model.Mod
 	var sampled []record.Sampled
 	for _, reply := range replies {
 		for _, r := range reply {
-			speaker.lines = append(speaker.lines, format.tokenizer.Encode(string(r))...)
+			speaker.lines = append(speaker.lines, Must(format.tokenizer.Encode(string(r)))(t)...)
 		}
 		speaker.lines = append(speaker.lines, format.ends[0])
 		messages = append(messages, record.Message{Role: record.User, Content: "hello there"})
@@ -90,7 +90,7 @@ func trainedAsSampled(t *testing.T, m *model.Model, replies []record.Sampled, wa
 func TestTrainedIdsAreTheSampledIds(t *testing.T) {
 	format, m, messages, replies := play(t, ChatML, "the skill", "reads é")
 	last := replies[1].Tokens
-	if slices.Equal(last, format.tokenizer.Encode(format.spell(last))) || !slices.Equal(last[:len(replies[0].Tokens)], replies[0].Tokens) || messages[3].Content != "reads é" {
+	if slices.Equal(last, Must(format.tokenizer.Encode(format.spell(last)))(t)) || !slices.Equal(last[:len(replies[0].Tokens)], replies[0].Tokens) || messages[3].Content != "reads é" {
 		t.Errorf("the second turn is %v, after %v", last, replies[0].Tokens)
 	}
 	trainedAsSampled(t, m, replies, 1)
@@ -120,6 +120,11 @@ func TestExamplesScoreTheAssistantAlone(t *testing.T) {
 	}
 	for template, opening := range map[string]string{ChatML: "<|start|>system\nYou have these tools", withTools: "4 tools<|start|>user go"} {
 		format, _ := newFormat(t, template)
+		format.context = 10
+		if _, err := format.Replies(messages, agent.Tools, 0); !errors.Is(err, policy.ErrOverflow) {
+			t.Errorf("an example over the context gave %v", err)
+		}
+		format.context = 4000
 		replies := Must(format.Replies(messages, agent.Tools, 0))(t)
 		var targets []string
 		for _, reply := range replies {
