@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"log"
 	"os"
 	"os/signal"
 	"strings"
@@ -34,6 +36,7 @@ var errInterrupted = errors.New("interrupted")
 
 // Main runs a command line and returns its exit status.
 func Main(args []string) int {
+	log.SetOutput(io.Discard) // net/http logs what a server sends past the end of a reply, which may be a key
 	ctx, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)
 	signals := make(chan os.Signal, 1)
