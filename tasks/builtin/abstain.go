@@ -4,21 +4,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sourcegraph/conc/iter"
-
 	"skillslate/results/record"
 	"skillslate/tasks"
 	"skillslate/tasks/builtin/family"
 	"skillslate/tasks/builtin/plain"
 )
 
-// The names of the suite with further tasks, which no skill of their slates fits.
-const (
-	AbstainName     = "builtin:abstain"
-	MiniAbstainName = "builtin:mini-abstain"
-)
-
-// The benchmarks of those tasks.
+// The benchmarks of the tasks that no skill of their slates fits.
 const (
 	Plain    = "plain"     // the task needs no skill
 	NoMatch  = "no-match"  // it needs one, and the slate has only another family's
@@ -81,32 +73,19 @@ func addUnfit(suite *tasks.Suite, options Options, split int) error {
 	return nil
 }
 
-func (u unfit) generate(options Options, split int) (benchmark tasks.Benchmark, err error) {
+func (u unfit) generate(options Options, split int) (tasks.Benchmark, error) {
 	var families []*family.Family
 	for _, d := range domains {
 		if !slices.Contains(d.sizes[:], 0) { // a family that is held out of training stays so
 			families = append(families, d.families...)
 		}
 	}
-	positions := make([]int, u.sizes[split])
-	for i := range positions {
-		positions[i] = i
-	}
-	benchmark.Name = u.name
-	benchmark.Tasks, err = iter.MapErr(positions, func(i *int) (*tasks.Task, error) {
+	return domain{name: u.name, limits: tasks.ShellLimits}.benchmark(options, u.sizes[split], func(i int) (*tasks.Task, error) {
 		order := family.Order{
-			ID:   fmt.Sprintf("%s-%s-%03d", options.Split, u.name, *i+1),
-			Seed: options.Seed, Split: split, Terse: options.Terse, Level: family.Levels[*i%len(family.Levels)],
+			ID:   fmt.Sprintf("%s-%s-%03d", options.Split, u.name, i+1),
+			Seed: options.Seed, Split: split, Terse: options.Terse, Level: family.Levels[i%len(family.Levels)],
 		}
-		other := *i + family.NewRand(order.Seed, order.ID+"/lender").Between(1, len(families)-1)
-		task, err := u.make(order, *i, families[*i%len(families)], families[other%len(families)])
-		if err == nil {
-			domain{name: u.name, limits: tasks.ShellLimits}.adopt(task, options)
-		}
-		return task, err
+		other := i + family.NewRand(order.Seed, order.ID+"/lender").Between(1, len(families)-1)
+		return u.make(order, i, families[i%len(families)], families[other%len(families)])
 	})
-	for i := 0; err == nil && i < len(benchmark.Tasks); i++ {
-		err = benchmark.Tasks[i].Slate.Fill(options.Library, benchmark.Tasks[i].Prompt)
-	}
-	return benchmark, err
 }

@@ -1,23 +1,17 @@
 package builtin
 
 import (
-	"fmt"
 	"slices"
 	"testing"
 
 	"skillslate/results/record"
-	"skillslate/tasks"
 )
-
-func digests(task *tasks.Task) string {
-	return fmt.Sprint(task.Digest()) + fmt.Sprint(task.Slate.Digest())
-}
 
 func TestAbstainAddsWholeSlatesWithNoOracleAndChangesNoOther(t *testing.T) {
 	for _, terse := range []bool{false, true} {
 		usual, all := generate(t, Options{Split: Validation, Terse: terse}).Tasks(), generate(t, Options{Split: Validation, Terse: terse, Abstain: true}).Tasks()
 		for i, task := range usual {
-			if digests(task) != digests(all[i]) {
+			if digests(t, task) != digests(t, all[i]) {
 				t.Errorf("%s has changed", task.ID)
 			}
 		}

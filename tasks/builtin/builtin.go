@@ -2,6 +2,7 @@
 package builtin
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -19,11 +20,26 @@ import (
 	"skillslate/tasks/skill"
 )
 
-// The suite's names.
+// The names of the suites. A mini one has the same worlds and procedures in the fewest words.
 const (
 	Name     = "builtin"
 	MiniName = "builtin:mini"
+	// Every split has new instances under the same house rules.
+	RecurringName     = "builtin:recurring"
+	MiniRecurringName = "builtin:mini-recurring"
+	// There are further tasks, which no skill of their slates fits.
+	AbstainName     = "builtin:abstain"
+	MiniAbstainName = "builtin:mini-abstain"
 )
+
+// Named returns the options that a suite's name stands for, if it is one of this package's.
+func Named(name string) (_ Options, known bool) {
+	options, known := map[string]Options{
+		Name: {}, MiniName: {Terse: true}, RecurringName: {Recurring: true}, MiniRecurringName: {Recurring: true, Terse: true},
+		AbstainName: {Abstain: true}, MiniAbstainName: {Abstain: true, Terse: true},
+	}[name]
+	return options, known
+}
 
 // The splits, which share no oracle.
 const (
@@ -33,6 +49,14 @@ const (
 )
 
 var splits = [family.Splits]string{Eval, Train, Validation}
+
+// CheckSplit fails for a name that is not a split's.
+func CheckSplit(name string) error {
+	if !slices.Contains(splits[:], name) {
+		return fmt.Errorf("no split %q: use %s, %s or %s", name, Eval, Train, Validation)
+	}
+	return nil
+}
 
 type domain struct {
 	name         string
@@ -74,10 +98,10 @@ type Options struct {
 
 // Generate makes a split of the suite.
 func Generate(options Options) (*tasks.Suite, error) {
-	split := slices.Index(splits[:], options.Split)
-	if split < 0 {
-		return nil, fmt.Errorf("no split %q: use %s, %s or %s", options.Split, Eval, Train, Validation)
+	if err := CheckSplit(options.Split); err != nil {
+		return nil, err
 	}
+	split := slices.Index(splits[:], options.Split)
 	if options.Recurring {
 		return generateRecurring(options, split)
 	}
@@ -104,18 +128,10 @@ func Generate(options Options) (*tasks.Suite, error) {
 	return suite, nil
 }
 
-func (d domain) generate(options Options, split int) (benchmark tasks.Benchmark, err error) {
-	benchmark.Name = d.name
-	if options.Split == Eval {
-		benchmark.In385, benchmark.In280 = d.in385, d.in280
-	}
-	positions := make([]int, d.sizes[split])
-	for i := range positions {
-		positions[i] = i
-	}
-	benchmark.Tasks, err = iter.MapErr(positions, func(i *int) (*tasks.Task, error) {
+func (d domain) generate(options Options, split int) (tasks.Benchmark, error) {
+	benchmark, err := d.benchmark(options, d.sizes[split], func(position int) (*tasks.Task, error) {
 		// Families take turns, and each goes through the levels from its own start, so any prefix is a fair mix.
-		turn, round := *i%len(d.families), *i/len(d.families)
+		turn, round := position%len(d.families), position/len(d.families)
 		order := family.Order{
 			ID:   fmt.Sprintf("%s-%02d", d.families[turn].Name, round+1),
 			Seed: options.Seed, Split: split, Terse: options.Terse, Level: family.Levels[(turn+round)%len(family.Levels)],
@@ -125,18 +141,31 @@ func (d domain) generate(options Options, split int) (benchmark tasks.Benchmark,
 		}
 		return d.families[turn].Task(order)
 	})
-	for i := 0; err == nil && i < len(benchmark.Tasks); i++ {
-		task := benchmark.Tasks[i]
-		d.adopt(task, options)
-		err = task.Slate.Fill(options.Library, task.Prompt)
+	if options.Split == Eval {
+		benchmark.In385, benchmark.In280 = d.in385, d.in280
 	}
 	return benchmark, err
 }
 
-// adopt gives a family's task what its domain decides.
-func (d domain) adopt(task *tasks.Task, options Options) {
+// benchmark makes the domain's tasks side by side. Of their errors, which are mostly alike, it returns the first.
+func (d domain) benchmark(options Options, size int, task func(position int) (*tasks.Task, error)) (tasks.Benchmark, error) {
+	all, errs := make([]*tasks.Task, size), make([]error, size)
+	iter.ForEachIdx(errs, func(i int, err *error) {
+		if all[i], *err = task(i); *err == nil {
+			*err = d.adopt(all[i], options)
+		}
+	})
+	return tasks.Benchmark{Name: d.name, Tasks: all}, cmp.Or(errs...)
+}
+
+// adopt gives a family's task what its domain decides, and fills its slate from the library if there is one.
+func (d domain) adopt(task *tasks.Task, options Options) error {
 	if task.Benchmark, task.Limits = d.name, d.limits; options.Terse {
 		task.Limits.Turns, task.Limits.MaxTokens = terseTurns, terseTokens
 	}
 	task.Slate.Key = tasks.ShuffleKey(options.Split == Train, d.name, task.ID)
+	if options.Library == nil {
+		return nil
+	}
+	return task.Slate.Fill(options.Library, task.Prompt)
 }

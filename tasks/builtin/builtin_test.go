@@ -1,22 +1,40 @@
 package builtin
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"skillslate/results/record"
 	"skillslate/tasks"
+	"skillslate/tasks/skill"
 )
 
+var generated sync.Map // by Options
+
+// generate shares each suite among the tests, which leave it as it is.
 func generate(t *testing.T, options Options) *tasks.Suite {
 	t.Helper()
-	suite, err := Generate(options)
+	once, _ := generated.LoadOrStore(options, sync.OnceValues(func() (*tasks.Suite, error) { return Generate(options) }))
+	suite, err := once.(func() (*tasks.Suite, error))()
 	if err != nil {
 		t.Fatal(err)
 	}
 	return suite
+}
+
+func digests(t *testing.T, task *tasks.Task) [2]string {
+	t.Helper()
+	content, err := task.Digest()
+	slate, slateErr := task.Slate.Digest()
+	if err != nil || slateErr != nil {
+		t.Fatal(err, slateErr)
+	}
+	return [2]string{content, slate}
 }
 
 func TestProtocolsHaveThePapersShape(t *testing.T) {
@@ -74,23 +92,38 @@ func TestSplitsShareNoOracle(t *testing.T) {
 	}
 }
 
-func TestSeedDecidesAll(t *testing.T) {
-	digests := func(seed uint64) (all []string) {
-		for _, task := range generate(t, Options{Split: Eval, Seed: seed}).Tasks() {
-			content, err := task.Digest()
-			slate, slateErr := task.Slate.Digest()
-			if err != nil || slateErr != nil {
-				t.Fatal(err, slateErr)
-			}
-			all = append(all, task.ID+" "+content, task.ID+" "+slate)
+// A stored run resumes only if its tasks are the same, so not even a new version of a compressor may change them.
+func TestReleasedTasksAreTheSameBytes(t *testing.T) {
+	for options, want := range map[Options]string{
+		{Split: Eval}:                                "275e7ead1839f476",
+		{Split: Train, Terse: true}:                  "d1d8795349bc18af",
+		{Split: Validation, Abstain: true}:           "da353e08638ff63e",
+		{Split: Eval, Recurring: true}:               "ea0b9b15f6fac384",
+		{Split: Train, Recurring: true, Terse: true}: "639e4a11f5ff5cd6",
+	} {
+		hash := sha256.New()
+		for _, task := range generate(t, options).Tasks() {
+			fmt.Fprint(hash, digests(t, task))
 		}
-		return all
+		if got := hex.EncodeToString(hash.Sum(nil)[:8]); got != want {
+			t.Errorf("%+v: got %s, want %s", options, got, want)
+		}
 	}
-	first, again, other := digests(0), digests(0), digests(1)
-	for i := range first {
-		if first[i] != again[i] || first[i] == other[i] {
-			t.Errorf("%s, then %s; with another seed, %s", first[i], again[i], other[i])
+}
+
+func TestAnotherSeedChangesEveryTaskAndSlate(t *testing.T) {
+	others := generate(t, Options{Split: Eval, Seed: 1}).Tasks()
+	for i, task := range generate(t, Options{Split: Eval}).Tasks() {
+		if first, other := digests(t, task), digests(t, others[i]); first[0] == other[0] || first[1] == other[1] {
+			t.Errorf("%s: %s, and with another seed %s", task.ID, first, other)
 		}
+	}
+}
+
+func TestASmallLibraryIsOneError(t *testing.T) {
+	_, err := Generate(Options{Split: Validation, Recurring: true, Library: skill.NewLibrary(nil)})
+	if err == nil || strings.Count(err.Error(), "too few") != 1 {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -48,7 +48,7 @@ func TestFamilies(t *testing.T) {
 }
 
 func checkDraw(t *testing.T, f *family.Family, draw int) {
-	task, err := f.NearMisses(family.Order{ID: fmt.Sprint(f.Name, draw), Split: draw % family.Splits, Level: family.Medium})
+	task, err := f.Audit(family.Order{ID: fmt.Sprint(f.Name, draw), Split: draw % family.Splits, Level: family.Medium})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -87,10 +87,7 @@ var Splits = []string{builtin.Eval, builtin.Validation, builtin.Train}
 
 // SplitIndex returns a split's place in [Splits].
 func SplitIndex(split string) (int, error) {
-	if i := slices.Index(Splits, split); i >= 0 {
-		return i, nil
-	}
-	return 0, fmt.Errorf("no split %q: use %s", split, strings.Join(Splits, ", "))
+	return slices.Index(Splits, split), builtin.CheckSplit(split)
 }
 
 // Suite groups tasks by their benchmarks, in the order of their first tasks.

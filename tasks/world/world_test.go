@@ -1,6 +1,7 @@
 package world_test
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"strings"
 	"testing"
@@ -17,11 +18,15 @@ import (
 )
 
 type generator struct {
-	make   func(seed uint64, split string) (*tasks.Suite, error)
-	skills int
+	make     func(seed uint64, split string) (*tasks.Suite, error)
+	skills   int
+	released string // a hash of the evaluation split
 }
 
-var generators = map[string]generator{household.Name: {household.Generate, 6}, qa.Name: {qa.Generate, 5}}
+var generators = map[string]generator{
+	household.Name: {household.Generate, 6, "871b8d171c417f7e"},
+	qa.Name:        {qa.Generate, 5, "b9a8012892b38f64"},
+}
 
 func (g generator) suite(t *testing.T, seed uint64, split string) *tasks.Suite {
 	t.Helper()
@@ -57,8 +62,10 @@ func TestSplitsShareTheirSkillsAndNoTask(t *testing.T) {
 func TestTheSeedDecidesTheTasks(t *testing.T) {
 	for name, g := range generators {
 		all := func(seed uint64) string { return record.JSON(g.suite(t, seed, builtin.Eval).Tasks()) }
-		if first := all(1); first != all(1) || first == all(2) {
-			t.Errorf("%s is not a function of its seed", name)
+		first := all(0)
+		// A stored run resumes only if its tasks are those of its release.
+		if got := fmt.Sprintf("%.8x", sha256.Sum256([]byte(first))); got != g.released || first == all(1) {
+			t.Errorf("%s: seed 0 gives %s, want %s and other tasks for seed 1", name, got, g.released)
 		}
 	}
 }

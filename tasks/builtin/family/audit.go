@@ -14,9 +14,9 @@ import (
 // minRules lets each split have three house rules for any setting of the other knobs.
 const minRules = 3 * Splits
 
-// NearMisses makes a task whose siblings each differ from the oracle in one knob alone, to show that every
+// Audit makes a task whose siblings each differ from the oracle in one knob alone, to show that every
 // fault is one by itself. It fails if the family is malformed, or if its world gives a hidden knob away.
-func (f *Family) NearMisses(order Order) (*tasks.Task, error) {
+func (f *Family) Audit(order Order) (*tasks.Task, error) {
 	if err := f.validate(); err != nil {
 		return nil, fmt.Errorf("family %s: %w", f.Name, err)
 	}

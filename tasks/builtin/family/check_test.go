@@ -37,6 +37,13 @@ func TestChecksJudgeMeaning(t *testing.T) {
 	}
 }
 
+func TestChecksUnpackOnlySoMuch(t *testing.T) {
+	huge := strings.Repeat("x", maxParsed+1)
+	if (Gzip{Text(huge)}).mismatch(sandbox.File{Data: Gzipped(huge)}) == "" {
+		t.Error("all of it was unpacked")
+	}
+}
+
 func TestWorldMustSurvive(t *testing.T) {
 	g := grader{
 		files: sandbox.Tree{"keep": {Data: "k"}, "old": {}, "free": {}},

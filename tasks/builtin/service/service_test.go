@@ -43,9 +43,11 @@ func TestAPI(t *testing.T) {
 		{"GET /notes/N-1002", 404, "no record"},
 		{"POST /directory/people {}", 405, "read-only"},
 		{"GET /nothing", 404, "GET / lists"},
+		{"GET /notes?q=" + strings.Repeat("a", maxQuery), 414, "at most 1024 bytes"},
+		{`POST /notes {"text": "` + strings.Repeat("a", maxWritten) + `"}`, 507, "quota of 8 MiB"},
 	} {
 		if status, body := send(s, step.request); status != step.status || !strings.Contains(body, step.has) {
-			t.Errorf("%s: %d %s", step.request, status, body)
+			t.Errorf("%.100s: %d %.500s", step.request, status, body)
 		}
 	}
 }

@@ -138,7 +138,7 @@ func (f *Folder) dropRepeated() {
 
 // Suite returns a split. All share one index.
 func (f *Folder) Suite(split string) (*tasks.Suite, error) {
-	if _, err := world.SplitIndex(split); err != nil {
+	if err := builtin.CheckSplit(split); err != nil {
 		return nil, err
 	}
 	all := make([]*tasks.Task, len(f.splits[split]))

@@ -87,6 +87,14 @@ func TestShortcutsFail(t *testing.T) {
 	}
 }
 
+func TestALongCommandIsCutShort(t *testing.T) {
+	task := worldtest.Tasks(t, Generate, 0, builtin.Eval)[0]
+	_, answer := solution(task)
+	if !worldtest.Wins(t, task, "answer "+answer+strings.Repeat(" ", 4096)+"and more") {
+		t.Error("more than 4,096 bytes were read")
+	}
+}
+
 func TestSplitsShareNoName(t *testing.T) {
 	owners := map[string]int{}
 	for split := range world.Splits {
