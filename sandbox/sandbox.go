@@ -59,7 +59,7 @@ type Spec struct {
 }
 
 // Limits bound what an agent can use. Sizes are in bytes.
-// With a Container, Disk and Files do not apply, and a Memory of zero is no limit.
+// With a Container, Files does not apply, a Memory of zero is no limit, and Disk can only raise the engine's own limit.
 type Limits struct {
 	Memory int64 // of the shell and its commands together
 	Disk   int64 // of all files together
@@ -103,11 +103,12 @@ type Result struct {
 // A Limit names what ended a command early.
 type Limit string
 
-// A full disk is not among these: writes fail, and the command goes on as it would on Linux.
+// The limits that end a command.
 const (
 	TimeLimit   Limit = "time"
 	MemoryLimit Limit = "memory"
 	OutputLimit Limit = "output"
+	DiskLimit   Limit = "disk" // in Docker; a full working directory only makes writes fail
 	Crashed     Limit = "crash"
 )
 
