@@ -2,6 +2,7 @@
 package trainer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,6 +34,7 @@ type Loop struct {
 	Steps           int
 	CheckpointEvery int
 	SaveAs          safetensors.Type
+	Watch           Watch
 	// Validate, if set, is called after each update of GRPO, and may return nil. Report is told of each step once it is stored.
 	Validate func(ctx context.Context, step int) (*record.Behaviour, error)
 	Report   func(record.Step)
@@ -51,9 +53,12 @@ var (
 func (l Loop) Run(ctx context.Context) error {
 	done, m := l.Folder.Progress, l.Optimiser.model
 	if done.Step > 0 {
-		if err := l.Optimiser.restore(l.Folder.Latest); err != nil {
+		if err := errors.Join(l.Optimiser.restore(l.Folder.Latest), l.Watch.restore(l.Folder.Latest)); err != nil {
 			return fmt.Errorf("%w: %w", ErrCheckpoint, err)
 		}
+	}
+	if err := l.Watch.check(); err != nil {
+		return err
 	}
 	if done.MaxRows == 0 || done.MaxRows > m.Longest() {
 		done.MaxRows = m.MaxRows
@@ -75,11 +80,11 @@ func (l Loop) Run(ctx context.Context) error {
 }
 
 // step makes the next step, or finishes the last if that was stopped in its validation.
-func (l Loop) step(ctx context.Context, done *store.Progress) (step record.Step, err error) {
+func (l *Loop) step(ctx context.Context, done *store.Progress) (step record.Step, err error) {
 	start := time.Now()
 	if done.Unlogged == nil {
 		step, trials, err := l.Objective.Gradient(ctx, *done)
-		if err != nil {
+		if err = cmp.Or(err, l.Watch.check()); err != nil {
 			return step, errors.Join(err, l.checkpoint(*done))
 		}
 		err = l.update(&step, done)
@@ -110,7 +115,7 @@ func (l Loop) step(ctx context.Context, done *store.Progress) (step record.Step,
 
 const notFinite = "the gradient is not finite"
 
-func (l Loop) update(step *record.Step, done *store.Progress) error {
+func (l *Loop) update(step *record.Step, done *store.Progress) error {
 	if done.Step++; step.Reinforced != nil {
 		done.Groups += step.Groups
 	}
@@ -130,11 +135,13 @@ func (l Loop) update(step *record.Step, done *store.Progress) error {
 	return err
 }
 
-func (l Loop) checkpoint(done store.Progress) error {
+func (l *Loop) checkpoint(done store.Progress) error {
 	if done.Step == l.Folder.Progress.Step {
 		return nil
 	}
-	return l.Folder.Checkpoint(done, l.Optimiser.save)
+	return l.Folder.Checkpoint(done, func(create store.Create) error {
+		return errors.Join(l.Optimiser.save(create), l.Watch.save(create))
+	})
 }
 
 // An Order goes through Count things again and again, each time in a new order that its Seed decides.

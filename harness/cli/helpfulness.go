@@ -134,21 +134,3 @@ func reportHelpfulness(folder *store.Folder, v view, page *pageFlags) error {
 	}
 	return err
 }
-
-func lacksCurriculum(folder *store.Folder) bool { return !folder.Run.HasCurriculum() }
-
-// reportCurricula is report, of runs of SKILL0 alone.
-func reportCurricula(folders []*store.Folder, v view, page *pageFlags) error {
-	var runs []score.Curriculum
-	for _, folder := range folders {
-		steps, err := folder.AllSteps()
-		if err != nil {
-			return err
-		}
-		runs = append(runs, score.CurriculumOf(folder.Dir, steps))
-	}
-	if err := page.writeUnranked(folders...); err != nil {
-		return err
-	}
-	return table.WriteCurricula(os.Stdout, runs, v.format)
-}

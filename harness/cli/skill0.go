@@ -1,13 +1,11 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -18,14 +16,11 @@ import (
 	"skillslate/tasks"
 	"skillslate/tasks/builtin"
 	"skillslate/trainer"
-	"skillslate/trainer/credit"
-	"skillslate/trainer/shipped"
 )
 
 const (
-	skill0Steps, shippedSkill0Steps = 180, 60
-	skill0Stages                    = 3
-	checkTemperature                = 0.4
+	skill0Stages     = 3
+	checkTemperature = 0.4
 )
 
 // curriculumFlags are those of train --method skill0.
@@ -49,30 +44,11 @@ func (c *curriculumFlags) register(cmd *cobra.Command) {
 	c.given = flags.Changed
 }
 
-// creditMethod looks up --method. skill0 is plain GRPO in its credit, and has defaults of its own.
-func (f *trainFlags) creditMethod() (credit.Method, error) {
-	given := f.curriculum.given
-	if f.method != record.Skill0 {
-		if at := slices.IndexFunc(curriculumFlagNames, given); at >= 0 {
-			return credit.Method{}, fmt.Errorf("--%s goes with --method %s", curriculumFlagNames[at], record.Skill0)
-		}
-		method, err := f.rule.method(f.method)
-		if err != nil && !strings.HasPrefix(f.method, credit.ExecPrefix) {
-			err = fmt.Errorf("%w, %s", err, record.Skill0)
-		}
-		return method, err
-	}
-	if !given("policy") {
-		f.policy = shipped.Follower
-	}
-	if !given("beta") {
-		f.beta = 0
-	}
-	return credit.Method{}, f.curriculum.check(f.validateEvery)
-}
-
-func (c *curriculumFlags) check(validateEvery int) error {
-	switch {
+func (c *curriculumFlags) check(method string, validateEvery int) error {
+	switch at := slices.IndexFunc(curriculumFlagNames, c.given); {
+	case method != record.Skill0 && at >= 0:
+		return fmt.Errorf("--%s goes with --method %s", curriculumFlagNames[at], record.Skill0)
+	case method != record.Skill0:
 	case c.given("budgets") && c.given("stages") && c.stages != len(c.budgets):
 		return fmt.Errorf("--stages is %d, but --budgets has %d", c.stages, len(c.budgets))
 	case c.stages > maxSteps:
@@ -81,15 +57,6 @@ func (c *curriculumFlags) check(validateEvery int) error {
 		return errors.New("skill0 selects its skills by validation, so --validate-every cannot be 0")
 	}
 	return nil
-}
-
-// settleCurriculum fills in the defaults of skill0 that depend on the model.
-func (f *trainFlags) settleCurriculum(start trainee) {
-	steps, suite := skill0Steps, builtin.RecurringName
-	if start.source.Suite != "" {
-		steps, suite = shippedSkill0Steps, builtin.MiniRecurringName
-	}
-	f.steps, f.suite.name = cmp.Or(f.steps, steps), cmp.Or(f.suite.name, suite)
 }
 
 // newCurriculum puts one around GRPO, and adds what decides it to the settings of run.json.
@@ -172,16 +139,4 @@ func digestTasks(bank skill0.Bank) (string, error) {
 		fmt.Fprintln(hash, file.ID, record.JSON(infos))
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil)[:8]), nil
-}
-
-// logChecks tells of a step's checks, if it has a curriculum.
-func logChecks(line *record.Curriculum) {
-	for i := 0; line != nil && i < len(line.Checks); i++ {
-		check := line.Checks[i]
-		var counts []string
-		for _, h := range check.Skills {
-			counts = append(counts, fmt.Sprintf("%s %d-%d of %d", h.Skill, h.With, h.Without, h.Pairs))
-		}
-		logf("check after step %d, successes with-without: %s; selected: %s", check.AfterStep, strings.Join(counts, ", "), cmp.Or(strings.Join(check.Selected, ", "), "none"))
-	}
 }

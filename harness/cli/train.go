@@ -17,14 +17,7 @@ import (
 	"skillslate/trainer/credit"
 )
 
-// The paper's settings, but for the shipped models, whose rate was chosen on the validation split.
-var grpoRates = rates{whole: 1e-6, adapter: 1e-5, shipped: 3e-4}
-
-const (
-	paperSteps, paperPrompts     = 100, 16
-	shippedSteps, shippedPrompts = 30, 8
-	maxRolloutJobs               = 128
-)
+const maxRolloutJobs = 128
 
 type trainFlags struct {
 	trainingFlags
@@ -33,13 +26,15 @@ type trainFlags struct {
 
 	curriculum curriculumFlags
 	rule       ruleFlags
+	ruleEdits  bool
+	given      func(flag string) bool
 
 	prompts, groupSize, validateEvery, validationTasks int
 	oversample, temperature, lambda, beta              float64
 }
 
 func trainCommand() *cobra.Command {
-	f := trainFlags{groupSize: 8, validateEvery: 20, validationTasks: 200, oversample: 2, temperature: 1, lambda: 0.2, beta: 3e-5}
+	f := trainFlags{groupSize: 8, validateEvery: 20, validationTasks: 200, oversample: 2, temperature: 1, lambda: 0.2, beta: grpoMethod.beta}
 	f.optimisation.Decay = 0.1
 	cmd := &cobra.Command{
 		Use:   "train",
@@ -51,10 +46,11 @@ func trainCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd.Context()) },
 	}
 	flags := cmd.Flags()
-	flags.SortFlags = false
+	flags.SortFlags, f.given = false, flags.Changed
 	flags.StringVar(&f.method, "method", "skillgate", "one of "+credit.MethodNames()+", "+record.Skill0)
-	f.register(cmd, fmt.Sprintf("%d, or %d for a shipped model; for skill0, %d or %d", paperSteps, shippedSteps, skill0Steps, shippedSkill0Steps))
-	flags.Var(within(&f.prompts, 1, 4096), "prompts", fmt.Sprintf("groups in a step (default: %d, or %d for a shipped model)", paperPrompts, shippedPrompts))
+	f.register(cmd, fmt.Sprintf("%d, or %d for a shipped model; for skill0, %d or %d",
+		grpoMethod.usual.steps, grpoMethod.shipped.steps, skill0Method.usual.steps, skill0Method.shipped.steps))
+	flags.Var(within(&f.prompts, 1, 4096), "prompts", fmt.Sprintf("groups in a step (default: %d, or %d for a shipped model)", grpoMethod.usual.prompts, grpoMethod.shipped.prompts))
 	flags.Var(within(&f.groupSize, 2, 1024), "group-size", "rollouts of each prompt")
 	flags.Var(within(&f.oversample, 1, 100), "oversample", "play up to this many times --prompts, to replace groups that teach nothing")
 	flags.Var(within(&f.temperature, 0.01, 100), "temperature", "of rollouts")
@@ -63,6 +59,7 @@ func trainCommand() *cobra.Command {
 	flags.Var(within(&f.validateEvery, 0, maxSteps), "validate-every", "`N` steps; 0 never does. For skill0 it must divide a stage, and is about 10 if not given")
 	flags.Var(within(&f.validationTasks, 1, 1<<20), "validation-tasks", "the most tasks of the validation split to play each time")
 	f.rule.register(cmd)
+	flags.BoolVar(&f.ruleEdits, "allow-rule-edits", false, "go on though a file that the command of "+credit.ExecPrefix+" names has changed")
 	f.curriculum.register(cmd)
 	f.suite.register(cmd, builtin.Train)
 	(&contextFlag{training: true}).register(cmd)
@@ -71,7 +68,7 @@ func trainCommand() *cobra.Command {
 }
 
 func (f *trainFlags) run(ctx context.Context) error {
-	method, err := f.creditMethod()
+	method, err := f.chooseMethod()
 	if err != nil {
 		return err
 	}
@@ -82,19 +79,19 @@ func (f *trainFlags) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	f.settle(start)
+	f.settle(start, method)
 	rollouts, run, err := f.prepare(ctx, start, method)
 	if err != nil {
 		return err
 	}
 	grpo := &trainer.GRPO{
-		Method: method, Loss: trainer.Loss{Lambda: f.lambda, Beta: f.beta, Temperature: float32(f.temperature)},
+		Method: method.Method, Loss: trainer.Loss{Lambda: f.lambda, Beta: f.beta, Temperature: float32(f.temperature)},
 		Prompts: f.prompts, MostPrompts: int(f.oversample * float64(f.prompts)),
 	}
 	settings := map[string]any{
 		"prompts": f.prompts, "group-size": f.groupSize, "oversample": f.oversample, "temperature": f.temperature, "lambda": f.lambda, "beta": f.beta,
 	}
-	loop := trainer.Loop{Objective: grpo}
+	loop := trainer.Loop{Objective: grpo, Watch: trainer.Watch{Files: method.Files(), MayChange: f.ruleEdits}}
 	if f.method == record.Skill0 {
 		loop.Objective, err = f.newCurriculum(grpo, start, rollouts, settings)
 	} else {
@@ -118,30 +115,32 @@ func (f *trainFlags) run(ctx context.Context) error {
 	return f.train(ctx, run, start, loop)
 }
 
-// settle fills in the defaults that depend on the model.
-func (f *trainFlags) settle(start trainee) {
-	if f.method == record.Skill0 {
-		f.settleCurriculum(start)
+// chooseMethod looks up --method, and fills in its defaults that do not depend on the model.
+func (f *trainFlags) chooseMethod() (trainMethod, error) {
+	method, err := f.rule.trainMethod(f.method)
+	if !f.given("policy") {
+		f.policy = method.policy
 	}
-	steps, prompts := paperSteps, paperPrompts
-	if start.source.Suite != "" {
-		steps, prompts = shippedSteps, shippedPrompts
+	if !f.given("beta") {
+		f.beta = method.beta
 	}
-	f.steps, f.prompts, f.optimisation.Rate = cmp.Or(f.steps, steps), cmp.Or(f.prompts, prompts), cmp.Or(f.optimisation.Rate, start.rate(grpoRates))
+	return method, cmp.Or(err, f.curriculum.check(f.method, f.validateEvery))
+}
+
+// settle fills in those that do.
+func (f *trainFlags) settle(start trainee, method trainMethod) {
+	size := method.size(start.source.Suite)
+	f.steps, f.prompts, f.optimisation.Rate = cmp.Or(f.steps, size.steps), cmp.Or(f.prompts, size.prompts), cmp.Or(f.optimisation.Rate, start.rate(grpoRates))
 	f.episodes.settings.Seed = f.seed
 }
 
-func (f *trainFlags) prepare(ctx context.Context, start trainee, method credit.Method) (*train.Rollouts, *record.Run, error) {
+func (f *trainFlags) prepare(ctx context.Context, start trainee, method trainMethod) (*train.Rollouts, *record.Run, error) {
 	suite, err := f.suite.loadForMethod(method, start.source.Suite)
 	if err != nil {
 		return nil, nil, err
 	}
-	rollouts := &train.Rollouts{Tasks: suite.Tasks(), Condition: eval.Mixed, GroupSize: f.groupSize, NoSkill: method.WantsNoSkill()}
-	if rollouts.Order = (trainer.Order{Count: len(rollouts.Tasks), Seed: f.seed}); method.HidesSlate {
-		rollouts.Condition = eval.NoSkill
-	} else if f.method == record.Skill0 {
-		rollouts.Condition = eval.WithSkills
-	}
+	rollouts := &train.Rollouts{Tasks: suite.Tasks(), Condition: method.condition, GroupSize: f.groupSize, NoSkill: method.WantsNoSkill()}
+	rollouts.Order = trainer.Order{Count: len(rollouts.Tasks), Seed: f.seed}
 	if rollouts.Runner, err = f.episodes.runner(suite, min(f.prompts*f.groupSize, maxRolloutJobs)); err != nil {
 		return nil, nil, err
 	}

@@ -153,9 +153,12 @@ func (t *trainingFlags) train(ctx context.Context, run *record.Run, start traine
 	loop.Optimiser, loop.Folder = trainer.NewOptimiser(start.Model, t.optimisation), folder
 	loop.Steps, loop.CheckpointEvery, loop.SaveAs = t.steps, t.checkpointEvery, saveTypes[t.saveType]
 	loop.Report = (&stepLog{steps: t.steps}).add
-	if err := errors.Join(loop.Run(ctx), folder.Close()); errors.Is(err, trainer.ErrDiverged) || errors.Is(err, trainer.ErrCheckpoint) {
+	switch err := errors.Join(loop.Run(ctx), folder.Close()); {
+	case errors.Is(err, trainer.ErrEdited):
+		return fmt.Errorf("%w, which would mix two rules; put the file back, use another --out, or pass --allow-rule-edits to go on from step %d", err, folder.Progress.Step)
+	case errors.Is(err, trainer.ErrDiverged), errors.Is(err, trainer.ErrCheckpoint):
 		return err
-	} else if err != nil {
+	case err != nil:
 		return exit{statusNotRun, fmt.Errorf("%w; to go on from step %d, run the same command with --out %s", err, folder.Progress.Step, t.out)}
 	}
 	steps, err := folder.AllSteps()

@@ -32,6 +32,7 @@ var passed = strings.Fields(`PATH HOME TMPDIR LANG LC_ALL XDG_CACHE_HOME LD_LIBR
 // A program is started anew for each batch, which it reads from its standard input.
 type program struct {
 	args, env []string
+	files     []string
 	timeout   time.Duration
 }
 
@@ -63,8 +64,24 @@ func (p *program) parse(command string) (err error) {
 	if len(p.args) == 0 {
 		return errors.New("the command is missing")
 	}
-	_, err = exec.LookPath(p.args[0])
+	path, err := exec.LookPath(p.args[0])
+	for _, word := range p.args {
+		if info, err := os.Stat(word); err == nil && info.Mode().IsRegular() {
+			p.files = append(p.files, word)
+		}
+	}
+	if p.files == nil {
+		p.files = []string{path}
+	}
 	return err
+}
+
+// Files lists those that hold a program's rule: the ones that its command names, or else the program on the PATH.
+func (m Method) Files() []string {
+	if m.program == nil {
+		return nil
+	}
+	return m.program.files
 }
 
 // Apply is [Method.Assign] for any method, a program too.
