@@ -25,6 +25,22 @@ type Lesson struct {
 	Messages         []record.Message
 	Tools            []policy.Tool
 	Chosen, Rejected []record.Message
+	Unlearnt         []int // the positions of messages that are only context, in rising order
+}
+
+// learnt leaves out the replies that are only context. It is given one for each of the last assistant messages.
+func (l *Lesson) learnt(replies []record.Sampled) []record.Sampled {
+	next := len(replies) - 1
+	for i := len(l.Messages) - 1; i >= 0 && next >= 0; i-- {
+		if l.Messages[i].Role != record.Assistant {
+			continue
+		}
+		if _, found := slices.BinarySearch(l.Unlearnt, i); found {
+			replies = slices.Delete(replies, next, next+1)
+		}
+		next--
+	}
+	return replies
 }
 
 // Lessons yields an error last, if it meets one.
@@ -93,7 +109,7 @@ func (e *Encoder) encode(l *Lesson) (example trainer.Example, err error) {
 	}
 	with := func(reply []record.Message) ([]model.Sequence, error) {
 		replies, err := e.Format.Replies(slices.Concat(l.Messages, reply), l.Tools, from)
-		if err == nil && len(replies) == 0 {
+		if replies = l.learnt(replies); err == nil && len(replies) == 0 {
 			err = errors.New("it has no assistant message to learn from")
 		}
 		return trainer.Sequences(replies), err

@@ -69,7 +69,8 @@ func parseLesson(line []byte) (l Lesson, err error) {
 		return l, fmt.Errorf("message %d has neither content nor tool_calls", at+1)
 	}
 	if written.Chosen == nil && written.Rejected == nil {
-		return l, nil
+		l.Unlearnt, err = unlearnt(line)
+		return l, err
 	}
 	if len(written.Chosen) == 0 || len(written.Rejected) == 0 {
 		return l, errors.New("chosen and rejected go together")
@@ -84,6 +85,24 @@ func parseLesson(line []byte) (l Lesson, err error) {
 		return l, errors.New("messages must be the prompt alone, and chosen and rejected must each start with the assistant's reply")
 	}
 	return l, nil
+}
+
+// unlearnt lists the messages that have a weight of 0, which is how OpenAI's files keep a reply as context alone.
+func unlearnt(line []byte) (positions []int, err error) {
+	var written struct{ Messages []struct{ Weight *float64 } }
+	if err := json.Unmarshal(line, &written); err != nil {
+		return nil, err
+	}
+	for i, m := range written.Messages {
+		switch {
+		case m.Weight == nil || *m.Weight == 1:
+		case *m.Weight == 0:
+			positions = append(positions, i)
+		default:
+			return nil, fmt.Errorf("message %d has the weight %v, which is neither 0 nor 1", i+1, *m.Weight)
+		}
+	}
+	return positions, nil
 }
 
 // kept is [store.Folder.Select], with each trial's messages.
