@@ -19,11 +19,8 @@ import (
 	"skillslate/trainer/tokenizer"
 )
 
-const (
-	maxReads = 1000
-	// maxPadding is more than any model's vocabulary has beyond its tokenizer's.
-	maxPadding = 1024
-)
+// maxPadding is more than any model's vocabulary has beyond its tokenizer's.
+const maxPadding = 1024
 
 // A Finder knows one model's tokens.
 type Finder struct {
@@ -42,8 +39,8 @@ func NewFinder(dir fs.FS) (f Finder, err error) {
 // Find is a [credit.Finder].
 func (f Finder) Find(line []byte, r *credit.Rollout) error {
 	var written struct {
-		TokenIDs []int32        `json:"token_ids"`
-		Slate    []record.Offer `json:"slate"`
+		TokenIDs []int32 `json:"token_ids"`
+		Slate    []offer `json:"slate"`
 	}
 	if err := json.Unmarshal(line, &written); err != nil {
 		return err
@@ -55,7 +52,10 @@ func (f Finder) Find(line []byte, r *credit.Rollout) error {
 	if err != nil {
 		return err
 	}
-	trial, turns := record.Trial{Slate: written.Slate}, split(written.TokenIDs, r.LossMask)
+	trial, turns := record.Trial{}, split(written.TokenIDs, r.LossMask)
+	for _, o := range written.Slate {
+		trial.Slate = append(trial.Slate, o.Offer)
+	}
 	for i, t := range turns[:len(turns)-1] {
 		message := f.message(t)
 		if trial.Messages, trial.Turns = append(trial.Messages, message), i+1; message.CutOff {

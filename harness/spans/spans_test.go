@@ -17,7 +17,10 @@ func finder(t testing.TB) Finder {
 	return modeltest.Must(NewFinder(folder.FS))(t)
 }
 
-var offers = []record.Offer{{Skill: "pdf", Category: record.Oracle}, {Skill: "pdf-forms", Category: record.Misleading}}
+var offers = []offer{
+	{Offer: record.Offer{Skill: "pdf", Category: record.Oracle}}, {Offer: record.Offer{Skill: "pdf-forms", Category: record.Misleading}},
+	{record.Offer{Skill: "Word Tools", Category: record.Relevant}, "docx"},
+}
 
 // line encodes texts that are in turn given and generated.
 func (f Finder) line(texts ...string) (line string, ids []int32) {
@@ -48,6 +51,10 @@ func TestReadsAreFoundAsAnEpisodeWouldCountThem(t *testing.T) {
 		"a further page: [oracle pdf]":           {"", open, "name: pdf", open, "more"},
 		"again: [oracle pdf oracle pdf]":         {"", open, "name: pdf", open, `2\tname: pdf\n`},
 		"no skill's: []":                         {"", run("ls /work/pdf/ /skills/other/SKILL.md") + " /skills/pdf/SKILL.md"},
+		"its folder given: [relevant docx]":      {"", run("cat /skills/docx/SKILL.md")},
+		"its folder found: [oracle v2]":          {"", run("cat /skills/v2/SKILL.md"), "name: pdf", run("sh /skills/v2/run.sh")},
+		"a slip beside a read: [oracle pdf]":     {"", run("cat /skills/pfd/SKILL.md /skills/pdf/SKILL.md"), "name: pdf"},
+		"outside the slate: []":                  {"", run("cat /skills/v2/SKILL.md"), "name: other"},
 		"given: []":                              {open, "No."},
 		"thought: []":                            {"", "<think>" + open + "</think>No."},
 		"opened by the prompt: []":               {"<think>\n", open + "</think>No."},

@@ -62,6 +62,13 @@ func TestEqualRewardsGiveExactlyZero(t *testing.T) {
 	}
 }
 
+func TestSevenToOneStaysBounded(t *testing.T) {
+	batch := append(slices.Repeat([]Rollout{rollout(0.35, 1, 1)}, 7), rollout(1, 1, 1))
+	if credits := methods["outcome"].Assign(batch); fmt.Sprintf("%.3f %.3f", credits[0].TaskAdvantage, credits[7].TaskAdvantage) != "-0.354 2.475" {
+		t.Error(credits[0].TaskAdvantage, credits[7].TaskAdvantage)
+	}
+}
+
 func TestChoiceWeighsTheSameWhateverItsLength(t *testing.T) {
 	credits := methods["skillgate"].Assign([]Rollout{rollout(0, 1, 3, record.Oracle), rollout(0, 9, 3000, record.Oracle), rollout(1, 2, 5, record.Misleading)})
 	if short, long := sum(credits[0].SelectorWeight), sum(credits[1].SelectorWeight); short == 0 || math.Abs(short-long) > 1e-9 {
@@ -132,11 +139,23 @@ func TestBadLinesAreNamed(t *testing.T) {
 		{`"group": 7`, `"groop": 7`, "group is missing"}, {`"reward"`, `"score"`, "needs reads"}, {`"reads"`, `"read"`, "needs reads"},
 		{`1,0]`, `1,2]`, "a 0 or a 1"}, {`"oracle"`, `"gold"`, `category "gold"`}, {`[0,3]`, `[0,5]`, "the 4 tokens"},
 		{`[1,2]`, `[2,4]`, "within the call"}, {`[1,1,1,0]`, `[1,0,1,0]`, "not generated"}, {`}]}`, `}]`, "unexpected end"},
+		{`}]}`, `}` + strings.Repeat(`,{}`, MaxReads) + `]}`, "over 10000 reads"},
 	} {
 		text := "\ufeff" + line + "\r\n\r\n" + strings.Replace(line, test.old, test.new, 1)
 		if _, err := methods["skillgate"].ReadBatch(strings.NewReader(text), nil); err == nil || !strings.HasPrefix(err.Error(), "line 3: ") || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%v, want %q", err, test.want)
 		}
+	}
+}
+
+func TestABatchOverTheLimitIsRefused(t *testing.T) {
+	mask := slices.Repeat([]int{1}, maxBatchTokens/64)
+	_, err := methods["outcome"].ReadBatch(strings.NewReader(strings.Repeat(`{"group": 1, "reward": 1}`+"\n", 65)), func(_ []byte, r *Rollout) error {
+		r.LossMask = mask
+		return nil
+	})
+	if err == nil || !strings.HasPrefix(err.Error(), "line 65: the batch has over") {
+		t.Error(err)
 	}
 }
 

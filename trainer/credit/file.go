@@ -9,8 +9,12 @@ import (
 	"skillslate/results/jsonl"
 )
 
-// maxBatchTokens is far above a training step's.
-const maxBatchTokens = 1 << 26
+// The limits of a file are far above a training step's.
+const (
+	maxBatchTokens = 1 << 26
+	// MaxReads is that of one rollout.
+	MaxReads = 10_000
+)
 
 // A Finder gives a rollout its reads and its decision, from other fields of its line.
 type Finder func(line []byte, r *Rollout) error
@@ -53,6 +57,8 @@ func (m Method) parse(line []byte, find Finder) (Rollout, error) {
 		return Rollout{}, errors.New("a rollout needs reads, a list that may be empty, and reward, a number or null")
 	case find != nil && (written.Reads != nil || !rewarded):
 		return Rollout{}, errors.New("a rollout needs reward, a number or null, and no reads, which are found in its tokens")
+	case len(written.Reads) > MaxReads:
+		return Rollout{}, fmt.Errorf("the rollout has over %d reads", MaxReads)
 	case find != nil:
 		if err := find(line, &written.Rollout); err != nil {
 			return Rollout{}, err
