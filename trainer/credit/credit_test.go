@@ -137,11 +137,11 @@ const line = `{"group": 7, "reward": 1, "loss_mask": [1,1,1,0], "reads": [{"cate
 func TestBadLinesAreNamed(t *testing.T) {
 	for _, test := range []struct{ old, new, want string }{
 		{`"group": 7`, `"groop": 7`, "group is missing"}, {`"reward"`, `"score"`, "needs reads"}, {`"reads"`, `"read"`, "needs reads"},
-		{`1,0]`, `1,2]`, "a 0 or a 1"}, {`"oracle"`, `"gold"`, `category "gold"`}, {`[0,3]`, `[0,5]`, "the 4 tokens"},
+		{`1,0]`, `1,2]`, "a 0 or a 1"}, {`1,0]`, `1,0.5]`, "a 0 or a 1"}, {`"oracle"`, `"gold"`, `category "gold"`}, {`[0,3]`, `[0,5]`, "the 4 tokens"},
 		{`[1,2]`, `[2,4]`, "within the call"}, {`[1,1,1,0]`, `[1,0,1,0]`, "not generated"}, {`}]}`, `}]`, "unexpected end"},
 		{`}]}`, `}` + strings.Repeat(`,{}`, MaxReads) + `]}`, "over 10000 reads"},
 	} {
-		text := "\ufeff" + line + "\r\n\r\n" + strings.Replace(line, test.old, test.new, 1)
+		text := "\ufeff" + strings.Replace(line, "[1,1,", "[1.0,1e0,", 1) + "\r\n\r\n" + strings.Replace(line, test.old, test.new, 1)
 		if _, err := methods["skillgate"].ReadBatch(strings.NewReader(text), nil); err == nil || !strings.HasPrefix(err.Error(), "line 3: ") || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%v, want %q", err, test.want)
 		}

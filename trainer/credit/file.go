@@ -48,9 +48,16 @@ func (m Method) parse(line []byte, find Finder) (Rollout, error) {
 		Rollout
 		Group  json.RawMessage `json:"group"` // other trainers often number their groups
 		Reward json.RawMessage `json:"reward"`
+		Mask   []float64       `json:"loss_mask"` // a tensor's is often written as 1.0
 	}
 	if err := json.Unmarshal(line, &written); err != nil {
-		return Rollout{}, err
+		return Rollout{}, fmt.Errorf("each line must be one rollout, as a JSON object: %w", err)
+	}
+	written.LossMask = make([]int, len(written.Mask))
+	for token, generated := range written.Mask {
+		if written.LossMask[token] = int(generated); generated != 0 && generated != 1 {
+			return Rollout{}, errBadMask
+		}
 	}
 	switch rewarded := json.Unmarshal(written.Reward, &written.Rollout.Reward) == nil; {
 	case find == nil && (written.Reads == nil || !rewarded):

@@ -88,13 +88,15 @@ func behaviourBonus(r Rollout) float64 {
 // maxReward keeps the squares of rewards finite.
 const maxReward = 1e100
 
+var errBadMask = errors.New("loss_mask must have a 0 or a 1 for each token")
+
 // Check says why the method cannot credit a rollout, if it cannot. What it accepts keeps the two channels apart.
 func (m Method) Check(r Rollout) error {
 	switch {
 	case r.Group == "":
 		return errors.New("group is missing")
 	case len(r.LossMask) == 0 || slices.Min(r.LossMask) < 0 || slices.Max(r.LossMask) > 1:
-		return errors.New("loss_mask must have a 0 or a 1 for each token")
+		return errBadMask
 	case r.Reward != nil && max(*r.Reward, -*r.Reward) > maxReward:
 		return fmt.Errorf("the reward is beyond ±%g", maxReward)
 	case r.Reward != nil && m.WantsNoSkill() && r.NoSkillReward == nil:
