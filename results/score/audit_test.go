@@ -43,20 +43,10 @@ func numbered(trials ...record.Trial) []record.Trial {
 
 func trainRun(t *testing.T, method string, seed uint64, trials []record.Trial) *store.Folder {
 	t.Helper()
-	folder, err := store.BeginTraining(t.TempDir(), &record.Run{
+	return folderOf(t, &record.Run{
 		Format: 1, Policies: []record.Policy{{Name: "p"}}, Settings: record.Settings{Seed: seed},
 		Tasks: []record.TaskInfo{{Benchmark: "x", Task: "t", Repeats: 1}}, Training: &record.Training{Method: method},
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer folder.Close()
-	for _, trial := range trials {
-		if err := folder.Append(trial); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return folder.Folder
+	}, trials)
 }
 
 func audited(t *testing.T, folders ...*store.Folder) AuditReport {

@@ -15,8 +15,8 @@ import (
 const (
 	// baselineFormat is the version of a baseline's file.
 	baselineFormat = 1
-	// maxBaselineRepeats bounds the work that such a file can ask of an exact test.
-	maxBaselineRepeats = 10_000
+	// maxBaselineRepeats is the most that a run can have. It bounds the work that such a file can ask of an exact test.
+	maxBaselineRepeats = 1000
 )
 
 // A Baseline is all that a comparison needs of a run. It has no transcript, and is small enough to commit.
@@ -48,6 +48,8 @@ type Counts struct {
 	Oracle           int `json:"oracle,omitempty"`
 	Misleading       int `json:"misleading,omitempty"`
 	Clean            int `json:"clean,omitempty"`
+	NothingFits      int `json:"nothing_fits,omitempty"` // trials whose slate had no oracle
+	Needless         int `json:"needless,omitempty"`     // those of them that read a skill
 	Reads            int `json:"reads,omitempty"`
 	Turns            int `json:"turns,omitempty"`
 	PromptTokens     int `json:"prompt_tokens,omitempty"`
@@ -65,6 +67,7 @@ func one(holds bool) int {
 func (c *Counts) add(o outcome) {
 	c.Passed, c.Turns = c.Passed+one(o.status == record.Passed), c.Turns+int(o.turns)
 	c.Oracle, c.Misleading, c.Clean = c.Oracle+one(o.readOracle()), c.Misleading+one(o.misled()), c.Clean+one(o.clean())
+	c.NothingFits, c.Needless = c.NothingFits+one(o.nothingFits), c.Needless+one(o.nothingFits && o.skills > 0)
 	c.Reads, c.SkillTokens = c.Reads+int(o.reads()), c.SkillTokens+int(o.skillTokens)
 	c.PromptTokens, c.CompletionTokens = c.PromptTokens+int(o.prompt), c.CompletionTokens+int(o.completion)
 }
@@ -134,7 +137,7 @@ func ParseBaseline(path, text string) (*Baseline, error) {
 		return nil, fmt.Errorf("%s has format %d, and this harness reads up to %d; use a newer one", path, b.Format, baselineFormat)
 	}
 	if err = cmp.Or(err, b.check()); err != nil {
-		return nil, fmt.Errorf("%s is not a baseline, or is damaged: %w", path, err)
+		return nil, fmt.Errorf("%s is not a baseline, or is damaged: %w; harness baseline RUN --out FILE records one", path, err)
 	}
 	return b, nil
 }
@@ -143,10 +146,17 @@ func (b *Baseline) check() error {
 	if b.Format < 1 || len(b.Rows) == 0 || len(b.Run.Tasks) == 0 {
 		return errors.New("it lacks its format, its rows or its tasks")
 	}
+	named := map[string]bool{}
+	for _, task := range b.Run.Tasks {
+		if named[task.Name()] {
+			return fmt.Errorf("it has the task %s twice", task.Name())
+		}
+		named[task.Name()] = true
+	}
 	for _, row := range b.Rows {
 		for _, task := range b.Run.Tasks {
 			c := row.Tasks[task.Name()]
-			shares := []int{c.Passed, c.Right, c.Oracle, c.Misleading, c.Clean}
+			shares := []int{c.Passed, c.Right, c.Oracle, c.Misleading, c.Clean, c.NothingFits, c.Needless}
 			amounts := []int{c.Reads, c.Turns, c.PromptTokens, c.CompletionTokens, c.SkillTokens}
 			if task.Repeats < 1 || task.Repeats > maxBaselineRepeats || slices.Max(shares) > task.Repeats || min(slices.Min(shares), slices.Min(amounts)) < 0 {
 				return fmt.Errorf("the counts of %s do not fit its %d trials", task.Name(), task.Repeats)

@@ -224,12 +224,7 @@ func (s *series) mean(value func(outcome) int32) *float64 {
 }
 
 func (s *series) share(holds func(outcome) bool) *float64 {
-	return s.mean(func(o outcome) int32 {
-		if holds(o) {
-			return 1
-		}
-		return 0
-	})
+	return s.mean(func(o outcome) int32 { return int32(one(holds(o))) })
 }
 
 func (t *Tally) row(s *series, benchmarks []string) Row {

@@ -99,11 +99,12 @@ func Compare(base, next *Baseline, gate Gate) (Comparison, error) {
 		}
 		now := &next.Rows[at]
 		before, after := side{&old, old.present(shared), &gate.Prices}, side{now, now.present(shared), &gate.Prices}
-		if err := gate.admit(before, after); err != nil {
+		whole := after.on(now.present(next.Run.Tasks))
+		if err := gate.admit(before, after, whole); err != nil {
 			return Comparison{}, err
 		}
 		pair := c.pair(before, after, gate)
-		pair.bound(after.on(now.present(next.Run.Tasks)), gate)
+		pair.bound(whole, gate)
 		c.Pairs, c.Regressed = append(c.Pairs, pair), c.Regressed || pair.Regressed
 	}
 	if len(c.Pairs) == 0 {
@@ -141,8 +142,8 @@ func (r *BaselineRow) present(tasks []record.TaskInfo) []record.TaskInfo {
 	})
 }
 
-// admit refuses rows that the gate cannot judge.
-func (g Gate) admit(old, next side) error {
+// admit refuses rows that the gate cannot judge. Floors and ceilings hold the whole of the new one.
+func (g Gate) admit(old, next, whole side) error {
 	if err := cmp.Or(old.incomplete, next.incomplete); err != nil {
 		return err
 	}
@@ -151,10 +152,11 @@ func (g Gate) admit(old, next side) error {
 	}
 	var err error
 	for _, rule := range g.Metrics {
-		err = cmp.Or(err, old.has(rule.Metric))
+		_, paired := bothBearingOn(rule.Metric, old, next)
+		err = cmp.Or(err, old.has(rule.Metric), paired.has(rule.Metric))
 	}
-	for _, rule := range slices.Concat(g.Metrics, g.Floors, g.Ceilings) {
-		err = cmp.Or(err, next.has(rule.Metric))
+	for _, rule := range slices.Concat(g.Floors, g.Ceilings) {
+		err = cmp.Or(err, whole.has(rule.Metric))
 	}
 	return err
 }
@@ -175,6 +177,7 @@ func (c *Comparison) pair(old, next side, gate Gate) Pair {
 }
 
 func (c *Comparison) shift(old, next side, rule Rule) (s Shift, detectable *float64) {
+	old, next = bothBearingOn(rule.Metric, old, next)
 	s = Shift{Metric: rule.Name, Share: rule.Share, Base: old.mean(rule.Metric), New: next.mean(rule.Metric)}
 	before, after, borne := old.clusters(rule.Metric), next.clusters(rule.Metric), rule.Value
 	if rule.Share {
@@ -198,7 +201,7 @@ func (c *Comparison) shift(old, next side, rule Rule) (s Shift, detectable *floa
 
 func (p *Pair) bound(whole side, gate Gate) {
 	for i, rule := range slices.Concat(gate.Floors, gate.Ceilings) {
-		b := Bound{Metric: rule.Name, Share: rule.Share, Ceiling: i >= len(gate.Floors), Limit: rule.Value, New: whole.mean(rule.Metric)}
+		b := Bound{Metric: rule.Name, Share: rule.Share, Ceiling: i >= len(gate.Floors), Limit: rule.Value, New: whole.bearingOn(rule.Metric).mean(rule.Metric)}
 		b.Broken = b.Ceiling && b.New > b.Limit || !b.Ceiling && b.New < b.Limit
 		p.Bounds, p.Regressed = append(p.Bounds, b), p.Regressed || b.Broken
 	}

@@ -37,6 +37,38 @@ func TestAnySuitesLibraryMayBeEdited(t *testing.T) {
 	}
 }
 
+func TestNeedlessReadsAreOverTasksThatNothingFits(t *testing.T) {
+	withReads := func(needless int) *Baseline {
+		b := oneCase(Counts{Passed: 10, Reads: 10}, "")
+		b.Run.Tasks = append(b.Run.Tasks, record.TaskInfo{Task: "unfit", Repeats: 10})
+		b.Rows[0].Tasks["/unfit"] = Counts{NothingFits: 10, Needless: needless}
+		return b
+	}
+	rule := []Rule{{needlessMetric, 0.5}}
+	c, err := Compare(withReads(1), withReads(9), Gate{Metrics: rule, Ceilings: rule})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if shift, bound := c.Pairs[0].Gates[0], c.Pairs[0].Bounds[0]; shift.Base != 0.1 || shift.New != 0.9 || !shift.Worse || bound.New != 0.9 || !bound.Broken {
+		t.Errorf("%+v, %+v", shift, bound)
+	}
+	// The base lacks the case, so there is nothing to pair, and a ceiling still holds.
+	if _, err := Compare(oneCase(Counts{}, ""), withReads(9), Gate{Metrics: rule}); err == nil || !strings.Contains(err.Error(), "has no needless_reads") {
+		t.Error(err)
+	}
+	if c, err := Compare(oneCase(Counts{}, ""), withReads(9), Gate{Ceilings: rule}); err != nil || !c.Regressed {
+		t.Errorf("%+v, %v", c, err)
+	}
+}
+
+func TestABaselinePastItsLimitsIsRefused(t *testing.T) {
+	for want, tasks := range map[string]string{"1001 trials": `{"repeats":1001}`, "twice": `{"repeats":1},{"repeats":1}`} {
+		if _, err := ParseBaseline("file", `{"baseline":1,"rows":[{}],"run":{"tasks":[`+tasks+`]}}`); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%v, want %q", err, want)
+		}
+	}
+}
+
 func FuzzBaseline(f *testing.F) {
 	var file strings.Builder
 	if err := oneCase(Counts{Passed: 7, Right: 3}, "").Write(&file); err != nil {

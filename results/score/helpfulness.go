@@ -99,10 +99,9 @@ type paired struct {
 }
 
 func (p *paired) add(repeats int, with, without []outcome) {
-	isScore := func(o outcome) bool { return o.status == record.Passed || o.status == record.Failed }
 	var a, b stats.Cluster
 	for i := range min(len(with), len(without)) {
-		if isScore(with[i]) && isScore(without[i]) {
+		if with[i].graded() && without[i].graded() {
 			a = stats.Cluster{Sum: a.Sum + float64(one(with[i].status == record.Passed)), Trials: a.Trials + 1}
 			b = stats.Cluster{Sum: b.Sum + float64(one(without[i].status == record.Passed)), Trials: b.Trials + 1}
 			p.skillTokens += float64(with[i].skillTokens)

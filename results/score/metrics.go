@@ -22,7 +22,9 @@ type Metric struct {
 var (
 	successMetric = Metric{"success", true, 1, func(c Counts) int { return c.Passed }}
 	choiceMetric  = Metric{"right_choice", true, 1, func(c Counts) int { return c.Right }}
-	tokensMetric  = Metric{"tokens", false, -1, func(c Counts) int { return c.PromptTokens + c.CompletionTokens }}
+	// needlessMetric is over the tasks whose slates have no oracle.
+	needlessMetric = Metric{"needless_reads", true, -1, func(c Counts) int { return c.Needless }}
+	tokensMetric   = Metric{"tokens", false, -1, func(c Counts) int { return c.PromptTokens + c.CompletionTokens }}
 	// costMetric has no sum, since it needs a price.
 	costMetric = Metric{"cost", false, -1, nil}
 
@@ -31,6 +33,7 @@ var (
 		{"oracle_exposure", true, 1, func(c Counts) int { return c.Oracle }},
 		{"misleading_exposure", true, -1, func(c Counts) int { return c.Misleading }},
 		{"clean_single_oracle", true, 1, func(c Counts) int { return c.Clean }},
+		needlessMetric,
 		{"reads_per_trial", false, -1, func(c Counts) int { return c.Reads }},
 		{"turns", false, -1, func(c Counts) int { return c.Turns }},
 		{"skill_tokens", false, -1, func(c Counts) int { return c.SkillTokens }},
@@ -80,9 +83,26 @@ type side struct {
 
 func (s side) on(tasks []record.TaskInfo) side { return side{s.BaselineRow, tasks, s.prices} }
 
+// bearingOn keeps the tasks that a metric is over.
+func (s side) bearingOn(m Metric) side {
+	if m.Name != needlessMetric.Name {
+		return s
+	}
+	return s.on(slices.DeleteFunc(slices.Clone(s.tasks), func(task record.TaskInfo) bool { return s.Tasks[task.Name()].NothingFits < task.Repeats }))
+}
+
+// bothBearingOn keeps the tasks that a metric is over in both rows.
+func bothBearingOn(m Metric, old, next side) (side, side) {
+	next = next.on(old.bearingOn(m).tasks).bearingOn(m)
+	return old.on(next.tasks), next
+}
+
 // has returns an error if the row has no figure for a metric, which must not pass for a figure of zero.
 func (s side) has(m Metric) error {
 	switch {
+	case len(s.bearingOn(m).tasks) == 0:
+		return fmt.Errorf("%s has no %s under %s: every slate has an oracle, or the baseline does not count them; "+
+			"narrow the comparison with --condition, or record the baseline again", s.Policy, m.Name, s.Condition)
 	case m.Name == choiceMetric.Name && !slices.Contains(choosing, s.Condition):
 		return fmt.Errorf("%s has no %s under %s; narrow the comparison with --condition", s.Policy, m.Name, s.Condition)
 	case (m.Name == tokensMetric.Name || m.Name == costMetric.Name) && s.mean(tokensMetric) == 0:

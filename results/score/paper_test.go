@@ -38,11 +38,7 @@ func TestPaperGoesOnlyBesideItsOwnProtocol(t *testing.T) {
 			run.Tasks = append(run.Tasks, record.TaskInfo{Benchmark: benchmark, Task: "t", Repeats: 4})
 		}
 		change(run)
-		w, err := store.Begin(t.TempDir(), run)
-		if err != nil || w.Close() != nil {
-			t.Fatal(err)
-		}
-		tally, err := Load([]*store.Folder{w.Folder})
+		tally, err := Load([]*store.Folder{folderOf(t, run, nil)})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,7 +1,10 @@
 package score
 
 import (
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -15,6 +18,22 @@ var reads = map[rune]record.Read{
 	'r': {Offer: record.Offer{Skill: "r", Category: record.Relevant}},
 }
 
+// folderOf writes a run's files itself, since a store would wait for the disk.
+func folderOf(t *testing.T, run *record.Run, trials []record.Trial) *store.Folder {
+	t.Helper()
+	dir := t.TempDir()
+	var lines []byte
+	for _, trial := range trials {
+		lines = fmt.Appendln(lines, record.JSON(trial))
+	}
+	written := errors.Join(os.WriteFile(filepath.Join(dir, "run.json"), []byte(record.JSON(run)), 0o644), os.WriteFile(filepath.Join(dir, "trials.jsonl"), lines, 0o644))
+	folder, err := store.Open(dir)
+	if err != nil || written != nil {
+		t.Fatal(err, written)
+	}
+	return folder
+}
+
 // stored makes a run of one task for each string, whose words are its trials: P, F or E and then what was read, or - for one not run.
 func stored(t *testing.T, tasks ...string) []*store.Folder {
 	t.Helper()
@@ -22,11 +41,7 @@ func stored(t *testing.T, tasks ...string) []*store.Folder {
 	for i, task := range tasks {
 		run.Tasks = append(run.Tasks, record.TaskInfo{Benchmark: []string{"x", "y"}[min(i, 1)], Task: fmt.Sprint(i), Repeats: len(strings.Fields(task))})
 	}
-	w, err := store.Begin(t.TempDir(), run)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer w.Close()
+	var trials []record.Trial
 	for i, task := range tasks {
 		for repeat, word := range strings.Fields(task) {
 			trial := record.Trial{
@@ -36,12 +51,12 @@ func stored(t *testing.T, tasks ...string) []*store.Folder {
 			for _, letter := range word[1:] {
 				trial.Reads = append(trial.Reads, reads[letter])
 			}
-			if word != "-" && w.Append(trial) != nil {
-				t.Fatal("cannot store", word)
+			if word != "-" {
+				trials = append(trials, trial)
 			}
 		}
 	}
-	return []*store.Folder{w.Folder}
+	return []*store.Folder{folderOf(t, run, trials)}
 }
 
 func onlyRow(t *testing.T, tasks ...string) Row {

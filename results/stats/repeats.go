@@ -60,19 +60,29 @@ func PairedMean(old, next []Cluster) (change float64, interval *Interval) {
 // DropChance is the chance that the new run would pass so few trials if nothing had changed. It is exact, given each task's
 // passes in both runs together: Fisher's one-sided test for one task, and Cochran, Mantel and Haenszel's for several.
 func DropChance(old, next []Cluster) float64 {
-	chances, seen := []float64{1}, 0 // of the new run's passes beyond the fewest that it could have
+	chances, seen := []float64{1}, 0 // of each number of passes in the new run, and the place there of the number that it had
 	for i := range old {
 		passes, all := old[i].Sum+next[i].Sum, old[i].Trials+next[i].Trials
 		least, most := max(0, passes-old[i].Trials), min(passes, next[i].Trials)
 		if least == most {
 			continue
 		}
-		joint := make([]float64, len(chances)+int(most-least))
+		joint, ways := make([]float64, len(chances)+int(most-least)), combin.LogGeneralizedBinomial(all, passes)
 		for k := least; k <= most; k++ {
-			ways := combin.LogGeneralizedBinomial(next[i].Trials, k) + combin.LogGeneralizedBinomial(old[i].Trials, passes-k)
-			floats.AddScaled(joint[int(k-least):][:len(chances)], math.Exp(ways-combin.LogGeneralizedBinomial(all, passes)), chances)
+			chance := math.Exp(combin.LogGeneralizedBinomial(next[i].Trials, k) + combin.LogGeneralizedBinomial(old[i].Trials, passes-k) - ways)
+			if chance > vanishing {
+				floats.AddScaled(joint[int(k-least):][:len(chances)], chance, chances)
+			}
 		}
-		chances, seen = joint, seen+int(next[i].Sum-least)
+		for chances, seen = joint, seen+int(next[i].Sum-least); chances[0] <= vanishing; seen-- {
+			chances = chances[1:]
+		}
+		for chances[len(chances)-1] <= vanishing {
+			chances = chances[:len(chances)-1]
+		}
 	}
-	return min(floats.Sum(chances[:seen+1]), 1)
+	return min(floats.Sum(chances[:min(max(seen+1, 0), len(chances))]), 1)
 }
+
+// vanishing chances are dropped, which in a large run are nearly all. The product of two others is still a normal number, and so quick.
+const vanishing = 1e-150

@@ -42,6 +42,7 @@ const (
 )
 
 func TestIntervalKeepsItsCoverage(t *testing.T) {
+	t.Parallel()
 	for name, design := range designs {
 		for _, truth := range []float64{0.02, 0.1, 0.3, 0.5, 0.9, 0.98} {
 			for _, rho := range []float64{0, 0.5, 1} {
@@ -64,6 +65,7 @@ func TestIntervalKeepsItsCoverage(t *testing.T) {
 }
 
 func TestSingleTrialsGiveClopperPearson(t *testing.T) {
+	t.Parallel()
 	clusters := append(slices.Repeat([]Cluster{{1, 1}}, 3), slices.Repeat([]Cluster{{0, 1}}, 7)...)
 	// The textbook interval for 3 of 10.
 	if share, interval := Proportion(clusters); share != 0.3 || math.Abs(interval[0]-0.0667) > 1e-4 || math.Abs(interval[1]-0.6525) > 1e-4 {
@@ -72,6 +74,7 @@ func TestSingleTrialsGiveClopperPearson(t *testing.T) {
 }
 
 func TestRepeatsThatAgreeAddNothing(t *testing.T) {
+	t.Parallel()
 	_, once := Proportion([]Cluster{{1, 1}, {0, 1}, {0, 1}, {1, 1}, {1, 1}})
 	_, often := Proportion([]Cluster{{50, 50}, {0, 50}, {0, 50}, {50, 50}, {50, 50}})
 	if often[0] > once[0] || often[1] < once[1] {
@@ -91,6 +94,7 @@ func simulate(random *rand.Rand, design []int, base, rho, broken float64) Differ
 }
 
 func TestPairedIntervalKeepsItsCoverage(t *testing.T) {
+	t.Parallel()
 	for name, design := range designs {
 		for _, broken := range []float64{0, 0.1, 0.5} {
 			for _, rho := range []float64{0, 0.5, 1} {
@@ -109,6 +113,7 @@ func TestPairedIntervalKeepsItsCoverage(t *testing.T) {
 }
 
 func TestDetectableDropIsDetected(t *testing.T) {
+	t.Parallel()
 	for _, name := range []string{"30 tasks", "385"} {
 		for _, rho := range []float64{0.5, 1} {
 			random, claimed, caught := rand.New(rand.NewPCG(3, 3)), 0.0, 0.0
@@ -123,6 +128,20 @@ func TestDetectableDropIsDetected(t *testing.T) {
 			if caught/runs < Power-0.05 || caught/runs > 0.99 {
 				t.Errorf("%s with correlation %v: a drop of %.3f is caught %v of the time", name, rho, claimed, caught/runs)
 			}
+		}
+	}
+}
+
+func TestDropChanceOfManyCases(t *testing.T) {
+	t.Parallel()
+	// Each case passes once in the two runs, so the new run's passes are those of a fair coin.
+	const cases = 4000
+	for _, passed := range []int{0, 1500, 1950, 2000, cases} {
+		old := slices.Concat(slices.Repeat([]Cluster{{0, 1}}, passed), slices.Repeat([]Cluster{{1, 1}}, cases-passed))
+		next := slices.Concat(slices.Repeat([]Cluster{{1, 1}}, passed), slices.Repeat([]Cluster{{0, 1}}, cases-passed))
+		want := distuv.Binomial{N: cases, P: 0.5}.CDF(float64(passed))
+		if got := DropChance(old, next); math.Abs(got-want) > 1e-8*want {
+			t.Errorf("%d passes: %v, want %v", passed, got, want)
 		}
 	}
 }
