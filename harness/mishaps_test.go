@@ -3,14 +3,16 @@
 package main
 
 import (
-	"bytes"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io/fs"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -22,26 +24,39 @@ import (
 	"skillslate/results/store"
 )
 
-var kills = flag.Int("kills", 3, "how often TestMishaps kills each long command")
+var (
+	kills = flag.Int("kills", 3, "how often TestMishaps kills each long command")
+	cuts  = flag.Int("cuts", 0, "at how many random bytes TestMishaps cuts each stored file, besides its middle")
+)
 
-var extent = regexp.MustCompile(`"offset":\d+`)
+var (
+	extent     = regexp.MustCompile(`"offset":\d+`)
+	unfinished = regexp.MustCompile(`; .*resume`)
+)
 
 // A longRun is a command that resumes, and the files that hold its result, whose lines may come in any order.
 type longRun struct {
 	args    []string
 	results []string
+	readers []string // commands that open its folder from within, and may write a file named made
 }
 
 func longRuns(t *testing.T) map[string]longRun {
 	return map[string]longRun{
-		"eval": {strings.Fields("eval --suite builtin:mini --policy builtin:lexical --condition mixed --shard 0/8"), []string{"trials.jsonl"}},
+		"eval": {
+			strings.Fields("eval --suite builtin:mini --policy builtin:lexical --condition mixed --shard 0/8"),
+			[]string{"trials.jsonl"},
+			[]string{"report . --html made.html", "baseline .", "export parquet . --out made.parquet"},
+		},
 		"evolve": {
 			feedbackArgs(t, supportLog(t, true), &mock.Server{Answer: foresee}, &mock.Server{Answer: learnFromRejection}),
 			[]string{"steps.jsonl", "result.json", "SKILL.md"},
+			[]string{"report ."},
 		},
 		"train": {
 			strings.Fields("train --steps 3 --prompts 1 --oversample 1 --group-size 4 --max-turns 3 --lora 2 --checkpoint-every 1 --validate-every 2 --validation-tasks 2"),
 			[]string{"steps.jsonl", "transcripts.jsonl", "model/adapter_model.safetensors"},
+			[]string{"report . --html made.html", "export parquet . --out made.parquet"},
 		},
 	}
 }
@@ -159,21 +174,67 @@ func (v *victim) meetsAnother(t *testing.T) {
 	v.finish(t, dir, "two runs at once")
 }
 
-// A command may refuse a folder with a file cut short, if it names the file. It may not give another result.
+// read returns what each reader says of a folder, and a hash of what it makes.
+func (v *victim) read(t *testing.T, dir string) (said []string) {
+	for _, reader := range v.readers {
+		cmd := exec.CommandContext(t.Context(), "harness", strings.Fields(reader)...)
+		cmd.Dir = dir
+		output, _ := cmd.CombinedOutput()
+		made, _ := filepath.Glob(filepath.Join(dir, "made.*"))
+		for _, file := range made {
+			output = append(output, store.Hash(contentOf(t, file))...)
+			os.Remove(file)
+		}
+		said = append(said, string(output))
+	}
+	return said
+}
+
+// A command may refuse a folder with a file cut short, if it names the file and a remedy. It may not give another result unannounced.
 func (v *victim) hasFilesCut(t *testing.T) {
-	for name, size := range v.files(t) {
-		dir := t.TempDir()
-		if err := os.CopyFS(dir, os.DirFS(v.clean)); err != nil {
-			t.Fatal(err)
+	random, whole, sizes := rand.New(rand.NewPCG(3, 4)), v.read(t, v.clean), v.files(t)
+	var model []string // a resume writes all of these again, so one can try them all
+	for _, name := range slices.Sorted(maps.Keys(sizes)) {
+		if path.Dir(name) == store.ModelDir {
+			model = append(model, name)
+			continue
 		}
-		if err := os.Truncate(filepath.Join(dir, name), size/2); err != nil {
-			t.Fatal(err)
+		v.hasFileCut(t, name, sizes[name]/2, whole)
+		for range *cuts {
+			v.hasFileCut(t, name, random.Int64N(sizes[name]), whole)
 		}
-		output, err := v.command(t.Context(), dir).CombinedOutput()
-		if err != nil && (!bytes.Contains(output, []byte(filepath.Base(name))) || bytes.Contains(output, []byte("goroutine"))) {
-			t.Errorf("with %s cut: %v\n%s", name, err, output)
-		} else if err == nil && v.result(t, dir) != v.want {
-			t.Errorf("with %s cut, the result differs", name)
+	}
+	if model != nil {
+		v.finish(t, v.cutCopy(t, 20, model...), "a cut in each file of the model")
+	}
+}
+
+func (v *victim) cutCopy(t *testing.T, size int64, names ...string) string {
+	dir := t.TempDir()
+	err := os.CopyFS(dir, os.DirFS(v.clean))
+	for _, name := range names {
+		err = errors.Join(err, os.Truncate(filepath.Join(dir, name), size))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+func (v *victim) hasFileCut(t *testing.T, name string, size int64, whole []string) {
+	dir := v.cutCopy(t, size, name)
+	refusal := regexp.MustCompile(`harness: .*` + regexp.QuoteMeta(filepath.Base(name)) + `.*; `)
+	if !strings.Contains(name, "/") { // no reader opens weights
+		for i, said := range v.read(t, dir) {
+			if said != whole[i] && !refusal.MatchString(said) && !unfinished.MatchString(said) {
+				t.Errorf("with %s cut at %d, %s says:\n%s", name, size, v.readers[i], said)
+			}
 		}
+	}
+	output, err := v.command(t.Context(), dir).CombinedOutput()
+	if weights := path.Ext(name) == ".safetensors" && strings.Contains(string(output), name); err != nil && !refusal.Match(output) && !weights {
+		t.Errorf("with %s cut at %d: %v\n%s", name, size, err, output)
+	} else if err == nil && v.result(t, dir) != v.want {
+		t.Errorf("with %s cut at %d, the result differs", name, size)
 	}
 }

@@ -2,10 +2,12 @@ package main
 
 import (
 	"bytes"
+	"encoding/json"
 	"encoding/xml"
 	"errors"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -13,6 +15,7 @@ import (
 	"testing"
 
 	"skillslate/results/record"
+	"skillslate/results/score"
 	"skillslate/results/store"
 )
 
@@ -82,6 +85,7 @@ func contentOf(t *testing.T, path string) []byte {
 }
 
 func TestMarkupStaysTextInPlotsAndPage(t *testing.T) {
+	t.Parallel()
 	out := t.TempDir()
 	harness(t, "report", awkwardRun(t, false), "--html", filepath.Join(out, "page.html"), "--svg", out, "--price", "1,2")
 	page := string(contentOf(t, filepath.Join(out, "page.html")))
@@ -110,6 +114,7 @@ func TestMarkupStaysTextInPlotsAndPage(t *testing.T) {
 }
 
 func TestMarkupStaysTextInTables(t *testing.T) {
+	t.Parallel()
 	run := awkwardRun(t, false)
 	for format, forbidden := range map[string][]string{
 		"table": nil, "markdown": {"<img", "1|<"}, "latex": {`\input{x}`}, "csv": {"\n=", ",=", "\n\"=", `,"=`},
@@ -129,8 +134,27 @@ func TestMarkupStaysTextInTables(t *testing.T) {
 }
 
 func TestPricesAreByPolicy(t *testing.T) {
+	t.Parallel()
 	got := rows(t, "report", awkwardRun(t, false), "--price", "plain=2,10", "--price", "1,0")
 	if *got[0].Cost != 0.001 || *got[1].Cost != 0.003 {
 		t.Errorf("costs %v and %v", *got[0].Cost, *got[1].Cost)
+	}
+}
+
+func TestReportsCountErrorsApart(t *testing.T) {
+	t.Parallel()
+	run := awkwardRun(t, true)
+	report := exec.CommandContext(t.Context(), "harness", "report", run, "--format", "json")
+	printed, _ := report.Output()
+	var board score.Board
+	if err := json.Unmarshal(printed, &board); err != nil || report.ProcessState.ExitCode() != 3 {
+		t.Fatal(err, report.ProcessState)
+	}
+	if r := board.Rows[1]; r.Trials != 3 || r.Errors != 1 || !r.Incomplete || *r.Success.Success != 1 || *r.OracleExposure != 1 || r.Benchmarks[markup].Success != nil {
+		t.Errorf("the error is in a rate: %s", printed)
+	}
+	gate := exec.CommandContext(t.Context(), "harness", "compare", run, run)
+	if said, _ := gate.CombinedOutput(); gate.ProcessState.ExitCode() != 2 || !bytes.Contains(said, []byte("has 1 errors")) {
+		t.Errorf("the gate judged a row with an error: %s", said)
 	}
 }

@@ -1,12 +1,14 @@
 package cli
 
 import (
-	"encoding/json"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
 	"skillslate/harness/agent"
@@ -19,7 +21,9 @@ import (
 func exportCommand() *cobra.Command {
 	var withReasoning bool
 	chat := exportFormat("chat", "Write the trials that passed as chat JSONL, for fine-tuning", "a new `FILE`", "chats.jsonl", []string{string(record.Passed)},
-		intoNewFile(func(w io.Writer, trials export.Trials) error { return writeChat(w, trials, withReasoning) }))
+		intoNewFile(func(ctx context.Context, w io.Writer, trials export.Selection) error {
+			return writeChat(ctx, w, trials, withReasoning)
+		}))
 	chat.Flags().BoolVar(&withReasoning, "reasoning", false, "keep each reply's reasoning, as reasoning_content")
 	return group("export", "Write runs' trials for other programs",
 		exportFormat("atif", "Write each trial as an ATIF trajectory, Harbor's format", "a new or empty `DIR`", "trajectories", nil, writeATIF),
@@ -27,7 +31,10 @@ func exportCommand() *cobra.Command {
 		chat)
 }
 
-func exportFormat(name, about, outIs, outExample string, statuses []string, write func(out string, trials export.Trials) error) *cobra.Command {
+// An exporter writes trials to --out.
+type exporter func(ctx context.Context, out string, trials export.Selection) error
+
+func exportFormat(name, about, outIs, outExample string, statuses []string, write exporter) *cobra.Command {
 	var filter export.Filter
 	var out string
 	cmd := &cobra.Command{
@@ -42,11 +49,16 @@ func exportFormat(name, about, outIs, outExample string, statuses []string, writ
 				return err
 			}
 			trials, err := export.Select(folders, filter)
-			if err == nil {
-				err = write(out, trials)
+			if err != nil {
+				return err
 			}
-			if err == nil {
-				logf("wrote %d trials to %s", len(trials), out)
+			for _, part := range trials {
+				if part.NotRun > 0 {
+					logf("%s lacks %d of its trials; the command that made it resumes it", part.From.Dir, part.NotRun)
+				}
+			}
+			if err = write(cmd.Context(), out, trials); err == nil {
+				logf("wrote %d trials to %s", trials.Len(), out)
 			}
 			return err
 		},
@@ -58,12 +70,12 @@ func exportFormat(name, about, outIs, outExample string, statuses []string, writ
 	return cmd
 }
 
-func intoNewFile(write func(io.Writer, export.Trials) error) func(string, export.Trials) error {
-	return func(out string, trials export.Trials) error {
+func intoNewFile(write func(context.Context, io.Writer, export.Selection) error) exporter {
+	return func(ctx context.Context, out string, trials export.Selection) error {
 		if _, err := os.Lstat(out); err == nil {
 			return fmt.Errorf("--out %s exists already", out)
 		}
-		return store.WriteWhole(out, func(w io.Writer) error { return write(w, trials) })
+		return store.WriteWhole(out, func(w io.Writer) error { return write(ctx, w, trials) })
 	}
 }
 
@@ -75,31 +87,33 @@ func toolsOf(run *record.Run) []wire.Tool {
 	return wire.Tools(agent.Tools)
 }
 
-func writeATIF(out string, trials export.Trials) error {
+func writeATIF(ctx context.Context, out string, trials export.Selection) error {
 	if err := makeEmptyDir(out); err != nil {
 		return err
 	}
-	return export.ATIF(out, trials, export.Agent{Version: release(), Tools: func(run *record.Run) any { return toolsOf(run) }})
+	return export.ATIF(ctx, out, trials, export.Agent{Version: release(), Tools: func(run *record.Run) any { return toolsOf(run) }})
 }
 
-func writeChat(w io.Writer, trials export.Trials, withReasoning bool) error {
-	encoder, silent := json.NewEncoder(w), 0
-	encoder.SetEscapeHTML(false)
-	for trial, err := range trials.WithMessages() {
-		if err != nil {
-			return err
+func writeChat(ctx context.Context, w io.Writer, trials export.Selection, withReasoning bool) error {
+	silent := 0
+	err := export.Each(ctx, trials, func(trial export.Trial) ([]byte, error) {
+		if example := wire.NewExample(trial.Messages, toolsOf(trial.From.Run), withReasoning); example.Messages != nil {
+			return json.Marshal(example, json.Deterministic(true), jsontext.PreserveRawStrings(true))
 		}
-		if example := wire.NewExample(trial.Messages, toolsOf(trial.From.Run), withReasoning); example.Messages == nil {
+		return nil, nil
+	}, func(line []byte) (err error) {
+		if line == nil {
 			silent++
-		} else if err := encoder.Encode(example); err != nil {
-			return err
+		} else {
+			_, err = w.Write(append(line, '\n'))
 		}
-	}
-	if silent == len(trials) {
+		return err
+	})
+	switch {
+	case err == nil && silent == trials.Len():
 		return errors.New("nothing to export: none of those trials has a reply")
-	}
-	if silent > 0 {
+	case err == nil && silent > 0:
 		logf("%d of the trials have no reply, and so no line", silent)
 	}
-	return nil
+	return err
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -62,15 +63,15 @@ func (p *pageFlags) writeUnranked(folders ...*store.Folder) error {
 	if _, err := p.split(folders); err != nil {
 		return err
 	}
-	return p.write(nil, score.Board{})
+	return p.write(context.Background(), nil, score.Board{}) // with no transcripts, it is over at once
 }
 
 // write makes what the flags ask for. The tally is that of the runs that split returned, or nil if there were none.
-func (p *pageFlags) write(tally *score.Tally, board score.Board) error {
+func (p *pageFlags) write(ctx context.Context, tally *score.Tally, board score.Board) error {
 	if !p.wanted() {
 		return nil
 	}
-	report, err := page.New(page.Source{
+	report, err := page.New(ctx, page.Source{
 		Board: board, Tally: tally, Evals: p.evals, Training: p.training, Evolved: p.evolved, Measured: p.measured,
 		Transcripts: p.html != "" && !p.noTranscripts,
 	})

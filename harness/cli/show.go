@@ -98,11 +98,7 @@ func findTrials(folder *store.Folder, policy, pattern string) ([]record.Trial, e
 	}
 	wanted := strings.FieldsFunc(pattern, func(r rune) bool { return r == '/' })
 	found, err := folder.Select(func(trial record.Trial) bool {
-		parts := append(strings.Split(trial.String(), "/"), string(trial.Status))
-		if r := trial.Rollout; r != nil {
-			parts = append(parts, "step-"+strconv.Itoa(r.Step), "group-"+strconv.Itoa(r.Group))
-		}
-		return cmp.Or(policy, trial.Policy) == trial.Policy && !slices.ContainsFunc(wanted, func(part string) bool { return !slices.Contains(parts, part) })
+		return cmp.Or(policy, trial.Policy) == trial.Policy && (len(wanted) == 0 || hasParts(trial, wanted))
 	})
 	if err != nil {
 		return nil, err
@@ -111,6 +107,14 @@ func findTrials(folder *store.Folder, policy, pattern string) ([]record.Trial, e
 		return nil, fmt.Errorf("%s has no trial %s; --list names those that it has", folder.Dir, strings.TrimSpace(policy+" "+pattern))
 	}
 	return found, nil
+}
+
+func hasParts(trial record.Trial, wanted []string) bool {
+	parts := append(strings.Split(trial.String(), "/"), string(trial.Status))
+	if r := trial.Rollout; r != nil {
+		parts = append(parts, "step-"+strconv.Itoa(r.Step), "group-"+strconv.Itoa(r.Group))
+	}
+	return !slices.ContainsFunc(wanted, func(part string) bool { return !slices.Contains(parts, part) })
 }
 
 func listTrials(trials []record.Trial, training bool, format table.Format) error {

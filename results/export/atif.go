@@ -2,6 +2,7 @@ package export
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -9,6 +10,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"skillslate/results/record"
 )
@@ -70,23 +75,30 @@ type result struct {
 	Content string `json:"content"`
 }
 
-// ATIF writes a file for each trial into a folder that exists.
-func ATIF(dir string, trials Trials, agent Agent) error {
-	number := 0
-	for trial, err := range trials.WithMessages() {
-		if err != nil {
-			return err
-		}
-		number++
-		document, err := json.MarshalIndent(newTrajectory(trial, agent), "", "  ")
-		if err != nil {
-			return err
-		}
-		if err := os.WriteFile(filepath.Join(dir, fileName(number, trial.Key)), append(document, '\n'), 0o644); err != nil {
-			return err
+// indented gives the bytes of encoding/json's MarshalIndent, in a fraction of its time.
+var indented = jsonv2.JoinOptions(jsonv1.DefaultOptionsV1(), jsontext.WithIndent("  "))
+
+// ATIF writes a file for each trial into a folder that exists. If it fails it leaves none, since some would pass for all.
+func ATIF(ctx context.Context, dir string, trials Selection, agent Agent) error {
+	type document struct {
+		key  record.Key
+		text []byte
+	}
+	var written []string
+	err := Each(ctx, trials, func(trial Trial) (document, error) {
+		text, err := jsonv2.Marshal(newTrajectory(trial, agent), indented)
+		return document{trial.Key, text}, err
+	}, func(d document) error {
+		path := filepath.Join(dir, fileName(len(written)+1, d.key))
+		written = append(written, path)
+		return os.WriteFile(path, append(d.text, '\n'), 0o644)
+	})
+	if err != nil {
+		for _, path := range written {
+			os.Remove(path)
 		}
 	}
-	return nil
+	return err
 }
 
 var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)

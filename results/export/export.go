@@ -2,9 +2,9 @@
 package export
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"slices"
 
 	"skillslate/results/record"
@@ -20,11 +20,26 @@ type Trial struct {
 // A Filter keeps the trials that have one of the values of each list. An empty list keeps all.
 type Filter struct{ Policies, Conditions, Statuses []string }
 
-// Trials are in the order of their folders and then the leaderboard's, however they ran.
-type Trials []Trial
+// A Part is the trials of one run, in the leaderboard's order.
+type Part struct {
+	From   *store.Folder
+	Trials []record.Trial
+	NotRun int // of all that an evaluation plans
+}
+
+// A Selection is the trials to be exported.
+type Selection []Part
+
+// Len counts the trials.
+func (s Selection) Len() (count int) {
+	for _, part := range s {
+		count += len(part.Trials)
+	}
+	return count
+}
 
 // Select finds the trials that a filter keeps. A value that no trial could have is an error, as is finding none.
-func Select(folders []*store.Folder, filter Filter) (found Trials, err error) {
+func Select(folders []*store.Folder, filter Filter) (found Selection, err error) {
 	if err := filter.check(folders); err != nil {
 		return nil, err
 	}
@@ -32,20 +47,21 @@ func Select(folders []*store.Folder, filter Filter) (found Trials, err error) {
 		if folder.Run.IsSFT() {
 			return nil, fmt.Errorf("%s is an sft run, which has no trials", folder.Dir)
 		}
-		for _, earlier := range folders[:i] {
-			if len(earlier.Run.Differences(folder.Run)) == 0 {
-				return nil, fmt.Errorf("%s and %s are the same run, so its trials would be there twice", earlier.Dir, folder.Dir)
-			}
+		if at := slices.IndexFunc(folders[:i], func(earlier *store.Folder) bool { return earlier.Run.Overlaps(folder.Run) }); at >= 0 {
+			return nil, fmt.Errorf("%s and %s are of the same run and share tasks, so trials would be there twice; name only one", folders[at].Dir, folder.Dir)
 		}
-		trials, err := folder.Select(filter.keeps)
+		all, err := folder.Select(func(record.Trial) bool { return true })
 		if err != nil {
 			return nil, err
 		}
-		for _, trial := range trials {
-			found = append(found, Trial{trial, folder})
+		part := Part{From: folder}
+		if folder.Run.Training == nil {
+			part.NotRun = folder.Run.TrialCount() - len(all)
 		}
+		part.Trials = slices.DeleteFunc(all, func(trial record.Trial) bool { return !filter.keeps(trial) })
+		found = append(found, part)
 	}
-	if found == nil {
+	if found.Len() == 0 {
 		return nil, errors.New("nothing to export: no trial has that status, policy and condition")
 	}
 	return found, nil
@@ -75,14 +91,13 @@ func (f Filter) check(folders []*store.Folder) error {
 	return errors.Join(known("policy", f.Policies, policies), known("condition", f.Conditions, conditions), known("status", f.Statuses, statuses))
 }
 
-// WithMessages yields the trials, reading one transcript at a time.
-func (trials Trials) WithMessages() iter.Seq2[Trial, error] {
-	return func(yield func(Trial, error) bool) {
-		for _, trial := range trials {
-			var err error
-			if trial.Messages, err = trial.From.Transcript(trial.Trial); !yield(trial, err) || err != nil {
-				return
-			}
+// Each converts the trials, with their messages and several at once, and writes what comes of each in their order.
+func Each[T any](ctx context.Context, trials Selection, convert func(Trial) (T, error), write func(T) error) error {
+	for _, part := range trials {
+		prepare := func(trial record.Trial) (T, error) { return convert(Trial{trial, part.From}) }
+		if err := store.WithTranscripts(ctx, part.From, part.Trials, prepare, write); err != nil {
+			return err
 		}
 	}
+	return nil
 }

@@ -1,8 +1,10 @@
 package export
 
 import (
+	"context"
 	"io"
 	"path/filepath"
+	"strings"
 
 	"github.com/parquet-go/parquet-go"
 
@@ -67,17 +69,23 @@ type call struct {
 // rowsInGroup bounds the memory of the writer, and of a reader that streams.
 const rowsInGroup = 2000
 
+// longTexts have no least and greatest value stored, since those would be whole and uncompressed, in each page and in the footer.
+var longTexts = []string{"messages.list.element.content", "messages.list.element.reasoning", "messages.list.element.calls.list.element.arguments"}
+
 // Parquet writes a row for each trial.
-func Parquet(w io.Writer, trials Trials) error {
-	writer := parquet.NewGenericWriter[row](w, parquet.Compression(&parquet.Zstd), parquet.MaxRowsPerRowGroup(rowsInGroup),
-		parquet.SkipPageBounds("messages", "list", "element", "content"))
-	for trial, err := range trials.WithMessages() {
-		if err == nil {
-			_, err = writer.Write([]row{newRow(trial)})
-		}
-		if err != nil {
-			return err
-		}
+func Parquet(ctx context.Context, w io.Writer, trials Selection) error {
+	options := []parquet.WriterOption{parquet.Compression(&parquet.Zstd), parquet.MaxRowsPerRowGroup(rowsInGroup)}
+	for _, column := range longTexts {
+		path := strings.Split(column, ".")
+		options = append(options, parquet.SkipPageBounds(path...), parquet.SkipPageStatistics(path...))
+	}
+	writer := parquet.NewGenericWriter[row](w, options...)
+	err := Each(ctx, trials, func(trial Trial) (row, error) { return newRow(trial), nil }, func(r row) error {
+		_, err := writer.Write([]row{r})
+		return err
+	})
+	if err != nil {
+		return err
 	}
 	return writer.Close()
 }

@@ -4,6 +4,7 @@ package page
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
@@ -88,7 +89,7 @@ type entry struct {
 func rowName(policy, condition string) string { return policy + ", " + condition }
 
 // New reads the runs and lays out their page.
-func New(from Source) (*Page, error) {
+func New(ctx context.Context, from Source) (*Page, error) {
 	entries := make([]entry, len(from.Board.Rows))
 	for i, row := range from.Board.Rows {
 		entries[i] = entry{Row: row, Key: plot.Key{Name: rowName(row.Policy, row.Condition), Colour: plot.Colour(i)}}
@@ -97,50 +98,35 @@ func New(from Source) (*Page, error) {
 		}
 	}
 	viewer := newViewer()
-	played, err := readTrials(from, entries, viewer)
-	if err != nil {
-		return nil, err
-	}
-	audited, err := audit(from.Training)
-	if err != nil {
-		return nil, err
-	}
-	trained, err := curves(from.Training)
-	if err != nil {
-		return nil, err
-	}
-	confused, err := confusions(from)
-	if err != nil {
-		return nil, err
-	}
-	evolved, err := evolutions(from.Evolved)
-	if err != nil {
-		return nil, err
-	}
-	withdrawn, err := curricula(from.Training)
-	if err != nil {
-		return nil, err
-	}
-	measured, err := worths(from.Measured)
+	played, err := readTrials(ctx, from, entries, viewer)
 	if err != nil {
 		return nil, err
 	}
 	title := strings.TrimSuffix(from.Board.Title, ", fingerprint "+from.Board.Fingerprint)
 	p := &Page{Title: cmp.Or(title, from.subject()), Fingerprint: from.Board.Fingerprint, Runs: provenances(from)}
-	for _, s := range []section{
-		leaderboard(from.Board, entries), differences(from.Tally, played), spending(played), selection(entries), confused, trained, withdrawn, audited,
-	} {
-		if len(s.Sheets)+len(s.Plots) > 0 {
-			p.Sections = append(p.Sections, s)
-		}
+	if p.Sections, err = sections(from, entries, played); err != nil {
+		return nil, err
 	}
-	p.Sections = slices.Concat(p.Sections, measured, evolved)
 	p.Viewer, err = viewer.encode(played)
 	return p, err
 }
 
+// sections leaves out those that these runs have nothing for.
+func sections(from Source, entries, played []entry) ([]section, error) {
+	confused, confusionsErr := confusions(from)
+	trained, curvesErr := curves(from.Training)
+	withdrawn, curriculaErr := curricula(from.Training)
+	audited, auditErr := audit(from.Training)
+	measured, worthsErr := worths(from.Measured)
+	evolved, evolutionsErr := evolutions(from.Evolved)
+	common := slices.DeleteFunc([]section{
+		leaderboard(from.Board, entries), differences(from.Tally, played), spending(played), selection(entries), confused, trained, withdrawn, audited,
+	}, func(s section) bool { return len(s.Sheets)+len(s.Plots) == 0 })
+	return slices.Concat(common, measured, evolved), cmp.Or(confusionsErr, curvesErr, curriculaErr, auditErr, worthsErr, evolutionsErr)
+}
+
 // readTrials counts each entry's trials, gives them to the viewer, and returns the entries that are the tally's.
-func readTrials(from Source, entries []entry, viewer *viewer) (played []entry, err error) {
+func readTrials(ctx context.Context, from Source, entries []entry, viewer *viewer) (played []entry, err error) {
 	for _, folder := range from.Evals {
 		trials, err := folder.Select(func(record.Trial) bool { return true })
 		if err != nil {
@@ -149,18 +135,16 @@ func readTrials(from Source, entries []entry, viewer *viewer) (played []entry, e
 		rowOf := from.Tally.RowOf(folder)
 		for _, trial := range trials {
 			row := rowOf(trial.Key)
-			if trial.Status != record.Error || from.Board.AsPublished {
+			if played = entries[:max(len(played), row+1)]; trial.Status != record.Error || from.Board.AsPublished {
 				entries[row].choices.Add(trial)
 			}
-			if played = entries[:max(len(played), row+1)]; !from.Transcripts {
-				continue
-			}
-			if trial.Messages, err = folder.Transcript(trial); err != nil {
-				return nil, err
-			}
-			if err := viewer.add(row, trial); err != nil {
-				return nil, err
-			}
+		}
+		if !from.Transcripts {
+			continue
+		}
+		err = store.WithTranscripts(ctx, folder, trials, readable, func(trial record.Trial) error { return viewer.add(rowOf(trial.Key), trial) })
+		if err != nil {
+			return nil, err
 		}
 	}
 	return played, nil

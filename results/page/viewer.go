@@ -69,10 +69,25 @@ func (v *viewer) intern(s string) text {
 	return place
 }
 
+// readable has a trial's messages as the viewer shows them.
+func readable(trial record.Trial) (record.Trial, error) {
+	for i := range trial.Messages {
+		m := &trial.Messages[i]
+		if m.Content = m.Prose(); m.Role == record.Tool {
+			m.Content = table.Unfold(m.Content)
+		}
+		for j, call := range m.Calls {
+			m.Calls[j].Arguments = table.Unfold(call.Arguments)
+		}
+	}
+	return trial, nil
+}
+
+// add takes a trial that is readable.
 func (v *viewer) add(row int, trial record.Trial) error {
 	viewed := viewedTrial{
 		Row: row, Status: trial.Status, Name: v.intern(fmt.Sprintf("%s/%s/%d", trial.Benchmark, trial.Task, trial.Repeat)),
-		Summary: v.intern(summary(trial)), Detail: v.intern(trial.Detail), Skills: []viewedSkill{}, Messages: []viewedMessage{},
+		Summary: v.intern(summary(trial)), Detail: v.intern(trial.Detail), Skills: []viewedSkill{}, Messages: make([]viewedMessage, 0, len(trial.Messages)),
 	}
 	read := map[string]bool{}
 	for _, r := range trial.Reads {
@@ -84,12 +99,9 @@ func (v *viewer) add(row int, trial record.Trial) error {
 		}
 	}
 	for _, m := range trial.Messages {
-		if m.Role == record.Tool {
-			m.Content = table.Unfold(m.Content)
-		}
-		message := viewedMessage{Role: m.Role, Content: v.intern(m.Prose()), Reasoning: v.intern(m.Reasoning), CutOff: m.CutOff}
+		message := viewedMessage{Role: m.Role, Content: v.intern(m.Content), Reasoning: v.intern(m.Reasoning), CutOff: m.CutOff}
 		for _, call := range m.Calls {
-			message.Calls = append(message.Calls, [2]text{v.intern(call.Name), v.intern(table.Unfold(call.Arguments))})
+			message.Calls = append(message.Calls, [2]text{v.intern(call.Name), v.intern(call.Arguments)})
 		}
 		viewed.Messages = append(viewed.Messages, message)
 	}

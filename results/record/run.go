@@ -124,6 +124,9 @@ func (r *Run) TaskDifferences(other *Run) (d Differences) {
 	d.note("reshuffle", r.Settings.Reshuffle, other.Settings.Reshuffle)
 	for i := 0; d == nil && i < len(r.Tasks); i++ {
 		this, that := r.Tasks[i], other.Tasks[i]
+		if this == that {
+			continue
+		}
 		if d.note("task", this.Name(), that.Name()); d == nil {
 			d.note("repeats of "+this.Name(), this.Repeats, that.Repeats)
 			d.note("content of task "+this.Name(), this.Content, that.Content)
@@ -166,6 +169,17 @@ func (r *Run) Differences(other *Run) Differences {
 		d.noteSettings(" of "+this.Name, this.Settings, other.Policies[i].Settings)
 	}
 	return d
+}
+
+// Overlaps reports whether two runs have trials in common: they differ at most in their shards, and those share a task.
+func (r *Run) Overlaps(other *Run) bool {
+	share := r.Shard == other.Shard
+	for position := r.Shard.Index; !share && min(r.Shard.Count, other.Shard.Count) > 0 && position < len(r.Tasks); position += r.Shard.Count {
+		share = other.Shard.Has(position)
+	}
+	resharded := *other
+	resharded.Shard = r.Shard
+	return share && len(r.Differences(&resharded)) == 0
 }
 
 func (r *Run) policyNames() (names []string) {

@@ -1,7 +1,10 @@
 // Package record has the nouns that every part shares, as a run folder stores them.
 package record
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // A Category is a skill's part in a slate.
 type Category string
@@ -76,6 +79,12 @@ type Trial struct {
 	Messages   []Message `json:"-"`                   // stored beside the trials
 	Transcript Extent    `json:"transcript,omitzero"` // where
 	Digest     string    `json:"digest,omitempty"`    // their [Digest]
+}
+
+// NothingFits reports whether the agent had skills to choose from, and none was an oracle. Any read was then needless.
+// A router's wrong pick does not count, since the choice was not the agent's.
+func (t Trial) NothingFits() bool {
+	return t.Routed == nil && len(t.Slate) > 0 && !slices.ContainsFunc(t.Slate, func(o Offer) bool { return o.Category == Oracle })
 }
 
 // An Extent is a range of bytes.

@@ -50,11 +50,14 @@ func (d *trialDecoder) quick(line []byte, t *record.Trial) bool {
 	t.Tokens.Skills, t.Tokens.Preload = d.after(`,"skills":`).count(), d.after(`,"preload":`).count()
 	d.after("}")
 	t.Sandbox = optional(d, `,"sandbox":`, d.word)
+	d.flatObject(`,"parts":`, &t.Parts)
 	if d.skip(`,"routed":`) {
 		t.Routed = new(d.offer())
 		d.after("}")
 	}
 	t.Cut, t.CutOff, t.Retries = optional(d, `,"cut":`, d.count), optional(d, `,"cut_off":`, d.count), optional(d, `,"retries":`, d.count)
+	d.flatObject(`,"rollout":`, &t.Rollout)
+	d.flatObject(`,"rendered":`, &t.Rendered)
 	t.Transcript = record.Extent{Offset: int64(d.after(`,"transcript":{"offset":`).count()), Length: int64(d.after(`,"length":`).count())}
 	d.after("}")
 	t.Digest = optional(d, `,"digest":`, d.text)
@@ -66,6 +69,13 @@ func optional[T any](d *trialDecoder, key string, read func() T) (value T) {
 		return read()
 	}
 	return value
+}
+
+// flatObject leaves an optional object, with no other within it, to encoding/json.
+func (d *trialDecoder) flatObject(key string, into any) {
+	if d.skip(key) && json.Unmarshal(d.take(bytes.IndexByte(d.rest, '}')+1), into) != nil {
+		d.lost = true
+	}
 }
 
 func (d *trialDecoder) skip(text string) bool {

@@ -18,6 +18,8 @@ func sampleLines() []string {
 			Slate: []record.Offer{oracle, other}, Reads: []record.Read{{Offer: oracle, Turn: 1}, {Offer: other, Turn: 2, Call: 1}},
 			Tokens: record.Tokens{Prompt: 1, Completion: 2, Skills: 3, Preload: 4}, Sandbox: "wasm", Routed: &other,
 			Cut: 1, CutOff: 2, Retries: 3, Transcript: extent, Digest: "0123",
+			Parts: map[string]float64{"a": 0.5}, Rendered: &record.Rendered{Rewards: []float64{1}},
+			Rollout: &record.Rollout{Step: 1, Trained: true, Advantage: -1e-9, IdentityShare: new(0.5), OracleAdvantages: []float64{-1, 2}},
 		}),
 	}
 }

@@ -100,14 +100,20 @@ func (f *Folder) RefuseEvolution() error {
 }
 
 // EvolutionSteps returns an evolution's steps so far.
-func (f *Folder) EvolutionSteps() (steps []record.EvolutionStep, err error) {
-	for step, err := range readJournal[record.EvolutionStep](filepath.Join(f.Dir, stepsFile)) {
-		if err != nil {
-			return nil, err
+func (f *Folder) EvolutionSteps() ([]record.EvolutionStep, error) {
+	path := filepath.Join(f.Dir, stepsFile)
+	if _, err := os.Stat(filepath.Join(f.Dir, resultFile)); err == nil {
+		// A run that has finished has no line under way.
+		if log, _ := os.ReadFile(path); !endsInRecord(log) { // an error comes again below
+			return nil, fmt.Errorf("%s is cut short; the command that made it writes it again", path)
 		}
-		steps = append(steps, step)
 	}
-	return steps, nil
+	return collect(readStored(f, stepsFile, plainDecoder[record.EvolutionStep]))
+}
+
+func endsInRecord(log []byte) bool {
+	last := trimBOM(log[bytes.LastIndexByte(log, '\n')+1:])
+	return !bytes.HasPrefix(last, []byte("{")) || json.Valid(last)
 }
 
 // Evolved returns an evolution's result, or nil if it has not finished.

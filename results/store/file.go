@@ -5,9 +5,10 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/rogpeppe/go-internal/robustio" // on Windows, a virus scanner holds each new file for a moment
 )
 
 // WriteWhole makes or replaces a file, and its folders. If write fails or the process is killed, a file of that name is as it was.
@@ -25,7 +26,7 @@ func WriteWhole(path string, write func(io.Writer) error) error {
 	if err := writeSynced(partial, write); err != nil {
 		return err
 	}
-	return os.Rename(partial, path)
+	return robustio.Rename(partial, path)
 }
 
 // Create makes one file of a folder.
@@ -44,13 +45,24 @@ func WriteDir(dir string, fill func(Create) error) error {
 	}); err != nil {
 		return err
 	}
-	if err := os.Rename(dir, stale); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	syncDir(fresh)
+	if _, err := os.Lstat(dir); err == nil {
+		if err := robustio.Rename(dir, stale); err != nil {
+			return err
+		}
+	}
+	if err := robustio.Rename(fresh, dir); err != nil {
 		return err
 	}
-	if err := os.Rename(fresh, dir); err != nil {
-		return err
+	syncDir(filepath.Dir(dir))
+	return robustio.RemoveAll(stale)
+}
+
+// syncDir puts a folder's names on the disk before an older copy is removed. Windows and some file systems cannot, which is no fault.
+func syncDir(path string) {
+	if dir, err := os.Open(path); err == nil {
+		_ = errors.Join(dir.Sync(), dir.Close())
 	}
-	return os.RemoveAll(stale)
 }
 
 func writeSynced(path string, write func(io.Writer) error) error {

@@ -19,6 +19,8 @@ type journal struct {
 	file *os.File
 	size int64
 	line bytes.Buffer
+
+	unsynced bool
 }
 
 // openJournal opens or creates a journal, and leaves it ending in a whole line.
@@ -38,7 +40,8 @@ func (j *journal) mend() (err error) {
 	if j.size, err = j.file.Seek(0, io.SeekEnd); err != nil {
 		return err
 	}
-	var tail []byte // what follows the last line end
+	j.unsynced = j.size > 0 // a run that was killed may have left its lines so
+	var tail []byte         // what follows the last line end
 	for bytes.IndexByte(tail, '\n') < 0 && int64(len(tail)) < j.size {
 		tail = make([]byte, min(int64(2*len(tail)+4096), j.size))
 		if _, err := j.file.ReadAt(tail, j.size-int64(len(tail))); err != nil {
@@ -59,11 +62,13 @@ func (j *journal) mend() (err error) {
 }
 
 func (j *journal) write(data []byte) error {
-	_, err := j.file.WriteAt(data, j.size)
-	if err == nil {
-		j.size += int64(len(data))
+	j.unsynced = true
+	if _, err := j.file.WriteAt(data, j.size); err != nil {
+		_ = j.file.Truncate(j.size) // or a shorter line, which a full disk may yet take, would leave the end of this one behind it
+		return err
 	}
-	return err
+	j.size += int64(len(data))
+	return nil
 }
 
 func (j *journal) append(value any) (record.Extent, error) {
@@ -77,7 +82,15 @@ func (j *journal) append(value any) (record.Extent, error) {
 	return extent, j.write(j.line.Bytes())
 }
 
-func (j *journal) close() error { return errors.Join(j.file.Sync(), j.file.Close()) }
+func (j *journal) sync() error {
+	if !j.unsynced {
+		return nil
+	}
+	j.unsynced = false
+	return j.file.Sync()
+}
+
+func (j *journal) close() error { return errors.Join(j.sync(), j.file.Close()) }
 
 // isTorn reports whether a last line is what a kill or a loss of power leaves: the start of a record, perhaps with zeros for the rest.
 func isTorn(line []byte) bool {

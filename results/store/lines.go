@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -71,7 +72,8 @@ func decodeBlocks[T any](blocks *bufio.Scanner, newDecoder func() decoder[T]) it
 			b.text, queue = append(b.text[:0], blocks.Bytes()...), append(queue, b)
 			b.busy.Go(b.run)
 		}
-		for len(queue) < min(4*runtime.GOMAXPROCS(0), maxBatches) && blocks.Scan() {
+		scan := func() bool { return blocks.Err() == nil && blocks.Scan() } // after an error, it would give a part of a line
+		for len(queue) < min(4*runtime.GOMAXPROCS(0), maxBatches) && scan() {
 			start(&batch[T]{decode: newDecoder()})
 		}
 		for len(queue) > 0 {
@@ -79,22 +81,23 @@ func decodeBlocks[T any](blocks *bufio.Scanner, newDecoder func() decoder[T]) it
 			if oldest.busy.Wait(); !yield(oldest) {
 				return
 			}
-			if queue = queue[1:]; blocks.Scan() {
+			if queue = queue[1:]; scan() {
 				start(oldest)
 			}
 		}
 	}
 }
 
-// readJournal yields each line's value. A last line that is cut short was never finished, and is passed over.
-// Any other that cannot be decoded is an error that ends the sequence.
-func readJournal[T any](path string) iter.Seq2[T, error] {
-	return decodeJournal(path, func() decoder[T] {
-		return func(line []byte, value *T) error { return json.Unmarshal(line, value) }
-	})
+// plainDecoder checks nothing but the JSON.
+func plainDecoder[T any]() decoder[T] {
+	return func(line []byte, value *T) error { return json.Unmarshal(line, value) }
 }
 
-func decodeJournal[T any](path string, newDecoder func() decoder[T]) iter.Seq2[T, error] {
+const deleteLine = "delete that line"
+
+// readJournal yields each line's value. A last line that is cut short was never finished, and is passed over.
+// Any other that cannot be decoded ends the sequence, with an error that has the remedy.
+func readJournal[T any](path, remedy string, newDecoder func() decoder[T]) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var none T
 		file, err := os.Open(path)
@@ -111,12 +114,24 @@ func decodeJournal[T any](path string, newDecoder func() decoder[T]) iter.Seq2[T
 				}
 			}
 			if number += b.lines; b.damage != nil {
-				yield(none, fmt.Errorf("%s: line %d is damaged: %w; delete that line, and a resume makes it again", path, number, b.damage))
+				yield(none, fmt.Errorf("%s: line %d is damaged: %w; %s", path, number, b.damage, remedy))
 				return
 			}
 		}
-		if err := blocks.Err(); err != nil {
+		if err := blocks.Err(); errors.Is(err, bufio.ErrTooLong) {
+			yield(none, fmt.Errorf("%s: line %d is over the limit of %d MB; %s", path, number+1, maxLine>>20, remedy))
+		} else if err != nil {
 			yield(none, fmt.Errorf("%s: %w", path, err))
 		}
 	}
+}
+
+func collect[T any](journal iter.Seq2[T, error]) (values []T, err error) {
+	for value, err := range journal {
+		if err != nil {
+			return nil, err
+		}
+		values = append(values, value)
+	}
+	return values, nil
 }

@@ -33,7 +33,7 @@ func OpenMemo[T any](path string) (_ *Memo[T], err error) {
 	if m.journal, err = openJournal(path); err != nil {
 		return nil, err
 	}
-	for line, err := range readJournal[memoLine[T]](path) {
+	for line, err := range readJournal(path, deleteLine, plainDecoder[memoLine[T]]) {
 		if err != nil {
 			return nil, errors.Join(err, m.Close())
 		}

@@ -25,6 +25,7 @@ const (
 	runFile         = "run.json"
 	trialsFile      = "trials.jsonl"
 	transcriptsFile = "transcripts.jsonl"
+	stepsFile       = "steps.jsonl"
 	lockFile        = ".lock"
 )
 
@@ -37,6 +38,7 @@ type Folder struct {
 	Run *record.Run
 
 	positions map[[2]string]int // in Run.Tasks, by benchmark and task
+	players   map[string]int    // in Run.Policies, by name
 
 	indexOnce sync.Once
 	index     map[record.Key]record.Extent // of the transcripts, if one was not in its place
@@ -52,9 +54,12 @@ func asUTF8(r io.Reader) io.Reader {
 }
 
 func newFolder(dir string, run *record.Run) *Folder {
-	f := &Folder{Dir: dir, Run: run, positions: make(map[[2]string]int, len(run.Tasks))}
+	f := &Folder{Dir: dir, Run: run, positions: make(map[[2]string]int, len(run.Tasks)), players: map[string]int{}}
 	for position, task := range run.Tasks {
 		f.positions[[2]string{task.Benchmark, task.Task}] = position
+	}
+	for position, policy := range run.Policies {
+		f.players[policy.Name] = position
 	}
 	return f
 }
@@ -74,11 +79,13 @@ func Open(dir string) (*Folder, error) {
 	case run.Format > record.Format:
 		return nil, fmt.Errorf("%s has format %d, and this harness reads up to %d; use a newer one", path, run.Format, record.Format)
 	case err != nil:
-		return nil, fmt.Errorf("%s is damaged: %w", path, err)
 	case (run.Training != nil || run.Evolution != nil) && run.Format >= 1 && len(run.Policies) == 1:
 	case run.Format < 1, run.Shard.Index < 0, run.Shard.Index >= min(run.Shard.Count, len(run.Tasks)),
 		len(run.Policies) == 0, len(run.Conditions) == 0, slices.ContainsFunc(run.Tasks, badRepeats):
-		return nil, fmt.Errorf("%s is damaged: its format, shard, policies, conditions or tasks are missing or wrong", path)
+		err = errors.New("its format, shard, policies, conditions or tasks are missing or wrong")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s is damaged: %w; to get it again, start the same command with another --out, and copy that folder's", path, err)
 	}
 	return newFolder(dir, &run), nil
 }
@@ -109,22 +116,37 @@ func OpenAll(dirs ...string) ([]*Folder, error) {
 // Position returns the place of a trial's task in Run.Tasks.
 func (f *Folder) Position(key record.Key) int { return f.positions[[2]string{key.Benchmark, key.Task}] }
 
-// order compares trials as a leaderboard lists them, or by their number in a training run.
-func (f *Folder) order(a, b record.Trial) int {
+// A rank is a trial's place in a leaderboard, or its number in a training run.
+type rank [4]int
+
+func (f *Folder) rank(key record.Key) rank {
 	if f.Run.Training != nil {
-		return a.Repeat - b.Repeat
+		return rank{key.Repeat}
 	}
-	place := func(t record.Trial) []int {
-		player := slices.IndexFunc(f.Run.Policies, func(p record.Policy) bool { return p.Name == t.Policy })
-		return []int{player, slices.Index(f.Run.Conditions, t.Condition), f.Position(t.Key), t.Repeat}
+	return rank{f.players[key.Policy], f.conditionOf(key), f.Position(key), key.Repeat}
+}
+
+// conditionOf returns the place of a trial's condition among its policy's, or -1 if the run has no such row.
+func (f *Folder) conditionOf(key record.Key) int {
+	player, known := f.players[key.Policy]
+	if !known {
+		return -1
 	}
-	return slices.Compare(place(a), place(b))
+	return slices.Index(f.Run.ConditionsOf(f.Run.Policies[player]), key.Condition)
+}
+
+// remedy says how to go on from a damaged line. A training run resumes only from the very bytes that it wrote.
+func (f *Folder) remedy(deletion string) string {
+	if f.Run.Training != nil {
+		return "restore the file from a copy, or train again with another --out"
+	}
+	return deletion + ", and a resume makes it again"
 }
 
 // Trials yields the trials as they were stored, without their messages. Where one is there twice, the later holds.
 // Trials may share their Slate, so it is not to be changed.
 func (f *Folder) Trials() iter.Seq2[record.Trial, error] {
-	return decodeJournal(filepath.Join(f.Dir, trialsFile), func() decoder[record.Trial] {
+	return readStored(f, trialsFile, func() decoder[record.Trial] {
 		var d trialDecoder
 		return func(line []byte, trial *record.Trial) error {
 			if err := d.decode(line, trial); err != nil {
@@ -135,21 +157,35 @@ func (f *Folder) Trials() iter.Seq2[record.Trial, error] {
 	})
 }
 
+// readStored reads one of a run's journals.
+func readStored[T any](f *Folder, name string, newDecoder func() decoder[T]) iter.Seq2[T, error] {
+	if err := f.checkUncut(name); err != nil {
+		return func(yield func(T, error) bool) { yield(*new(T), err) }
+	}
+	return readJournal(filepath.Join(f.Dir, name), f.remedy(deleteLine), newDecoder)
+}
+
 // Select returns the trials whose latest record keep accepts, without their messages, in an order that does not depend on how they ran.
 func (f *Folder) Select(keep func(record.Trial) bool) ([]record.Trial, error) {
 	if err := f.RefuseEvolution(); err != nil {
 		return nil, err
 	}
-	found := map[record.Key]record.Trial{}
+	found := map[rank]*record.Trial{}
 	for trial, err := range f.Trials() {
 		if err != nil {
 			return nil, err
 		}
-		if delete(found, trial.Key); keep(trial) {
-			found[trial.Key] = trial
+		if at := f.rank(trial.Key); keep(trial) {
+			found[at] = new(trial)
+		} else {
+			delete(found, at)
 		}
 	}
-	return slices.SortedFunc(maps.Values(found), f.order), nil
+	trials := slices.Grow([]record.Trial(nil), len(found))
+	for _, at := range slices.SortedFunc(maps.Keys(found), func(a, b rank) int { return slices.Compare(a[:], b[:]) }) {
+		trials = append(trials, *found[at])
+	}
+	return trials, nil
 }
 
 func (f *Folder) check(trial *record.Trial) error {
@@ -159,9 +195,7 @@ func (f *Folder) check(trial *record.Trial) error {
 		return fmt.Errorf("the status %q is not passed, failed or error", trial.Status)
 	case f.Run.Training != nil && known && trial.Rollout != nil:
 	case f.Run.Training != nil, !known, !f.Run.Shard.Has(position), trial.Repeat < 0, trial.Repeat >= f.Run.Tasks[position].Repeats,
-		!slices.ContainsFunc(f.Run.Policies, func(p record.Policy) bool {
-			return p.Name == trial.Policy && slices.Contains(f.Run.ConditionsOf(p), trial.Condition)
-		}):
+		f.conditionOf(trial.Key) < 0:
 		return fmt.Errorf("%s has no trial %s of %s", runFile, trial.Key, trial.Policy)
 	}
 	return nil

@@ -61,6 +61,7 @@ func edit(dir, name string, change func([]byte) []byte) {
 }
 
 func TestKillInMidWriteLosesOnlyThatTrial(t *testing.T) {
+	t.Parallel()
 	for _, lost := range []int{1, 2, 50, 150} {
 		dir := t.TempDir()
 		add(dir, 0, 1)
@@ -79,6 +80,7 @@ func TestKillInMidWriteLosesOnlyThatTrial(t *testing.T) {
 }
 
 func TestSavedFormsAreRead(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	add(dir, 0, 1)
 	for _, name := range []string{runFile, trialsFile, transcriptsFile} {
@@ -93,6 +95,7 @@ func TestSavedFormsAreRead(t *testing.T) {
 }
 
 func TestDamageIsNamed(t *testing.T) {
+	t.Parallel()
 	for _, test := range []struct{ file, old, new, want string }{
 		{trialsFile, `"repeat":0`, `"repeat":`, "trials.jsonl: line 1 is damaged"},
 		{trialsFile, `"repeat":1`, `"repeat":3`, "line 2 is damaged: run.json has no trial"},
@@ -110,6 +113,7 @@ func TestDamageIsNamed(t *testing.T) {
 }
 
 func TestResumingAnotherRunIsRefused(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	add(dir, 0)
 	for want, change := range map[string]func(*record.Run){
@@ -136,6 +140,7 @@ func TestResumingAnotherRunIsRefused(t *testing.T) {
 }
 
 func TestDamagedFolderIsLeftAlone(t *testing.T) {
+	t.Parallel()
 	for name, damage := range map[string]func(dir string){
 		"text after the trials": func(dir string) { edit(dir, trialsFile, func(data []byte) []byte { return append(data, "notes"...) }) },
 		"a bad line, a torn end": func(dir string) {
@@ -164,6 +169,7 @@ func TestDamagedFolderIsLeftAlone(t *testing.T) {
 }
 
 func TestLongJournalsKeepTheirOrderAndLineNumbers(t *testing.T) {
+	t.Parallel()
 	const lines = 50_000
 	path := filepath.Join(t.TempDir(), "journal")
 	var text []byte
@@ -172,7 +178,7 @@ func TestLongJournalsKeepTheirOrderAndLineNumbers(t *testing.T) {
 	}
 	must(0, os.WriteFile(path, append(text, "\n?\n"...), 0o644))
 	read := 0
-	for number, err := range readJournal[int](path) {
+	for number, err := range readJournal(path, deleteLine, plainDecoder[int]) {
 		if read < lines && (number != read || err != nil) || read == lines && !strings.Contains(fmt.Sprint(err), "line 50002 is damaged") {
 			t.Fatal(read, number, err)
 		}

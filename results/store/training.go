@@ -11,11 +11,12 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"skillslate/results/record"
 )
 
 const (
-	stepsFile      = "steps.jsonl"
 	checkpointsDir = "checkpoints"
 	checkpointFile = "checkpoint.json"
 	// ModelDir is where a training run leaves its model.
@@ -70,12 +71,31 @@ func BeginTraining(dir string, run *record.Run) (*Training, error) {
 
 func (t *Training) journals() [3]*journal { return [3]*journal{t.steps, t.trials, t.transcripts} }
 
-func (t *Training) checkpoints() []string {
-	found, _ := fs.Glob(os.DirFS(t.Dir), checkpointsDir+"/step-*[0-9]") // the pattern is well formed
+// journalFiles are their names, in the same order.
+var journalFiles = []string{stepsFile, trialsFile, transcriptsFile}
+
+// checkpoints lists their folders, the latest last.
+func (f *Folder) checkpoints() []string {
+	found, _ := fs.Glob(os.DirFS(f.Dir), checkpointsDir+"/step-*[0-9]") // the pattern is well formed
 	for i, name := range found {
-		found[i] = filepath.Join(t.Dir, name)
+		found[i] = filepath.Join(f.Dir, name)
 	}
 	return found
+}
+
+// checkUncut holds a journal to its size at the latest checkpoint, so that a part of a training run does not pass for the whole.
+func (f *Folder) checkUncut(name string) error {
+	all := f.checkpoints()
+	if len(all) == 0 {
+		return nil
+	}
+	latest, _ := readCheckpoint(all[len(all)-1]) // one that is damaged asks for no bytes
+	path := filepath.Join(f.Dir, name)
+	if info, err := os.Stat(path); err == nil && info.Size() < latest.Journals[slices.Index(journalFiles, name)] {
+		return fmt.Errorf("%s is shorter than it was at step %d; restore it or, to read what is left, move %s away",
+			path, latest.Step, filepath.Join(f.Dir, checkpointsDir))
+	}
+	return nil
 }
 
 func readCheckpoint(dir string) (c checkpoint, whole bool) {
@@ -89,7 +109,7 @@ func readCheckpoint(dir string) (c checkpoint, whole bool) {
 func (t *Training) rewind() error {
 	var latest checkpoint
 	if all := t.checkpoints(); len(all) > 0 {
-		t.Latest = slices.Max(all)
+		t.Latest = all[len(all)-1]
 		var whole bool
 		if latest, whole = readCheckpoint(t.Latest); !whole {
 			return fmt.Errorf("%s is damaged; delete that folder to go on from the checkpoint before, or from the start", filepath.Join(t.Latest, checkpointFile))
@@ -99,7 +119,8 @@ func (t *Training) rewind() error {
 	}
 	for i, j := range t.journals() {
 		if !j.endsLineAt(latest.Journals[i]) {
-			return fmt.Errorf("%s has been changed since %s was made, so the run cannot be resumed", j.file.Name(), t.Latest)
+			return fmt.Errorf("%s has been changed since the last checkpoint, so the run cannot be resumed; "+
+				"restore it, or go on from those weights with --policy %s and another --out", j.file.Name(), t.Latest)
 		}
 	}
 	for i, j := range t.journals() {
@@ -129,7 +150,7 @@ func (t *Training) Checkpoint(at Progress, fill func(Create) error) error {
 	state, older := checkpoint{Progress: at, Kept: t.KeepAll}, t.checkpoints()
 	for i, j := range t.journals() {
 		state.Journals[i] = j.size
-		if err := j.file.Sync(); err != nil {
+		if err := j.sync(); err != nil {
 			return err
 		}
 	}
@@ -143,7 +164,7 @@ func (t *Training) Checkpoint(at Progress, fill func(Create) error) error {
 	t.Progress, t.Latest = at, dir
 	for i := 0; err == nil && i < len(older); i++ {
 		if old, _ := readCheckpoint(older[i]); !old.Kept {
-			err = os.RemoveAll(older[i])
+			err = robustio.RemoveAll(older[i])
 		}
 	}
 	return err
@@ -154,16 +175,8 @@ func (t *Training) Close() error { return errors.Join(t.steps.close(), t.Writer.
 
 // Steps yields a training run's steps.
 func (f *Folder) Steps() iter.Seq2[record.Step, error] {
-	return readJournal[record.Step](filepath.Join(f.Dir, stepsFile))
+	return readStored(f, stepsFile, plainDecoder[record.Step])
 }
 
 // AllSteps gathers them.
-func (f *Folder) AllSteps() (steps []record.Step, err error) {
-	for step, err := range f.Steps() {
-		if err != nil {
-			return nil, err
-		}
-		steps = append(steps, step)
-	}
-	return steps, nil
-}
+func (f *Folder) AllSteps() ([]record.Step, error) { return collect(f.Steps()) }

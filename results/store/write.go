@@ -46,7 +46,7 @@ func Lock(dir string) (*flock.Flock, error) {
 	if locked, err := lock.TryLock(); err != nil {
 		return nil, fmt.Errorf("locking %s: %w", dir, err)
 	} else if !locked {
-		return nil, fmt.Errorf("%s is in use by another run", dir)
+		return nil, fmt.Errorf("%s is in use by another run; wait for that to end, or use another --out", dir)
 	}
 	return lock, nil
 }
@@ -98,16 +98,22 @@ func (f *Folder) checkWhole() error {
 	if info, err := os.Stat(path); err == nil {
 		size = info.Size()
 	}
+	whole := 0
 	for trial, err := range f.Trials() {
-		if errors.Is(err, fs.ErrNotExist) && size == 0 { // killed before it had made its journals
+		switch {
+		case errors.Is(err, fs.ErrNotExist) && size == 0: // killed before it had made its journals
 			return nil
-		}
-		if err == nil && trial.Transcript.Offset+trial.Transcript.Length > size {
-			_, err = f.Transcript(trial)
+		case errors.Is(err, fs.ErrNotExist):
+			err = fmt.Errorf("%w; restore it, or use another --out", err)
+		case err == nil && trial.Transcript.Offset+trial.Transcript.Length > size:
+			if _, lost := f.Transcript(trial); lost != nil {
+				err = fmt.Errorf("%s is cut short; restore it, or keep only the first %d lines of %s, and a resume runs the other trials again", path, whole, trialsFile)
+			}
 		}
 		if err != nil {
-			return fmt.Errorf("%s is damaged, and is left as it is; mend it, or use another --out: %w", f.Dir, err)
+			return fmt.Errorf("%s is damaged, and is left as it is: %w", f.Dir, err)
 		}
+		whole++
 	}
 	return nil
 }
@@ -138,7 +144,7 @@ func (w *Writer) Append(trial record.Trial) (err error) {
 		return err
 	}
 	w.synced = time.Now()
-	return errors.Join(w.transcripts.file.Sync(), w.trials.file.Sync())
+	return errors.Join(w.transcripts.sync(), w.trials.sync())
 }
 
 // Close syncs the files and frees the folder.

@@ -75,3 +75,21 @@ func TestMessageCannotForgeAHeading(t *testing.T) {
 		t.Errorf("%v: %q", err, out.String())
 	}
 }
+
+func TestLaTeXJoinsNoDashes(t *testing.T) {
+	if got := escapeLaTeX("models--a---b?`"); got != `models-{}-{}a-{}-{}-b?\textasciigrave{}` {
+		t.Error(got)
+	}
+}
+
+func TestUnfoldChangesNoValue(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"n": 12345678901234567890, "a": "x\ny", "b": "\u00e9"}`: "a:\n  x\n  y\nb: é\nn: 12345678901234567890\n",
+		`{"a": 1, "a": 2}`: `{"a": 1, "a": 2}`,
+		"null":             "null",
+	} {
+		if got := Unfold(text); got != want {
+			t.Errorf("%q, want %q", got, want)
+		}
+	}
+}

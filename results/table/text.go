@@ -12,7 +12,7 @@ const terminalWidth = 100
 // Printable replaces the characters that could steer a terminal or reorder its text. Tabs and line ends stay.
 func Printable(text string) string {
 	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r) {
 			return utf8.RuneError
 		}
 		return r
@@ -56,7 +56,7 @@ var (
 		"[", `\[`, "]", `\]`, "<", "&lt;", ">", "&gt;", "&", "&amp;")
 	latexEscaper = strings.NewReplacer(`\`, `\textbackslash{}`, "&", `\&`, "%", `\%`, "$", `\$`, "#", `\#`, "_", `\_`,
 		"{", `\{`, "}", `\}`, "~", `\textasciitilde{}`, "^", `\textasciicircum{}`, "<", `\textless{}`, ">", `\textgreater{}`,
-		"|", `\textbar{}`, "[", "{[}", "]", "{]}", "*", "{*}")
+		"|", `\textbar{}`, "[", "{[}", "]", "{]}", "*", "{*}", "`", `\textasciigrave{}`, "--", "-{}-{}")
 )
 
 func escapeMarkdown(text string) string { return markdownEscaper.Replace(oneLine(text)) }

@@ -1,14 +1,17 @@
 package table
 
 import (
+	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"skillslate/results/record"
 )
@@ -103,27 +106,31 @@ func body(message record.Message) string {
 func indent(text string) string {
 	var out strings.Builder
 	for line := range strings.Lines(text) {
-		out.WriteString(strings.TrimRight("  "+line, " \r\n") + "\n")
+		if line = strings.TrimRight(line, " \r\n"); line != "" {
+			out.WriteString("  ")
+			out.WriteString(line)
+		}
+		out.WriteByte('\n')
 	}
 	return out.String()
 }
 
-// Unfold shows a JSON object's strings as the text that they hold.
+// Unfold shows a JSON object's strings as the text that they hold, and its other values as they were written.
 func Unfold(text string) string {
-	var object map[string]any
-	if json.Unmarshal([]byte(text), &object) != nil {
+	var object map[string]jsontext.Value
+	if json.Unmarshal([]byte(text), &object) != nil || object == nil {
 		return text
 	}
 	var out strings.Builder
 	for _, key := range slices.Sorted(maps.Keys(object)) {
-		value, isText := object[key].(string)
-		switch {
-		case !isText:
-			out.WriteString(key + ": " + record.JSON(object[key]) + "\n")
-		case strings.Contains(value, "\n"):
-			out.WriteString(key + ":\n" + indent(value))
-		default:
-			out.WriteString(key + ": " + value + "\n")
+		value := []byte(object[key])
+		if unquoted, err := jsontext.AppendUnquote(nil, value); err == nil {
+			value = unquoted
+		}
+		if bytes.ContainsRune(value, '\n') {
+			out.WriteString(key + ":\n" + indent(string(value)))
+		} else {
+			out.WriteString(key + ": " + string(value) + "\n")
 		}
 	}
 	return out.String()
