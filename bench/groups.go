@@ -21,6 +21,7 @@ var groups = []group{
 	{"start", startUp, nil},
 	{"default", defaultTable, nil},
 	{"scale", scaling, nil},
+	{"large", largeRuns, nil},
 	{"waiting", waiting, nil},
 	{"long", longTrajectory, nil},
 	{"grpo", grpoStep, []peerFile{python}},
