@@ -310,6 +310,15 @@ func TestOnlyTheSampleIsLabelled(t *testing.T) {
 	}
 }
 
+func TestALabellerThatCannotBeReadIsNotPaidForTheWholeLog(t *testing.T) {
+	t.Parallel()
+	mute := &mock.Server{Answer: func(mock.Request) mock.Reply { return mock.Say("<think>Let me see") }}
+	said := ends(t, 2, feedbackArgs(t, supportLog(t, false), mute, mute, "--labeller", "openai:l@"+mute.Start(t), "--out", t.TempDir())...)
+	if asked := len(withRecords(mute.Requests()...)); asked != 32 || !strings.Contains(said, "higher --max-tokens") {
+		t.Errorf("after %d labels: %s", asked, said)
+	}
+}
+
 // A model of random weights writes no JSON, and its context is too short for a whole record.
 func TestALocalModelPredictsInBothWays(t *testing.T) {
 	t.Parallel()

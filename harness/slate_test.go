@@ -20,6 +20,7 @@ import (
 )
 
 func TestSlates(t *testing.T) {
+	t.Parallel()
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/slates", RequireExplicitExec: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "library": library, "task": harborTask, "edit": edit},

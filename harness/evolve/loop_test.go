@@ -127,17 +127,20 @@ func TestTheBudgetHoldsWhereverAnOutageFalls(t *testing.T) {
 		t.Fatal(want, wantSteps, err)
 	}
 	for failAt := 1; failAt <= whole.calls; failAt++ {
-		dir, evaluator, optimiser := t.TempDir(), &wordList{failAt: failAt}, &script{words: words}
-		if _, _, err := optimiser.run(t, dir, evaluator, budget); !errors.Is(err, errOutage) {
-			t.Fatal(err)
-		}
-		got, steps, err := optimiser.run(t, dir, evaluator, budget)
-		if err != nil || record.JSON([]any{got, steps}) != record.JSON([]any{want, wantSteps}) ||
-			evaluator.calls != whole.calls+1 || len(optimiser.asked) != len(wholeOptimiser.asked) {
-			t.Errorf("with an outage at call %d: %d calls, %v, %+v", failAt, evaluator.calls, err, steps)
-		}
+		t.Run(fmt.Sprint(failAt), func(t *testing.T) {
+			t.Parallel()
+			dir, evaluator, optimiser := t.TempDir(), &wordList{failAt: failAt}, &script{words: words}
+			if _, _, err := optimiser.run(t, dir, evaluator, budget); !errors.Is(err, errOutage) {
+				t.Fatal(err)
+			}
+			got, steps, err := optimiser.run(t, dir, evaluator, budget)
+			if err != nil || record.JSON([]any{got, steps}) != record.JSON([]any{want, wantSteps}) ||
+				evaluator.calls != whole.calls+1 || len(optimiser.asked) != len(wholeOptimiser.asked) {
+				t.Errorf("%d calls, %v, %+v", evaluator.calls, err, steps)
+			}
+		})
 	}
-	if _, _, err := wholeOptimiser.run(t, t.TempDir(), whole, 15); !errors.Is(err, policy.ErrRefused) {
+	if _, _, err := (&script{words: words}).run(t, t.TempDir(), &wordList{}, 15); !errors.Is(err, policy.ErrRefused) {
 		t.Errorf("a budget with no room for a step: %v", err)
 	}
 }

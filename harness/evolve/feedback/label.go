@@ -55,6 +55,12 @@ func (l Labeller) Label(ctx context.Context, s *evolve.Session, log *Log, salt s
 		if err := CheckLabels(s.Options, spent+len(round)); err != nil {
 			return err
 		}
+		if spent == 0 && len(round) > firstLabels {
+			if err := l.try(ctx, s, round[:firstLabels]); err != nil {
+				return err
+			}
+			round = round[firstLabels:]
+		}
 		if err := l.label(ctx, s, round); err != nil {
 			return err
 		}
@@ -78,6 +84,18 @@ func CheckLabels(options evolve.Options, labels int) error {
 		return policy.Refusef("--max-calls %d is too few: the labels alone take at least %d", options.MaxCalls, labels)
 	}
 	return nil
+}
+
+// firstLabels is how many records show whether a labeller is worth paying for the rest.
+const firstLabels = 32
+
+func (l Labeller) try(ctx context.Context, s *evolve.Session, records []*Record) error {
+	err := l.label(ctx, s, records)
+	if err == nil && count(records, "") == len(records) {
+		return policy.Refusef("none of its first %d replies has a label: see %s, and use a higher --max-tokens or another model, with another --out",
+			len(records), filepath.Join(s.Folder.Dir, store.RepliesFile))
+	}
+	return err
 }
 
 func (l Labeller) label(ctx context.Context, s *evolve.Session, records []*Record) error {
