@@ -62,7 +62,7 @@ func TestReadmeShowsWhatTheFirstCommandPrints(t *testing.T) {
 
 func TestSkillsHelpAndTheRightOneHelpsMost(t *testing.T) {
 	t.Parallel()
-	got := rows(t, "eval", "--suite", "builtin", "--condition", "no-skill,mixed,oracle", "--out", t.TempDir())
+	got := rows(t, "eval", "--suite", "builtin", "--protocol", "all", "--condition", "no-skill,mixed,oracle", "--out", t.TempDir())
 	if none, mixed, oracle := *got[0].Success.Success, *got[1].Success.Success, *got[2].Success.Success; oracle <= mixed || mixed <= none {
 		t.Errorf("oracle %v, mixed %v, no skill %v", oracle, mixed, none)
 	}
@@ -133,16 +133,25 @@ func TestTableIsTheSameHoweverItWasRun(t *testing.T) {
 	}
 	shards := t.TempDir()
 	for _, shard := range []string{"0/3", "1/3", "2/3"} {
-		harness(t, in(filepath.Join(shards, shard[:1]), "--shard", shard)...)
+		harness(t, in(filepath.Join(shards, shard[:1]), "--shard", shard, "--jobs", "8")...)
 	}
-	for how, got := range map[string][]byte{
-		"8 jobs": harness(t, in(t.TempDir(), "--jobs", "8")...), "resumed": harness(t, in(killed)...), "shards": harness(t, "report", shards, "--wide"),
-	} {
+	for how, got := range map[string][]byte{"resumed": harness(t, in(killed)...), "shards of 8 jobs": harness(t, "report", shards, "--wide")} {
 		if !bytes.Equal(got, want) {
 			t.Errorf("%s:\n%s\nwith one job:\n%s", how, got, want)
 		}
 	}
 	if trials, _ := os.ReadFile(filepath.Join(killed, "trials.jsonl")); bytes.Count(trials, []byte("\n")) != 280 {
 		t.Errorf("the resumed run has %d trials", bytes.Count(trials, []byte("\n")))
+	}
+}
+
+func TestEvalRefusesWhatIsPastItsLimits(t *testing.T) {
+	t.Parallel()
+	prompt := filepath.Join(t.TempDir(), "prompt.txt")
+	writeFile(t, prompt, strings.Repeat("a", 1<<20+1))
+	for flag, want := range map[string]string{"--jobs=4097": "to 4096", "--repeats=1001": "to 1000", "--max-turns=10001": "to 10000", "--prompt=" + prompt: "prompt.txt: "} {
+		if said := ends(t, 2, "eval", "--suite", "builtin:mini", "--policy", "builtin:nop", "--dry-run", flag); !strings.Contains(said, want) {
+			t.Errorf("%s: %s", flag, said)
+		}
 	}
 }

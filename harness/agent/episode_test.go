@@ -86,6 +86,7 @@ func play(t *testing.T, e Episode) (trial record.Trial, results []string) {
 }
 
 func TestTools(t *testing.T) {
+	t.Parallel()
 	steps := []struct{ tool, arguments, want string }{
 		{"read", `{"path": "a.txt"}`, `{"content":"  1\tone\n  2\ttwo\n  3\tone more","total_lines":3}`},
 		{"read", `{"path": "/work/a.txt", "offset": "2", "limit": 1}`, `{"content":"  2\ttwo","total_lines":3}`},
@@ -125,6 +126,7 @@ func TestTools(t *testing.T) {
 }
 
 func TestHugeOutputIsCutAndSaysSo(t *testing.T) {
+	t.Parallel()
 	trial, results := play(t, newEpisode(exec("echo first; head -c 1G /dev/zero | tr '\\0' x"), exec("touch done")))
 	if utf8.RuneCountInString(results[0]) > 8000 || !strings.Contains(results[0], "chars truncated") ||
 		!strings.Contains(results[0], "output limit") || !strings.Contains(results[0], "first") || trial.Cut != 1 || trial.Status != record.Passed {
