@@ -2,6 +2,7 @@ package memfs
 
 import (
 	"io/fs"
+	"strings"
 	"time"
 
 	"skillslate/sandbox/posix"
@@ -106,9 +107,19 @@ func (f *FS) findWritable(path string, follow bool) (entry, error) {
 	return at, err
 }
 
+// findName is findWritable for a name that is about to go. A final slash does not lead through a link, as it does elsewhere.
+func (f *FS) findName(path string) (entry, error) {
+	if name := strings.TrimRight(path, "/"); name != path {
+		if at, err := f.find(name, false); err == nil && at.node.isLink() {
+			return at, posix.ErrNotDir
+		}
+	}
+	return f.findWritable(path, false)
+}
+
 // Remove removes a file, a link or an empty folder.
 func (f *FS) Remove(path string) error {
-	at, err := f.findWritable(path, false)
+	at, err := f.findName(path)
 	switch {
 	case err != nil:
 		return err
@@ -123,7 +134,7 @@ func (f *FS) Remove(path string) error {
 
 // Rename moves a file or folder, replacing what it may.
 func (f *FS) Rename(oldPath, newPath string) error {
-	from, err := f.findWritable(oldPath, false)
+	from, err := f.findName(oldPath)
 	if err != nil {
 		return err
 	}

@@ -60,6 +60,9 @@ func TestAgreesWithLinux(t *testing.T) {
 			a, b := name(), name()
 			var ours, theirs error
 			op := random.IntN(8)
+			if (op == 3 || op == 4) && step%3 == 0 {
+				a += "/"
+			}
 			switch op {
 			case 0, 1:
 				ours, theirs = f.Mkdir(a, 0o755), os.Mkdir(host+a, 0o755)
