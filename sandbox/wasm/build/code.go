@@ -6,6 +6,7 @@ import (
 )
 
 const (
+	opUnreachable  = 0x00
 	opNop          = 0x01
 	opBlock        = 0x02
 	opLoop         = 0x03
@@ -14,6 +15,7 @@ const (
 	opBr           = 0x0c
 	opBrIf         = 0x0d
 	opBrTable      = 0x0e
+	opReturn       = 0x0f
 	opCall         = 0x10
 	opCallIndirect = 0x11
 	opDrop         = 0x1a
@@ -25,6 +27,7 @@ const (
 	opGlobalSet    = 0x24
 	opFirstLoad    = 0x28
 	opI64Load      = 0x29
+	opI32Load8U    = 0x2d
 	opFirstStore   = 0x36
 	opI64Store     = 0x37
 	opLastStore    = 0x3e
@@ -34,7 +37,11 @@ const (
 	opI64Const     = 0x42
 	opF32Const     = 0x43
 	opF64Const     = 0x44
+	opI32Eqz       = 0x45
+	opI32Eq        = 0x46
+	opI32LeU       = 0x4d
 	opI32GeU       = 0x4f
+	opI64Eq        = 0x51
 	opI32Add       = 0x6a
 	opI32Sub       = 0x6b
 	opI64Add       = 0x7c
@@ -63,6 +70,17 @@ func do(op byte, arg int) instruction { return instruction{op: op, arg: arg} }
 func (i instruction) is(op byte, arg int) bool { return i.op == op && i.arg == arg }
 
 func (i instruction) isAccess() bool { return opFirstLoad <= i.op && i.op <= opLastStore }
+
+// nesting is how many blocks the instruction opens.
+func (i instruction) nesting() int {
+	switch i.op {
+	case opBlock, opLoop, opIf:
+		return 1
+	case opEnd:
+		return -1
+	}
+	return 0
+}
 
 // anyArg matches any argument in a pattern.
 const anyArg = -1 << 62

@@ -47,7 +47,7 @@ func shareFrameChecks(code []instruction, base int) (out []instruction) {
 			out = append(append(out, i), sync...)
 			frameEnds()
 		default:
-			out, probed = append(out, i), probed && i.op != opEnd
+			out, probed = append(out, i), probed && i.op != opEnd && i.op != opLoop
 		}
 	}
 	frameEnds()
@@ -64,14 +64,19 @@ func frameAccess(code []instruction) (length, offset int, user *instruction) {
 	default:
 		return 0, 0, nil
 	}
+	return length, offset, accessTo(code[length:])
+}
+
+// accessTo returns the load or store, if any, whose address is on the stack as code starts.
+func accessTo(code []instruction) *instruction {
 	above := 0 // values on the stack over the address
-	for at := length; ; at++ {
+	for at := 0; ; at++ {
 		takes, ok := operands(code[at])
 		switch {
 		case code[at].isAccess() && takes == above+1:
-			return length, offset, &code[at]
+			return &code[at]
 		case !ok, takes > above:
-			return 0, 0, nil
+			return nil
 		}
 		above += 1 - takes
 	}

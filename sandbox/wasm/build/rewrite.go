@@ -147,10 +147,11 @@ func (m *module) rewriteFunction(body reader, functionType int) ([]byte, error) 
 		count := body.number()
 		out, locals = append(appendNumber(out, count), body.byte()), locals+count
 	}
-	out = append(out, 1, typeI32) // for shareFrameChecks
+	out = append(appendNumber(out, locals+1), typeI32) // an address for each local, and one for the frame
 	code, err := decode(body)
 	if functionType == goType && startsWith(code, do(opGlobalGet, spGlobal), do(opLocalSet, spLocal)) {
-		code = shareFrameChecks(cutDeadReturns(straightenJumps(code, m.names), m.names), locals)
+		code = nestLoops(foldNegations(cutDeadReturns(code, m.names)), m.names)
+		code = shareFieldChecks(shareFrameChecks(code, 2*locals), locals)
 	}
 	return encode(out, meter(code, m.globals, m.tick)), err
 }
