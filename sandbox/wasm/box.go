@@ -76,9 +76,12 @@ func (b *box) call(ctx context.Context, export string, cmd sandbox.Command) (san
 	}
 	timeout := cmp.Or(cmd.Timeout, sandbox.DefaultTimeout)
 	b.clock.deadline, b.aborted = b.clock.elapsed+timeout, ""
-	b.kernel.Begin(cmd)
 	callCtx, cancel := context.WithTimeout(context.WithValue(ctx, boxKey{}, b), realTimeFactor*timeout+time.Second)
 	defer cancel()
+	if cmd.Stdin != nil {
+		cmd.Stdin = untilDone(callCtx, cmd.Stdin)
+	}
+	b.kernel.Begin(cmd)
 
 	var status [1]uint64
 	err := b.exports[export].CallWithStack(callCtx, status[:])
