@@ -27,25 +27,26 @@ func CacheDir() string {
 
 // compile makes the engine's runtime and module. The cache only saves time, so one that fails is emptied and done without.
 func (e *Engine) compile(ctx context.Context, cacheDir string) error {
-	code, err := embedded.Unpack(packedCode)
-	if err != nil {
-		return err
-	}
+	// The compiler leaves much garbage, and the peak would otherwise be far above that of any run.
+	// Whether it will run is not known here: the cache is also keyed by wazero's version and the processor's features.
+	defer debug.FreeOSMemory()
+	defer debug.SetGCPercent(debug.SetGCPercent(10))
 	if cacheDir != "" {
 		dir := filepath.Join(cacheDir, "guest-"+Version())
-		err := e.compileCached(ctx, code, dir)
+		err := e.compileCached(ctx, dir)
 		if err == nil || ctx.Err() != nil {
 			return err
 		}
 		_ = os.RemoveAll(dir) // if this fails too, the next run does the same again
 	}
-	return e.compileWith(ctx, code, wazero.NewRuntimeConfig())
+	return e.compileWith(ctx, wazero.NewRuntimeConfig())
 }
 
 // compileCached holds a lock, so that of many processes that start together, one compiles.
-func (e *Engine) compileCached(ctx context.Context, code []byte, dir string) error {
-	_, err := os.Stat(dir)
-	isNew := err != nil
+func (e *Engine) compileCached(ctx context.Context, dir string) error {
+	if _, err := os.Stat(dir); err != nil {
+		evictOld(filepath.Dir(dir))
+	}
 	cache, err := wazero.NewCompilationCacheWithDir(dir)
 	if err != nil {
 		return err
@@ -54,13 +55,7 @@ func (e *Engine) compileCached(ctx context.Context, code []byte, dir string) err
 	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
 		return err
 	}
-	if isNew {
-		evictOld(filepath.Dir(dir))
-		// The compiler leaves much garbage, and the peak would otherwise be far above that of any run.
-		defer debug.FreeOSMemory()
-		defer debug.SetGCPercent(debug.SetGCPercent(10))
-	}
-	return errors.Join(e.compileWith(ctx, code, wazero.NewRuntimeConfig().WithCompilationCache(cache)), lock.Unlock())
+	return errors.Join(e.compileWith(ctx, wazero.NewRuntimeConfig().WithCompilationCache(cache)), lock.Unlock())
 }
 
 // evictOld removes other versions' guests, which are large, once they are old.
@@ -77,7 +72,11 @@ func evictOld(cacheDir string) {
 // maxCompilers bounds memory, since each keeps room for the largest function that it has met.
 const maxCompilers = 2
 
-func (e *Engine) compileWith(ctx context.Context, code []byte, config wazero.RuntimeConfig) (err error) {
+func (e *Engine) compileWith(ctx context.Context, config wazero.RuntimeConfig) error {
+	code, err := embedded.Unpack(packedCode)
+	if err != nil {
+		return err
+	}
 	e.runtime = wazero.NewRuntimeWithConfig(ctx, config.WithDebugInfoEnabled(false))
 	e.module, err = e.runtime.CompileModule(experimental.WithCompilationWorkers(ctx, min(runtime.GOMAXPROCS(0), maxCompilers)), code)
 	return err
