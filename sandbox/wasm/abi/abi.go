@@ -39,6 +39,7 @@ const (
 	Request            // send the HTTP/1.1 message in buf to host s, port t; returns a descriptor of the response
 	Script             // answers the script to run
 	Workdir            // answers the directory that a new shell starts in
+	Memory             // returns the limit on the guest's memory
 )
 
 // The first of the three descriptors that are a shell's standard streams. A fresh shell has its own,

@@ -6,6 +6,7 @@ package main
 import (
 	"context"
 	"maps"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -40,6 +41,8 @@ func main() {}
 
 func init() {
 	tick() // keeps the import
+	// Near the limit the collector must run sooner, or data of half its size would reach it.
+	debug.SetMemoryLimit(machine.Syscall(abi.Memory, 0, 0, "", "", nil) / 4 * 3)
 	// With a timer pending, processes that wait for each other run into the time limit, as they
 	// would on Linux, where the runtime would otherwise report a deadlock.
 	time.AfterFunc(100*365*24*time.Hour, func() {})

@@ -149,6 +149,8 @@ func (k *Kernel) dispatch(op abi.Op, x, y int64, s, t string, buf []byte) (int64
 		return answer(buf, k.command.Script), nil
 	case abi.Workdir:
 		return answer(buf, k.spec.Workdir), nil
+	case abi.Memory:
+		return k.spec.Limits.Memory, nil
 	}
 	return 0, posix.ErrInvalid
 }

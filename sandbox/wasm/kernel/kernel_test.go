@@ -11,7 +11,7 @@ import (
 
 // Whatever a guest sends, the host neither panics nor lets a mount change.
 func FuzzSyscall(f *testing.F) {
-	for op := range abi.Workdir + 2 {
+	for op := range abi.Memory + 2 {
 		f.Add(uint32(op), int64(3), int64(1<<62), "/skills/a", "/work/../skills/b", []byte("GET / HTTP/1.1\r\n\r\n"))
 		f.Add(uint32(op), int64(-1), int64(-1), "localhost", "80", []byte("GET /%zz HTTP/1.1\r\n\r\n"))
 		f.Add(uint32(op), int64(63), int64(0), "/", "/skills/..", []byte{})
