@@ -38,7 +38,7 @@ func (d *dfa) finder(text []byte) func(int) []int {
 		t := d.tables.Get().(*table)
 		defer d.tables.Put(t)
 		// Trying each start in turn can be quadratic, so it has a budget.
-		for budget := 8 * (len(text) - from); budget >= 0; from += max(t.size, 1) {
+		for budget := 8 * (len(text) - from); budget >= 0; from += d.sizeAt(text, from) {
 			for from < len(text) && !d.starts[text[from]] {
 				from++
 			}
@@ -52,10 +52,17 @@ func (d *dfa) finder(text []byte) func(int) []int {
 				return nil
 			}
 			budget -= stop - from
-			t.moveTo(text, from)
 		}
 		return d.thorough.finder(text)(from)
 	}
+}
+
+func (d *dfa) sizeAt(text []byte, at int) int {
+	if text[at] < utf8.RuneSelf || d.bytes {
+		return 1
+	}
+	_, size := utf8.DecodeRune(text[at:])
+	return size
 }
 
 // A state is the threads at a position, before they follow the instructions that consume nothing.
@@ -77,8 +84,9 @@ var neighbours = [...]rune{-1, '\n', 'a', ' '}
 // A table holds the states met so far. One search uses it at a time.
 type table struct {
 	*walk
-	states  map[string]*state
-	initial [len(neighbours) + 1]*state // after each neighbour, then the floating one
+	states     map[string]*state
+	initial    [len(neighbours) + 1]*state // after each neighbour, then the floating one
+	afterASCII [utf8.RuneSelf]*state       // the same states, by the byte before
 }
 
 func (t *table) neighbour(c rune) int {
@@ -108,7 +116,13 @@ func (t *table) start(text []byte, at int, floating bool) *state {
 // A floating run starts at 0, and stops at the first end of any match.
 func (t *table) run(text []byte, at int, floating bool) (end, stop int) {
 	end = -1
-	s := t.start(text, at, floating)
+	var s *state
+	if at == 0 || text[at-1] >= utf8.RuneSelf {
+		s = t.start(text, at, floating)
+	} else if s = t.afterASCII[text[at-1]]; s == nil {
+		s = t.start(text, at, floating)
+		t.afterASCII[text[at-1]] = s
+	}
 	for at < len(text) && !s.final {
 		var next *state
 		size := 1
@@ -186,6 +200,7 @@ func (t *table) intern(pending []uint32, before int, floating, matched bool) *st
 	if len(t.states) == maxStates {
 		clear(t.states)
 		clear(t.initial[:])
+		clear(t.afterASCII[:])
 	}
 	s := &state{
 		pending: pending, before: before, floating: floating, matched: matched,

@@ -16,14 +16,13 @@ type literals struct {
 	words   map[string]bool
 	lengths []int // of words, longest first
 	// Bit i of starts[c] says that some word has c at offset i, for offsets below window.
-	// One shift and mask for each byte of text then rules out nearly every position.
-	starts [256]uint8
+	starts [256]uint16
 	window int
 }
 
 // newLiterals returns nil for words that it cannot search for: an empty one, or case beyond ASCII.
 func newLiterals(words []string, flags Flags) *literals {
-	l := &literals{flags: flags, words: make(map[string]bool, len(words)), window: 8}
+	l := &literals{flags: flags, words: make(map[string]bool, len(words)), window: 16}
 	fold := flags&IgnoreCase != 0
 	for _, word := range words {
 		if word == "" || fold && !isASCII(word) {
@@ -73,13 +72,7 @@ func (l *literals) index(text []byte, from int) (start, end int) {
 		}
 		return -1, -1
 	}
-	var state uint8
-	full := uint8(1) << (l.window - 1)
-	for i := from; i < len(text); i++ {
-		if state = (state<<1 | 1) & l.starts[text[i]]; state&full == 0 {
-			continue
-		}
-		start = i + 1 - l.window
+	for start = l.candidate(text, from); start >= 0; start = l.candidate(text, start+1) {
 		for _, length := range l.lengths {
 			end = start + length
 			if end <= len(text) && l.has(text[start:end]) && (l.flags&WholeWord == 0 || l.standsAlone(text, start, end)) {
@@ -88,6 +81,24 @@ func (l *literals) index(text []byte, from int) (start, end int) {
 		}
 	}
 	return -1, -1
+}
+
+// candidate returns the next offset at which a word may start, or -1. It reads a window from its end, and skips past
+// the first byte that fits no word, so that most bytes are never read.
+func (l *literals) candidate(text []byte, start int) int {
+	for window := l.window; start+window <= len(text); {
+		at := start + window - 1
+		offsets := l.starts[text[at]]
+		for offsets != 0 && at > start {
+			at--
+			offsets = offsets >> 1 & l.starts[text[at]]
+		}
+		if offsets != 0 {
+			return start
+		}
+		start = at + 1
+	}
+	return -1
 }
 
 func (l *literals) has(word []byte) bool {

@@ -25,13 +25,22 @@ func compilePerl(patterns []string, flags Flags) (*Regexp, error) {
 	}
 	re := &Regexp{flags: flags}
 	tree, err := syntax.Parse(expr, syntax.Perl)
+	if err == nil {
+		re.required = requiredLiterals(tree)
+	}
 	if err != nil || flags&Bytes != 0 || strings.Contains(expr, keepGroup) {
 		re.engine, err = newBacktracker(expr, flags)
 		return re, err
 	}
-	re.groups, re.required = tree.MaxCap(), requiredLiterals(tree)
-	re.engine = newAutomaton(tree, expr, false)
-	return re, nil
+	re.groups, re.engine = tree.MaxCap(), newAutomaton(tree, expr, false)
+	if uses(tree, syntax.OpWordBoundary, syntax.OpNoWordBoundary) || strings.Join(tree.CapNames(), "") != "" {
+		return re, nil // a DFA has other letters at word edges, and takes a named group for an edge
+	}
+	steps, err := newStepper(tree, flags)
+	if err == nil {
+		re.engine = newDFA(steps, re.engine, true) // it finds where a match starts, but Perl's need not be the longest
+	}
+	return re, err
 }
 
 // perlEscapes are the escapes that the engines lack or read otherwise, outside brackets and inside.

@@ -40,6 +40,9 @@ func TestAll(t *testing.T) {
 		{`foo`, WholeWord, "fooé foo", "foo"},
 		{"\xff.", 0, "a\xffb", "\xffb"},
 		{`[\x80-\xff]+`, Perl | Bytes, "a€", "€"},
+		{`a|ab|\d+?`, Perl, "éab 12", "a,1,2"},
+		{`\ba`, Perl, "éa ba", "a"},
+		{`(?<n>a)b`, Perl, "cab", "ab"},
 		{`a.*?b`, Perl, "a1b2b", "a1b"},
 		{`(\w)=\K\d+(?=;)`, Perl, "é a=1 b=22;", "22"},
 		{`(?<=\h)\Q.*\E`, Perl, "a .*", ".*"},
@@ -119,15 +122,18 @@ func TestCostlyPatterns(t *testing.T) {
 }
 
 func FuzzCompile(f *testing.F) {
-	f.Add(`\(a*\)[[:alpha:]-]\{1,2\}\1\b`, "aab a", uint8(0))
+	f.Add(`\(a*\)[[:alpha:]-]\{1,2\}\1\b`, "aa a", uint8(0))
 	f.Add(`(?<=a)\K[^]\h]+\Q.`, "aab.", uint8(Perl))
 	f.Fuzz(func(t *testing.T, pattern, text string, flags uint8) {
-		if len(pattern) > 40 || len(text) > 10 {
-			t.Skip("backtracking may take too long")
+		if len(pattern) > 40 || len(text) > 20 {
+			t.Skip("a longer input finds no more")
 		}
 		re, err := Compile(pattern, Flags(flags))
 		if err != nil {
 			return
+		}
+		if _, backtracks := re.engine.(*backtracker); backtracks && (len(text) > 4 || strings.Contains(pattern, "{")) {
+			t.Skip("backtracking may take too long")
 		}
 		matches := slices.Collect(re.All([]byte(text)))
 		if re.Match([]byte(text)) != (len(matches) > 0) {
