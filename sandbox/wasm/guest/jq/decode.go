@@ -1,7 +1,6 @@
 package jq
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -22,7 +21,7 @@ const (
 // A decoder reads a stream of JSON values. Unlike that of encoding/json it notes the order of keys,
 // and it is several times faster.
 type decoder struct {
-	order  *order
+	note   func(m object, keys []string)
 	source io.Reader // nil once it has ended
 	err    error     // why it ended
 	buf    []byte
@@ -33,7 +32,7 @@ type decoder struct {
 
 // decodeAll returns each value in text.
 func decodeAll(o *order, text string) ([]any, error) {
-	d := decoder{order: o, buf: []byte(text)}
+	d := decoder{note: o.set, buf: []byte(text)}
 	values := []any{}
 	for {
 		v, err := d.next()
@@ -135,7 +134,7 @@ func (d *decoder) value(depth int) (any, error) {
 
 func (d *decoder) array(depth int) (any, error) {
 	d.pos++
-	values := []any{}
+	values := make([]any, 0, 2)
 	for !d.accept(']') {
 		if len(values) > 0 && !d.accept(',') {
 			return nil, d.fail("Expected separator between values")
@@ -176,7 +175,7 @@ func (d *decoder) object(depth int) (any, error) {
 		}
 	}
 	d.shapes[depth] = keys
-	d.order.set(m, keys)
+	d.note(m, keys)
 	return m, nil
 }
 
@@ -197,24 +196,25 @@ func (d *decoder) member(m object, likelyKey string, depth int) (key string, err
 // text reads a string, without allocating if it equals likely.
 func (d *decoder) text(likely string) (string, error) {
 	escaped, seen := false, byte(0)
-	for n := 1; d.ensure(n + 1); n++ {
-		switch c := d.buf[d.pos+n]; {
-		case c == '"':
-			quoted := d.buf[d.pos : d.pos+n+1]
-			d.pos += n + 1
-			if escaped || seen >= utf8.RuneSelf && !utf8.Valid(quoted) {
-				return d.unescape(quoted)
-			} else if string(quoted[1:n]) == likely {
-				return likely, nil
-			}
-			return string(quoted[1:n]), nil
-		case c == '\\':
-			escaped = true
-			n++
-		case c < ' ':
+	for n := 1; d.ensure(n + 1); {
+		rest := d.buf[d.pos:]
+		for ; n < len(rest) && rest[n] != '"' && rest[n] != '\\' && rest[n] >= ' '; n++ {
+			seen |= rest[n]
+		}
+		switch {
+		case n == len(rest):
+		case rest[n] == '\\':
+			escaped, n = true, n+2
+		case rest[n] != '"':
 			return "", d.fail("Invalid string: control characters from U+0000 through U+001F must be escaped")
 		default:
-			seen |= c
+			d.pos += n + 1
+			if escaped || seen >= utf8.RuneSelf && !utf8.Valid(rest[:n]) {
+				return d.unescape(rest[:n+1])
+			} else if string(rest[1:n]) == likely {
+				return likely, nil
+			}
+			return string(rest[1:n]), nil
 		}
 	}
 	return "", fmt.Errorf("unfinished string at EOF at line %d", d.line+1)
@@ -259,15 +259,17 @@ func parseLiteral(token []byte) (v any, ok bool) {
 	case "-0":
 		return math.Copysign(0, -1), true
 	}
-	if !bytes.ContainsRune(token, '.') {
-		if n, err := strconv.Atoi(string(token)); err == nil {
+	text := string(token)
+	if !strings.Contains(text, ".") {
+		if n, err := strconv.Atoi(text); err == nil {
 			return n, true
-		} else if isInteger(string(token)) && json.Valid(token) {
+		} else if isInteger(text) && json.Valid(token) {
 			return json.Number(token), true
 		}
 	}
-	f, err := strconv.ParseFloat(string(token), 64)
-	return f, (err == nil || errors.Is(err, strconv.ErrRange)) && !bytes.ContainsAny(token, "xX_")
+	f, err := strconv.ParseFloat(text, 64)
+	goOnly := func(c byte) bool { return c|0x20 == 'x' || c == '_' }
+	return f, (err == nil || errors.Is(err, strconv.ErrRange)) && !slices.ContainsFunc(token, goOnly)
 }
 
 func isInteger(text string) bool { return strings.Trim(text, "-0123456789") == "" }

@@ -29,7 +29,10 @@ func (s *session) functions(literals [][]string) []gojq.CompilerOption {
 			s.order.set(v.(object), literals[index])
 			return v
 		}),
-		define("_merged", 2, func(v any, args []any) any { return merged(v, args, 1) }),
+		define("_is_field", 1, func(v any, args []any) any { return isField(v, args[0].([]any)) }),
+		define("_put", 2, func(v any, args []any) any { return s.order.put(v, args[0].([]any), args[1]) }),
+		define("_are_objects", 2, func(_ any, args []any) any { return isObject(args[0]) && isObject(args[1]) }),
+		define("_union", 2, func(_ any, args []any) any { return s.order.union(args[0].(object), args[1].(object)) }),
 		define("_merged_deeply", 2, func(v any, args []any) any { return merged(v, args, maxDepth) }),
 		define("_summed", 1, func(v any, args []any) any { return merged(v, args[0].([]any), 1) }),
 		define("_edited", 2, s.edited),
@@ -49,6 +52,7 @@ func (s *session) functions(literals [][]string) []gojq.CompilerOption {
 			return errors.New("no more inputs")
 		}),
 		gojq.WithIterFunction("_inputs", 0, 0, func(any, []any) gojq.Iter { return s.input }),
+		gojq.WithIterFunction("_turns", 0, 0, func(any, []any) gojq.Iter { return s }),
 		filter("input_filename", func(any) any { return s.input.filename() }),
 		filter("debug", func(v any) any {
 			s.p.Eprintf("%s\n", s.toJSON([]any{"DEBUG:", v}))

@@ -21,6 +21,7 @@ type input struct {
 	decoder decoder
 	lines   int // read with -R
 	slurped bool
+	inTurn  bool // the value being read is the query's next input, and not one that it asked for
 }
 
 func (in *input) Next() (any, bool) {
@@ -48,6 +49,23 @@ func (in *input) Next() (any, bool) {
 	return values, true
 }
 
+// turn is Next for the value that the query starts again with, when it is done with the one before.
+func (in *input) turn() (any, bool) {
+	in.order.forgetInput()
+	in.inTurn = true
+	v, ok := in.Next()
+	in.inTurn = false
+	return v, ok
+}
+
+func (in *input) note(m object, keys []string) {
+	if in.inTurn {
+		in.order.setOfInput(m, keys)
+	} else {
+		in.order.set(m, keys)
+	}
+}
+
 func (in *input) next() (any, bool) {
 	for in.file != nil || in.open() {
 		in.p.Checkpoint()
@@ -71,7 +89,7 @@ func (in *input) open() bool {
 		if in.file, err = in.p.OpenInput(in.name); err != nil {
 			in.p.Warnf("error: Could not open %w", err)
 		}
-		in.decoder, in.lines = decoder{order: in.order, source: in.file}, 0
+		in.decoder, in.lines = decoder{note: in.note, source: in.file}, 0
 	}
 	return in.file != nil
 }

@@ -44,6 +44,10 @@ type session struct {
 	terminator string
 	buf        []byte
 	verdict    int // the status that -e asks for
+
+	nextTurn   func() (any, bool)
+	status     int   // of the latest turn
+	unreadable error // what ended the inputs early
 }
 
 func jq(p *proc.Proc) error {
@@ -128,7 +132,8 @@ func (s *session) compile(source string, args arguments) error {
 			names, s.variables = append(names, "$"+name), append(s.variables, named[name])
 		}
 	}
-	s.code, err = gojq.Compile(query, append(s.functions(rewrite(query)), gojq.WithVariables(names))...)
+	options := append(s.functions(rewrite(query)), gojq.WithVariables(names))
+	s.code, err = gojq.Compile(eachTurn(query), options...)
 	return err
 }
 
@@ -139,35 +144,41 @@ func isIdentifier(name string) bool {
 
 // run applies the query to each input. As in jq, an error counts for the status only if the last input has it.
 func (s *session) run(opts proc.Options) error {
-	var inputs gojq.Iter = s.input
-	if opts.Has("n") {
-		inputs = gojq.NewIter[any](nil)
+	if s.nextTurn = s.input.turn; opts.Has("n") {
+		s.nextTurn = gojq.NewIter[any](nil).Next
 	}
-	status := 0
-	for v, ok := inputs.Next(); ok; v, ok = inputs.Next() {
-		if err, failed := v.(error); failed {
-			return proc.WithStatus(statusError, fmt.Errorf("parse error: %w", err))
+	for err := s.apply(); err != nil; err = s.apply() {
+		if halt, ok := errors.AsType[*gojq.HaltError](err); ok {
+			return s.halt(halt)
 		}
-		status = 0
-		if err := s.apply(v); err != nil {
-			if halt, ok := errors.AsType[*gojq.HaltError](err); ok {
-				return s.halt(halt)
-			}
-			s.p.Eprintf("jq: error (at %s)%s\n", s.input.position(), s.describe(err))
-			status = statusError
-		}
+		s.p.Eprintf("jq: error (at %s)%s\n", s.input.position(), s.describe(err))
+		s.status = statusError
 	}
-	if s.p.Warned() {
-		status = statusUsage
-	} else if opts.Has("e") {
-		status = cmp.Or(status, s.verdict)
+	switch {
+	case s.unreadable != nil:
+		return proc.WithStatus(statusError, fmt.Errorf("parse error: %w", s.unreadable))
+	case s.p.Warned():
+		return proc.Exit(statusUsage)
+	case opts.Has("e"):
+		return proc.Exit(cmp.Or(s.status, s.verdict))
 	}
-	return proc.Exit(status)
+	return proc.Exit(s.status)
 }
 
-// apply prints the query's results for v, up to the first error.
-func (s *session) apply(v any) error {
-	results := s.code.RunWithContext(s.ctx, v, s.variables...)
+// Next makes a session the [gojq.Iter] of the query's inputs. One run of gojq takes them all, since setting up
+// a run costs more than most queries do.
+func (s *session) Next() (any, bool) {
+	v, ok := s.nextTurn()
+	if s.unreadable, _ = v.(error); !ok || s.unreadable != nil {
+		return nil, false
+	}
+	s.status = 0
+	return v, true
+}
+
+// apply prints the query's results for the inputs that are left, up to the first error.
+func (s *session) apply() error {
+	results := s.code.RunWithContext(s.ctx, nil, s.variables...)
 	for result, ok := results.Next(); ok; result, ok = results.Next() {
 		if err, failed := result.(error); failed {
 			return err
@@ -212,13 +223,18 @@ func (s *session) halt(halt *gojq.HaltError) error {
 // when gojq polls it before each instruction.
 type checkpoints struct {
 	context.Context
-	p     *proc.Proc
-	polls uint8
+	p       *proc.Proc
+	polls   int
+	ballast []byte
 }
 
 func (c *checkpoints) Done() <-chan struct{} {
-	if c.polls++; c.polls == 0 {
+	if c.polls++; c.polls%256 == 0 {
 		c.p.Checkpoint()
+	}
+	if c.polls == 1<<20 {
+		// The collector runs when the heap has doubled, which for a small heap is all the time. Only long runs pay for a larger one.
+		c.ballast = make([]byte, 16<<20)
 	}
 	return nil
 }

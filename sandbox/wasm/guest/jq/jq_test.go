@@ -47,6 +47,27 @@ func TestAdditionsOfLaterVersions(t *testing.T) {
 	}
 }
 
+func TestQueriesOnStreams(t *testing.T) {
+	for _, c := range []struct {
+		query, input, want string
+		status             int
+	}{
+		{`. + 1`, `1 "a" 2`, "2 3", 0},
+		{`. + 1`, `1 "a"`, "2", statusError},
+		{`label $out | ., break $out`, `1 2`, "1 2", 0},
+		{`[., input]`, `{"b":1,"a":2} {"d":1,"c":2} {"z":1,"y":2} 3`, `[{"b":1,"a":2},{"d":1,"c":2}] [{"z":1,"y":2},3]`, 0},
+		{`., (.a.z += 1), ., (.a = (5, 6)), (.b |= (7, 8)), (.a |= .)`, `{"b":1}`, `{"b":1} {"b":1,"a":{"z":1}} {"b":1} {"b":1,"a":5} {"b":1,"a":6} {"b":7} {"b":1,"a":null}`, 0},
+		{`.b.c = 1`, `{"b":1}`, "", statusError},
+		{`def f: .; f`, `1 } 2`, "1", statusError},
+		{`import "a" as a; .`, `1`, "", statusCompile},
+	} {
+		got, stderr, status := guesttest.Setup{Programs: Programs, Stdin: c.input}.Run(t, "jq", "-c", c.query)
+		if strings.Join(strings.Fields(got), " ") != c.want || status != c.status {
+			t.Errorf("%s on %s: got %q and status %d; %s", c.query, c.input, got, status, stderr)
+		}
+	}
+}
+
 func TestEndlessQueryCanBeKilled(t *testing.T) {
 	setup := guesttest.Setup{Programs: Programs, Timeout: 20 * time.Millisecond}
 	if _, _, status := setup.Run(t, "jq", "-n", "try until(false; .) catch 0"); status != 143 {
@@ -95,7 +116,7 @@ func FuzzDecoder(f *testing.F) {
 	f.Add(`[{"b": 1.5e3, "a": [null, "\u00e9\n"], "b": -0}, {"b": 1, "c": true}]`)
 	f.Fuzz(func(t *testing.T, text string) {
 		o := newOrder()
-		d := decoder{order: o, source: iotest.OneByteReader(strings.NewReader(text))}
+		d := decoder{note: o.set, source: iotest.OneByteReader(strings.NewReader(text))}
 		v, err := d.next()
 		if err != nil {
 			if json.Valid([]byte(text)) && len(text) < maxDepth {

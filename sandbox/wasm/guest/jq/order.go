@@ -5,6 +5,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"unsafe"
 	"weak"
 )
 
@@ -18,6 +19,8 @@ const pruneSlack = 1 << 17
 type order struct {
 	records       map[uintptr]record
 	weight, limit int // in keys
+	// The objects of the input at hand live as long as it does, so they are spared a weak pointer, which costs more than they do.
+	ofInput map[unsafe.Pointer][]string
 }
 
 type record struct {
@@ -39,6 +42,22 @@ func (o *order) set(m object, keys []string) {
 	o.records[value.Pointer()] = record{weak.Make((*byte)(value.UnsafePointer())), keys}
 }
 
+// setOfInput is set for an object that is needed until forgetInput.
+func (o *order) setOfInput(m object, keys []string) {
+	if o.ofInput == nil {
+		o.ofInput = map[unsafe.Pointer][]string{}
+	}
+	o.ofInput[reflect.ValueOf(m).UnsafePointer()] = keys
+}
+
+func (o *order) forgetInput() {
+	const few = 100 // clearing takes time for all the room that a map has
+	if len(o.ofInput) > few {
+		o.ofInput = nil
+	}
+	clear(o.ofInput)
+}
+
 func (o *order) prune() {
 	o.weight = 0
 	for address, r := range o.records {
@@ -52,7 +71,11 @@ func (o *order) prune() {
 }
 
 func (o *order) recorded(m object) []string {
-	if r, ok := o.records[reflect.ValueOf(m).Pointer()]; ok && len(r.keys) == len(m) && r.owner.Value() != nil {
+	value := reflect.ValueOf(m)
+	if keys := o.ofInput[value.UnsafePointer()]; keys != nil && len(keys) == len(m) {
+		return keys
+	}
+	if r, ok := o.records[value.Pointer()]; ok && len(r.keys) == len(m) && r.owner.Value() != nil {
 		return r.keys
 	}
 	return nil

@@ -1,14 +1,17 @@
 # Builtins that gojq lacks, or has with another behaviour than jq's. A query gets only those that it calls.
-# A definition takes one line. One whose name starts with _ is not rewritten and sees gojq's own builtins.
+# A definition goes on in the lines that are indented.
+# One whose name starts with _ is not rewritten and sees gojq's own builtins.
 
 # What the syntax that indexes, or makes or walks objects, is rewritten to.
 def _each: if _is_object then .[_keys[]] else .[] end;
 def _at(key): _reject_string(key) | .[key];
-def _sum(l; r): r as $r | l as $l | $l + $r | _merged($l; $r);
+def _sum(l; r): r as $r | l as $l | if _are_objects($l; $r) then _union($l; $r) else $l + $r end;
 def _product(l; r): r as $r | l as $l | $l * $r | _merged_deeply($l; $r);
-def _extend(l; r): l as $l | r as $r | $l + $r | _merged($l; $r);
-def _set(p; $v): . as $old | [path(p)] as $ps | getpath($ps[]) = $v | _edited($old; $ps);
-def _update(p; f): . as $old | [path(p)] as $ps | getpath($ps[]) |= f | _edited($old; $ps);
+def _extend(l; r): l as $l | r as $r | _union($l; $r);
+def _set(p; $v): [path(p)] as $ps | if _is_field($ps) then _put($ps[0]; $v) else . as $old | getpath($ps[]) = $v | _edited($old; $ps) end;
+def _update(p; f): def generally($ps; g): . as $old | getpath($ps[]) |= g | _edited($old; $ps);
+  [path(p)] as $ps | if _is_field($ps) | not then generally($ps; f) else
+  [label $first | getpath($ps[0]) | f | ., break $first] as $new | if $new == [] then generally($ps; empty) else _put($ps[0]; $new[0]) end end;
 
 # Builtins that keep the order of keys.
 def _gojq_add: add;
@@ -26,7 +29,7 @@ def flatten: flatten(1e9);
 def to_entries: [keys_unsorted[] as $key | {$key, value: .[$key]}];
 def from_entries: map({(.key // .k // .name // .Name // .K // .Key | tostring): (if has("value") then .value else .v // .Value end)}) | add // {};
 def with_entries(f): to_entries | map(f) | from_entries;
-def setpath($p; $v): . as $old | _gojq_setpath($p; $v) | _edited($old; [$p]);
+def setpath($p; $v): if _is_field([$p]) then _put($p; $v) else . as $old | _gojq_setpath($p; $v) | _edited($old; [$p]) end;
 def delpaths($ps): . as $old | _gojq_delpaths($ps) | _edited($old; $ps);
 def del(f): delpaths([path(f)]);
 def pick(f): . as $whole | reduce path(f) as $p (null; setpath($p; $whole | getpath($p)));

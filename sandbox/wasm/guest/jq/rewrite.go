@@ -14,6 +14,8 @@ import (
 //go:embed prelude.jq
 var prelude string
 
+var definitions = strings.Split(strings.ReplaceAll(prelude, "\n  ", " "), "\n")
+
 // A rewriter changes a query so that each object it makes has an [order], and each walk over one follows it.
 type rewriter struct {
 	loaded   map[string]bool
@@ -27,6 +29,14 @@ func rewrite(q *gojq.Query) [][]string {
 	r.walk(reflect.ValueOf(q))
 	q.FuncDefs = append(r.defs, q.FuncDefs...)
 	return r.literals
+}
+
+// eachTurn returns a query that runs q on each of the session's inputs.
+func eachTurn(q *gojq.Query) *gojq.Query {
+	body := parenthesize(q)
+	whole := pipe(&gojq.Query{Term: &gojq.Term{Type: gojq.TermTypeFunc, Func: &gojq.Func{Name: "_turns"}}}, &gojq.Query{Term: &body})
+	whole.Imports = q.Imports
+	return whole
 }
 
 // walk rewrites the tree from its leaves up. Reflection spares it a case for each kind of node.
@@ -66,11 +76,11 @@ func (r *rewriter) load(name string) {
 	}
 	r.loaded[name] = true
 	var defs []*gojq.FuncDef
-	for line := range strings.Lines(prelude) {
-		if rest, ok := strings.CutPrefix(line, "def "+name); !ok || rest[0] != ':' && rest[0] != '(' {
+	for _, source := range definitions {
+		if rest, ok := strings.CutPrefix(source, "def "+name); !ok || rest[0] != ':' && rest[0] != '(' {
 			continue
 		}
-		parsed, err := gojq.Parse(line)
+		parsed, err := gojq.Parse(source)
 		if err != nil {
 			panic(err)
 		}
