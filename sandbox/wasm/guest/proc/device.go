@@ -5,6 +5,8 @@ import (
 	"io"
 	"strconv"
 	"strings"
+
+	"skillslate/sandbox/posix"
 )
 
 type zeros struct{}
@@ -43,3 +45,10 @@ func (p *Proc) device(name string) *File {
 	}
 	return nil
 }
+
+type folder struct{}
+
+func (folder) Read([]byte) (int, error) { return 0, posix.ErrIsDir }
+
+// NewFolder returns what opening a folder gives on Linux: a file whose every read fails.
+func NewFolder() *File { return NewFile(folder{}, nil, nil) }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"pgregory.net/rapid"
@@ -77,15 +78,17 @@ func TestHeadAndTailPartitionTheirInput(t *testing.T) {
 }
 
 func TestTailFollowsAFileUntilKilled(t *testing.T) {
-	programs := map[string]proc.Program{"tail": func(p *proc.Proc) error {
-		writer := p.Child("writer")
-		time.AfterFunc(200*time.Millisecond, func() { _ = writer.WriteFile("log", []byte("old\nnew\n")) })
-		return tail(p)
-	}}
-	setup := guesttest.Setup{Programs: programs, Files: sandbox.Tree{"log": {Data: "old\n"}}, Timeout: time.Second}
-	if stdout, _, status := setup.Run(t, "tail", "-f", "log"); stdout != "old\nnew\n" || status != 128+int(proc.SigTerm) {
-		t.Errorf("got %q, status %d", stdout, status)
-	}
+	synctest.Test(t, func(t *testing.T) {
+		programs := map[string]proc.Program{"tail": func(p *proc.Proc) error {
+			writer := p.Child("writer")
+			time.AfterFunc(250*time.Millisecond, func() { _ = writer.WriteFile("log", []byte("old\nnew\n")) })
+			return tail(p)
+		}}
+		setup := guesttest.Setup{Programs: programs, Files: sandbox.Tree{"log": {Data: "old\n"}}}
+		if stdout, _, status := setup.Run(t, "tail", "-f", "log"); stdout != "old\nnew\n" || status != 128+int(proc.SigTerm) {
+			t.Errorf("got %q, status %d", stdout, status)
+		}
+	})
 }
 
 // FuzzArguments covers the small languages of the commands: keys, lists, sets, formats and sizes.
