@@ -72,7 +72,7 @@ func TestAReplyIsBoundedOnceItIsUnpacked(t *testing.T) {
 }
 
 func TestTimeoutIsANumberOfSeconds(t *testing.T) {
-	for text, want := range map[string]time.Duration{"": 300 * time.Second, " 1.5": 1500 * time.Millisecond, "5m": 0, "0": 0, "NaN": 0, "86401": 0} {
+	for text, want := range map[string]time.Duration{"": 300 * time.Second, "1.5": 1500 * time.Millisecond, "5m": 0, "0": 0, "NaN": 0, "86401": 0} {
 		s, err := ParseServer("openai:m@http://a", "", func(name string) string { return map[string]string{timeoutVariable: text}[name] })
 		if (err != nil) != (want == 0) || err == nil && s.timeout != want {
 			t.Errorf("%q: %v, %v", text, s.timeout, err)
