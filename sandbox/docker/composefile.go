@@ -26,6 +26,9 @@ import (
 // mainService is the agent's.
 const mainService = "main"
 
+// Limits of a Compose file, whose loader takes minutes over one that is very deep or wide. An alias counts for all that it stands for.
+const maxComposeBytes, maxComposeValues, maxComposeDepth = 64 << 10, 5000, 32
+
 // The keys of a Compose file that are run, or that change no result. Any other is refused.
 var (
 	topKeys     = strings.Fields("name networks services version volumes")
@@ -49,7 +52,7 @@ func loadProject(ctx context.Context, c *sandbox.Container, passed map[string]st
 	if !filepath.IsAbs(file) {
 		file = filepath.Join(dir, file)
 	}
-	text, err := readInside(dir, file)
+	text, err := readInside(dir, file, maxComposeBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -109,6 +112,7 @@ func substitute(text string, lookUp template.Mapping) (string, error) {
 
 // checkKeys reads every document of the file, since Compose merges them all.
 func checkKeys(text string) error {
+	room := maxComposeValues
 	for documents := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var top map[string]any
 		err := documents.Decode(&top)
@@ -118,7 +122,31 @@ func checkKeys(text string) error {
 		if err := cmp.Or(err, checkDocument(top)); err != nil {
 			return err
 		}
+		if room -= countValues(top, 1); room < 0 {
+			return fmt.Errorf("%w: more than %d values, or %d levels", sandbox.ErrUnsupported, maxComposeValues, maxComposeDepth)
+		}
 	}
+}
+
+// countValues counts one that lies too deep as too many.
+func countValues(value any, depth int) int {
+	if depth > maxComposeDepth {
+		return maxComposeValues
+	}
+	var inner []any
+	switch value := value.(type) {
+	case []any:
+		inner = value
+	case map[string]any:
+		inner = slices.Collect(maps.Values(value))
+	case map[any]any:
+		inner = slices.Collect(maps.Values(value))
+	}
+	count := 1
+	for _, item := range inner {
+		count += countValues(item, depth+1)
+	}
+	return count
 }
 
 func checkDocument(top map[string]any) error {

@@ -150,7 +150,7 @@ func TestRealDiskHasAQuota(t *testing.T) {
 	m := open(t, dockertest.Open(t, docker.Options{Disk: 4 << 20}).Start, sandbox.Container{Image: busybox})
 	m.want("mkdir /w; cd /w; echo work > small; truncate -s 1G sparse; sleep 1000 &", "")
 	result := m.wantOf(sandbox.Command{Script: "while sleep 0.02; do head -c 1048576 /dev/zero >> endless; done", Timeout: 20 * time.Second}, "")
-	if result.Limit != "disk" || !result.NewShell {
+	if result.Limit != sandbox.DiskLimit || !result.NewShell {
 		t.Error(result)
 	}
 	m.want("cd /w; stat -c '%n %s' *; pidof sleep", "endless 0\nsmall 5\nsparse 1073741824\n")

@@ -16,6 +16,8 @@ import (
 	"github.com/docker/docker/api/types/network"
 )
 
+const maxDockerfileBytes = 1 << 20
+
 var (
 	// The classic builder refuses most of these, and leaves the platform's arguments empty.
 	needsBuildKit = regexp.MustCompile(`(?im)^\s*(#\s*syntax\s*=|(RUN|COPY|ADD)\s+(--\S+\s+)*--(mount|network|chmod|link|parents|exclude|checksum)\b|` +
@@ -30,7 +32,7 @@ func (e *Engine) build(ctx context.Context, r recipe, tag string) (err error) {
 	text := r.dockerfile
 	if text == "" {
 		options.Dockerfile = r.file
-		if text, err = readInside(r.dir, filepath.Join(r.dir, r.file)); err != nil {
+		if text, err = readInside(r.dir, filepath.Join(r.dir, r.file), maxDockerfileBytes); err != nil {
 			return err
 		}
 	}

@@ -48,10 +48,16 @@ func TestComposeFileGetsNothingOfTheHost(t *testing.T) {
 	}
 }
 
-func TestComposeFileHasALimitOfSize(t *testing.T) {
-	dir := save(t, sandbox.Tree{"c.yaml": {Data: strings.Repeat("#", maxTextBytes+1)}})
-	if _, err := loadProject(t.Context(), &sandbox.Container{Dir: dir, Compose: "c.yaml"}, nil); err == nil || !strings.Contains(err.Error(), "at most 1 MiB") {
-		t.Error(err)
+func TestComposeFileHasLimits(t *testing.T) {
+	for text, want := range map[string]string{
+		strings.Repeat("#", maxComposeBytes+1):                                                  "at most 64 KiB",
+		"x-a: " + strings.Repeat("[", maxComposeDepth) + strings.Repeat("]", maxComposeDepth):   "32 levels",
+		"x-a: &a [" + strings.Repeat("1,", 100) + "]\nx-b: [" + strings.Repeat("*a,", 60) + "]": "5000 values",
+	} {
+		_, err := loadProject(t.Context(), &sandbox.Container{Dir: save(t, sandbox.Tree{"c.yaml": {Data: text}}), Compose: "c.yaml"}, nil)
+		if !errors.Is(err, sandbox.ErrUnsupported) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.40s gives %v", text, err)
+		}
 	}
 }
 

@@ -11,16 +11,13 @@ import (
 	"skillslate/sandbox"
 )
 
-// maxTextBytes bounds a Dockerfile or a Compose file.
-const maxTextBytes = 1 << 20
-
 // readInside returns the text of a file that lies in dir.
-func readInside(dir, file string) (string, error) {
+func readInside(dir, file string, limit int64) (string, error) {
 	if err := checkInside(dir, file); err != nil {
 		return "", err
 	}
-	if info, err := os.Stat(file); err == nil && (!info.Mode().IsRegular() || info.Size() > maxTextBytes) {
-		return "", fmt.Errorf("%w: %s is not a plain file of at most %d MiB", sandbox.ErrUnsupported, file, maxTextBytes>>20)
+	if info, err := os.Stat(file); err == nil && (!info.Mode().IsRegular() || info.Size() > limit) {
+		return "", fmt.Errorf("%w: %s is not a plain file of at most %d KiB", sandbox.ErrUnsupported, file, limit>>10)
 	}
 	data, err := os.ReadFile(file)
 	return strings.TrimPrefix(string(data), "\ufeff"), err

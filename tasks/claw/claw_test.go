@@ -124,6 +124,16 @@ func TestNoLinkLeadsOutOfTheRepository(t *testing.T) {
 	}
 }
 
+func TestAFolderHasALimitOfSize(t *testing.T) {
+	dir := changed(t, orderManifest, strings.Clone)
+	if err := os.Truncate(filepath.Join(dir, "tasks/refund_order/fixtures/policy.txt"), maxFolderBytes+1); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Load(dir, Options{}); err == nil || !strings.Contains(err.Error(), "over the limit of 128 MiB") {
+		t.Error(err)
+	}
+}
+
 func TestTheDigestHasWhatDecidesAResult(t *testing.T) {
 	digest := func(dir, id string, options Options) string { return must(load(dir, id, options).Digest()) }
 	first := digest(sample, "refund_total", Options{})

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
@@ -112,6 +113,25 @@ func TestOnlyTheToolsAreInReach(t *testing.T) {
 	want := "./mock_services/desk/server.py\n./tasks/refund_order/fixtures/orders.json\n./tasks/refund_order/fixtures/policy.txt\n"
 	if files := run(t, d, "find . -type f | sort"); files != want {
 		t.Errorf("the service has\n%swant\n%s", files, want)
+	}
+}
+
+func TestTheGatewayHasLimits(t *testing.T) {
+	endpoints := load(sample, "refund_order", Options{}).Driver.(*driver).manifest.Endpoints
+	for name, c := range map[string]struct {
+		gate *gateway
+		body string
+		want int
+	}{
+		"a long body":   {&gateway{}, `{"a": "` + strings.Repeat("x", maxRequestBytes) + `"}`, http.StatusUnprocessableEntity},
+		"a deep body":   {&gateway{}, strings.Repeat(`{"a":`, maxRequestDepth) + "1" + strings.Repeat("}", maxRequestDepth), http.StatusUnprocessableEntity},
+		"many calls":    {&gateway{calls: make([]call, maxCalls)}, "", http.StatusServiceUnavailable},
+		"a full record": {&gateway{size: maxRecordBytes + 1}, "", http.StatusServiceUnavailable},
+	} {
+		c.gate.endpoints = endpoints
+		if got, _ := c.gate.answer(t.Context(), "9100", httptest.NewRequest(http.MethodPost, "/desk/refund", strings.NewReader(c.body))); got != c.want {
+			t.Errorf("%s gives the status %d", name, got)
+		}
 	}
 }
 

@@ -22,7 +22,7 @@ import (
 
 const (
 	manifestName     = "task.yaml"
-	maxManifestBytes = 1 << 20
+	maxManifestBytes = 128 << 10 // the parser takes time with the square of the number of keys
 )
 
 // A manifest is what a run needs of task.yaml.
@@ -95,7 +95,7 @@ func readManifest(name string) (*manifest, error) {
 // parseManifest takes scalars as they are written: a keyword 15:00 is that text, where YAML 1.1 has the number 900.
 func parseManifest(data []byte) (*manifest, error) {
 	if len(data) > maxManifestBytes {
-		return nil, fmt.Errorf("over the limit of %d MiB", maxManifestBytes>>20)
+		return nil, fmt.Errorf("over the limit of %d KiB", maxManifestBytes>>10)
 	}
 	text, err := skill.DecodeText(data)
 	if err != nil {

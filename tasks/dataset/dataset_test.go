@@ -64,6 +64,16 @@ func TestErrorsNameTheirPlace(t *testing.T) {
 	}
 }
 
+func TestRecordsHaveALimitOfSize(t *testing.T) {
+	path := saved(t, "a.jsonl", "")
+	if err := os.Truncate(path, maxBytes+1); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := read(path); err == nil || !strings.Contains(err.Error(), "over the limit of 4 GiB") {
+		t.Error(err)
+	}
+}
+
 func FuzzParquet(f *testing.F) {
 	seed, err := os.ReadFile("testdata/element.parquet")
 	if err != nil {

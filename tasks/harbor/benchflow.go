@@ -45,6 +45,8 @@ func parseFrontMatter(text string, into any) (body string, err error) {
 	match := frontMatter.FindStringSubmatch(text)
 	if match == nil {
 		return "", errors.New("it must start with front matter between two lines of ---")
+	} else if len(match[1]) > maxManifestBytes {
+		return "", errLongManifest
 	}
 	return text[len(match[0]):], yaml.Unmarshal([]byte(match[1]), into)
 }

@@ -16,7 +16,7 @@ import (
 	"skillslate/tasks/skill"
 )
 
-// Limits of a manifest or an instruction, and of the files of one upload, which are held in memory.
+// Limits of a text file, and of the files of one upload, which are held in memory.
 const (
 	maxTextBytes   = 1 << 20
 	maxUploadBytes = 2 << 30

@@ -1,8 +1,10 @@
 package harbor
 
 import (
+	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"strings"
 	"testing"
 
@@ -41,6 +43,18 @@ func TestNoFolderOfAStepLeadsOutOfItsTask(t *testing.T) {
 		if err := taskWith(t, sandbox.Tree{dir: {Data: outside, Mode: fs.ModeSymlink}}).Obstructed(); err == nil || !strings.Contains(err.Error(), dir) {
 			t.Errorf("%s gives %v", dir, err)
 		}
+	}
+}
+
+func TestFilesHaveLimitsOfSize(t *testing.T) {
+	dir := saved(t, sandbox.Tree{manifestFile: {}, instructionFile: {Data: strings.Repeat("x", maxTextBytes+1)}, "tests/data": {}})
+	if err := os.Truncate(folder(dir).path("tests/data"), maxUploadBytes+1); err != nil {
+		t.Fatal(err)
+	}
+	_, ofText := LoadTask(dir)
+	_, ofUpload := folder(dir).tree("tests")
+	if got := fmt.Sprint(ofText, ofUpload); strings.Count(got, "over a limit of size, by 1 bytes") != 2 {
+		t.Error(got)
 	}
 }
 

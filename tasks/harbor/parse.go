@@ -16,8 +16,16 @@ import (
 // A table is a part of a manifest as its file has it.
 type table = map[string]any
 
+// maxManifestBytes is far above real use. The parsers of TOML and YAML take time with the square of the number of keys.
+const maxManifestBytes = 64 << 10
+
+var errLongManifest = fmt.Errorf("its settings are over the limit of %d KiB", maxManifestBytes>>10)
+
 // ParseManifest reads the text of a task.toml. As in Harbor, unknown keys are ignored.
 func ParseManifest(text string) (*Manifest, error) {
+	if len(text) > maxManifestBytes {
+		return nil, errLongManifest
+	}
 	document := table{}
 	if err := toml.Unmarshal([]byte(text), &document); err != nil {
 		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {

@@ -1,6 +1,7 @@
 package harbor
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -48,6 +49,15 @@ func TestBadManifestsNameTheCause(t *testing.T) {
 		if _, err := ParseManifest(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v, want %q", text, err, want)
 		}
+	}
+}
+
+func TestSettingsHaveALimitOfSize(t *testing.T) {
+	long := strings.Repeat("#", maxManifestBytes+1)
+	_, ofManifest := ParseManifest(long)
+	_, ofDocument := ParseDocument("---\n" + long + "\n---\nDo it.")
+	if !errors.Is(ofManifest, errLongManifest) || !errors.Is(ofDocument, errLongManifest) {
+		t.Error(ofManifest, ofDocument)
 	}
 }
 
