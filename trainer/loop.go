@@ -54,7 +54,8 @@ func (l Loop) Run(ctx context.Context) error {
 	done, m := l.Folder.Progress, l.Optimiser.model
 	if done.Step > 0 {
 		if err := errors.Join(l.Optimiser.restore(l.Folder.Latest), l.Watch.restore(l.Folder.Latest)); err != nil {
-			return fmt.Errorf("%w: %w", ErrCheckpoint, err)
+			return fmt.Errorf("%w: %w; delete %s to go on from the checkpoint before, or else from the start, for which any %s must go too",
+				ErrCheckpoint, err, l.Folder.Latest, filepath.Join(l.Folder.Dir, store.ModelDir))
 		}
 	}
 	if err := l.Watch.check(); err != nil {
