@@ -45,7 +45,7 @@ type File struct {
 	Notes     []string      `json:"notes,omitempty"` // for a reviewer
 }
 
-// A ListedSkill is an [tasks.Entry] as a file names it.
+// A ListedSkill is a [tasks.Entry] as a file names it.
 type ListedSkill struct {
 	record.Offer
 	Fault  string `json:"fault,omitempty"`
