@@ -232,7 +232,7 @@ func (v *victim) hasFileCut(t *testing.T, name string, size int64, whole []strin
 		}
 	}
 	output, err := v.command(t.Context(), dir).CombinedOutput()
-	if weights := path.Ext(name) == ".safetensors" && strings.Contains(string(output), name); err != nil && !refusal.Match(output) && !weights {
+	if err != nil && !refusal.Match(output) {
 		t.Errorf("with %s cut at %d: %v\n%s", name, size, err, output)
 	} else if err == nil && v.result(t, dir) != v.want {
 		t.Errorf("with %s cut at %d, the result differs", name, size)

@@ -158,3 +158,14 @@ func TestReportsCountErrorsApart(t *testing.T) {
 		t.Errorf("the gate judged a row with an error: %s", said)
 	}
 }
+
+func TestABaselinePastTheLimitIsRefused(t *testing.T) {
+	t.Parallel()
+	file := filepath.Join(t.TempDir(), "baseline.json")
+	if err := errors.Join(os.WriteFile(file, nil, 0o644), os.Truncate(file, 256<<20+1)); err != nil {
+		t.Fatal(err)
+	}
+	if said, err := exec.CommandContext(t.Context(), "harness", "baseline", file).CombinedOutput(); err == nil || !bytes.Contains(said, []byte("limit")) {
+		t.Errorf("%v: %s", err, said)
+	}
+}

@@ -115,6 +115,9 @@ func saveIfNamed(path string, write func(io.Writer) error) error {
 // openBaseline takes a baseline's file, or a run's folder.
 func openBaseline(path string) (*score.Baseline, error) {
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		if info.Size() > maxBaselineBytes {
+			return nil, fmt.Errorf("%s is over a baseline's limit of %d MB; name a run's folder in its place", path, maxBaselineBytes>>20)
+		}
 		text, err := skill.ReadText(path, maxBaselineBytes)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)

@@ -3,11 +3,13 @@ package page
 import (
 	"bytes"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/klauspost/compress/gzip"
 
 	"skillslate/results/record"
@@ -18,7 +20,7 @@ import (
 const maxViewerBytes = 256 << 20
 
 // A text is a place in the viewer's Texts. Prompts and skills recur in many trials, and are stored and searched once.
-type text int
+type text int32
 
 // A viewer is the data of assets/search.js and assets/viewer.js.
 type viewer struct {
@@ -133,8 +135,7 @@ func (v *viewer) encode(entries []entry) (string, error) {
 	v.Right = 1 + max(slices.IndexFunc(entries[1:], func(e entry) bool { return e.Condition == entries[0].Condition }), 0)
 	var packed bytes.Buffer
 	zipped := gzip.NewWriter(&packed)
-	encoder := json.NewEncoder(zipped)
-	encoder.SetEscapeHTML(false)
-	err := errors.Join(encoder.Encode(v), zipped.Close())
+	// Unlike encoding/json, this does not hold the whole text before it writes any.
+	err := errors.Join(json.MarshalWrite(zipped, v, jsonv1.OmitEmptyWithLegacySemantics(true), jsontext.AllowInvalidUTF8(true)), zipped.Close())
 	return base64.RawURLEncoding.EncodeToString(packed.Bytes()), err
 }

@@ -107,7 +107,7 @@ func (f *Folder) checkWhole() error {
 			err = fmt.Errorf("%w; restore it, or use another --out", err)
 		case err == nil && trial.Transcript.Offset+trial.Transcript.Length > size:
 			if _, lost := f.Transcript(trial); lost != nil {
-				err = fmt.Errorf("%s is cut short; restore it, or keep only the first %d lines of %s, and a resume runs the other trials again", path, whole, trialsFile)
+				err = fmt.Errorf("%s is missing or cut short; restore it, or keep only the first %d lines of %s, and a resume runs the other trials again", path, whole, trialsFile)
 			}
 		}
 		if err != nil {
