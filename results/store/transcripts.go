@@ -72,8 +72,8 @@ func (f *Folder) indexTranscripts(file io.Reader) map[record.Key]record.Extent {
 		}
 	}
 	// A trial that was run again has a transcript for each attempt, and an earlier one must not stand in for the last.
-	for trial := range f.Trials() {
-		if copies[trial.Key]--; copies[trial.Key] < 0 {
+	for trial, err := range f.Trials() {
+		if copies[trial.Key]--; err == nil && copies[trial.Key] < 0 {
 			delete(index, trial.Key)
 		}
 	}
