@@ -28,7 +28,7 @@ const (
 func doOurSide(name string, j side.Job) (o side.Outcome) {
 	name, isPortable := strings.CutPrefix(name, portable)
 	start := time.Now()
-	d, err := cuda.New(cuda.Options{Portable: isPortable, Exact: name == "kernels"})
+	d, err := cuda.New(cuda.Options{Portable: isPortable, Exact: name == "kernels", Unchecked: name != "open" && name != "agreement"})
 	side.Check(err)
 	switch name {
 	case "open":

@@ -14,6 +14,7 @@ import (
 
 // check runs the program of the bundle that `make gpu-bundle` made, from a copy of it, and returns the report.
 func check(t *testing.T, settings []string, args ...string) (report string, passed bool) {
+	t.Parallel()
 	const bundle = "../../bin/gpu-check.tar.gz"
 	dir := t.TempDir()
 	if info, err := os.Stat(bundle); err != nil || info.Size() > 64<<20 {
@@ -33,14 +34,22 @@ func check(t *testing.T, settings []string, args ...string) (report string, pass
 }
 
 func TestEveryPartRunsOnSmallShapes(t *testing.T) {
-	report, passed := check(t, nil, "-small", "-python", os.Getenv("PEER_PYTHON"))
+	report, passed := check(t, nil, "-small", "-python=")
 	if !passed || strings.Count(report, ": passed, in") != len(checks())+len(timings()) || !strings.Contains(report, "| decode") {
 		t.Error(report)
 	}
 }
 
+// Between them, these two have both of the peer's jobs and both kinds of weights.
+func TestThePeerRuns(t *testing.T) {
+	report, passed := check(t, nil, "-small", "-python", os.Getenv("PEER_PYTHON"), "Qwen3-0.6B: training at 4k", "Qwen3-8B with LoRA: GRPO")
+	if !passed || strings.Count(report, "PyTorch takes") != 2 {
+		t.Error(report)
+	}
+}
+
 func TestItGoesOnAfterAFailure(t *testing.T) {
-	report, passed := check(t, nil, "-small", "-python", "false", "Qwen3-0.6B: GRPO", "Memory")
+	report, passed := check(t, nil, "-small", "-python", "false", "Qwen3-0.6B: GRPO", "Memory for a group of 8 at 16k, on Qwen3-8B")
 	if passed || !regexp.MustCompile(`GRPO step: FAILED.*\n- Memory.*: passed`).MatchString(report) {
 		t.Error(report)
 	}

@@ -27,6 +27,8 @@ type Options struct {
 	Portable bool
 	// Exact gives each tensor an allocation of its own, so that a memory checker sees its bounds. It is slow.
 	Exact bool
+	// Unchecked leaves out the self-checks, where another process has made them.
+	Unchecked bool
 }
 
 // A Device is a stream of work on the first visible GPU. Several can be open at once.
@@ -35,6 +37,7 @@ type Device struct {
 	// SelfCheck is how long that has taken.
 	SelfCheck time.Duration
 
+	unchecked     bool
 	functions     functions
 	hybrid        func() *hybridFunctions // loads them, once
 	checkedHybrid func() error
@@ -56,7 +59,7 @@ func New(options Options) (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Device{Stream: stream}
+	d := &Device{Stream: stream, unchecked: options.Unchecked}
 	d.Exact, d.hybrid, d.checkedHybrid = options.Exact, sync.OnceValue(d.loadHybrid), sync.OnceValue(d.checkHybrid)
 	module := ptx.Portable
 	if d.Major == 9 && d.Minor == 0 && !options.Portable {
@@ -75,6 +78,9 @@ func New(options Options) (*Device, error) {
 }
 
 func (d *Device) selfCheck(compare func(device, standard kernels.Device, size contract.Size, tolerance float64) error) error {
+	if d.unchecked {
+		return nil
+	}
 	start := time.Now()
 	if err := compare(d, kernels.Reference{}, contract.Odd, contract.Tolerance); err != nil {
 		return fmt.Errorf("the GPU's kernels fail their self-check; use --device cpu, and report this: %w", err)

@@ -1,5 +1,5 @@
 # The CUDA build and its checks. docs/gpu.md explains them.
-.PHONY: lint-cuda cuda ptx test-cuda gpu-check gpu-bundle stand-in
+.PHONY: lint-cuda cuda ptx test-cuda test-cuda-bundle test-cuda-kernels test-cuda-commands gpu-check gpu-bundle stand-in
 
 # The committed PTX is built by this compiler, which drivers from 535 on can run. CUDA 13 is for checking against.
 TOOLKITS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/skillslate-ci
@@ -64,8 +64,16 @@ $(STAND_IN)/libcuda.so.1: $(STAND_IN_OBJECTS)
 CUDA_PACKAGES := ./kernels/cuda/... ./bench/gpucheck ./harness ./harness/cli
 CUDA_TEST := $(CUDA_ENV) LD_LIBRARY_PATH=$(STAND_IN) CUDA12=$(CUDA12) CUDA13=$(CUDA13) go test -tags cuda -timeout 15m
 
-test-cuda: stand-in gpu-bundle | $(CUDA13)
-	$(CUDA_TEST) ./kernels/cuda/... ./bench/gpucheck
+# make -j runs these side by side.
+test-cuda: test-cuda-bundle test-cuda-kernels test-cuda-commands
+
+test-cuda-bundle: stand-in gpu-bundle
+	$(CUDA_TEST) ./bench/gpucheck
+
+test-cuda-kernels: stand-in | $(CUDA13)
+	$(CUDA_TEST) ./kernels/cuda/...
+
+test-cuda-commands: stand-in
 	$(CUDA_TEST) -run '^TestCUDA' ./harness
 
 lint-cuda: | $(CUDA_INCLUDE)

@@ -35,7 +35,7 @@ func open(t *testing.T, options cuda.Options) *cuda.Device {
 }
 
 func TestKernelsAgreeWithTheReference(t *testing.T) {
-	d := open(t, cuda.Options{Exact: true})
+	d := open(t, cuda.Options{Exact: true, Unchecked: true})
 	for _, size := range []contract.Size{contract.Tiny, contract.Large} { // the self-checks try the odd ones
 		check(t, contract.Compare(d, kernels.Reference{}, size, contract.Tolerance))
 	}
@@ -62,7 +62,7 @@ func runsAll(t *testing.T, d *cuda.Device, module ptx.Module, selfCheck func() e
 }
 
 func TestALackOfMemoryIsReportedAndLosesNothing(t *testing.T) {
-	d := open(t, cuda.Options{})
+	d := open(t, cuda.Options{Unchecked: true})
 	kept, huge := d.New(kernels.Shape{Rows: 1, Cols: 2}), d.New(kernels.Shape{Rows: 1 << 20, Cols: 1 << 20})
 	defer d.Free(kept)
 	d.Write(kept, 0, []float32{1, 2})
@@ -80,7 +80,7 @@ func TestALackOfMemoryIsReportedAndLosesNothing(t *testing.T) {
 }
 
 func TestTransfersLargerThanTheStagingArea(t *testing.T) {
-	d, want := open(t, cuda.Options{}), make([]float32, 3*3_000_001)
+	d, want := open(t, cuda.Options{Unchecked: true}), make([]float32, 3*3_000_001)
 	for i := range want {
 		want[i] = float32(i)
 	}

@@ -33,7 +33,10 @@ func (d *Device) loadHybrid() *hybridFunctions {
 	}
 }
 
-func (d *Device) checkHybrid() error { return d.selfCheck(contract.CompareHybrid) }
+func (d *Device) checkHybrid() error {
+	d.hybrid()
+	return d.selfCheck(contract.CompareHybrid)
+}
 
 // Damp implements [kernels.Device].
 func (d *Device) Damp(y, gate, x kernels.Tensor) {

@@ -17,7 +17,7 @@ extern std::recursive_mutex calls;
 // A number from the environment, which tests use to describe the machine.
 double setting(const char* name, double usual);
 
-// A dry run starts once so much has been allocated. It then has no memory behind its addresses, and all its results are 0.
+// A dry run starts once so much has been allocated. It then has no memory behind its addresses, and its log-probabilities, tokens and sums are 0.
 bool dry();
 
 // Says why a call is refused.
