@@ -107,11 +107,13 @@ CUresult release(uint64_t address, bool on_host) {
 char* map(size_t size) { return (char*)mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0); }
 
 // A kernel's output is its first argument. If that is in the host's memory, this clears as much as any but a Read gives.
-void clear_result(uint64_t output) {
-  auto after = allocations.upper_bound(output);
-  if (after == allocations.begin()) return;
-  const Allocation& a = std::prev(after)->second;
-  if (a.address == uint64_t(a.host) && output - a.address < a.size) memset((void*)output, 0, std::min<size_t>(a.address + a.size - output, 64 << 10));
+CUresult clear_result(CUstream stream, uint64_t output) {
+  for (auto& [address, a] : allocations) {
+    if (address != uint64_t(a.host) || output - address >= a.size) continue;
+    size_t bytes = std::min<size_t>(address + a.size - output, 64 << 10);
+    return enqueue(stream, "a dry kernel", [=] { memset((void*)output, 0, bytes); });
+  }
+  return CUDA_SUCCESS;
 }
 
 }  // namespace
@@ -342,7 +344,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z,
   if (x == 0 || x > INT32_MAX || y == 0 || y > 65535 || threads == 0 || threads > kernel->max_threads || shared_bytes > function->max_shared) {
     return refuse(CUDA_ERROR_INVALID_VALUE, "a launch is past a limit");
   }
-  if (dry()) return clear_result(*(uint64_t*)parameters[0]), CUDA_SUCCESS;
+  if (dry()) return clear_result(stream, *(uint64_t*)parameters[0]);
   std::vector<uint64_t> arguments;
   for (size_t i = 0; i < kernel->parameters; i++) arguments.push_back(*(uint64_t*)parameters[i]);
   return enqueue(stream, kernel->name, [=] { run_grid(*kernel, x, y, threads, shared_bytes, arguments.data()); });
