@@ -160,17 +160,17 @@ func (l *loader) fill(m *Model, p *Param) error {
 	} else if a != nil {
 		return a.upload(m.Device, p, io.MultiWriter(l.sums, l.baseSums))
 	}
-	draw, last := l.start(m, p), []float32(nil)
-	for first, values := range pieces(p.Value.Shape) {
+	draw, piece := l.start(m, p), []float32(nil)
+	for first, room := range pieces(p.Value.Shape) {
 		if first > 0 && !p.adapter && p.Value.Rows*p.Value.Cols > mostDrawn {
-			values = append(last[1:len(values)], float32(draw()))
+			piece = append(piece[1:len(room)], float32(draw()))
 		} else {
-			for i := range values {
-				values[i] = float32(draw())
+			piece = room
+			for i := range piece {
+				piece[i] = float32(draw())
 			}
 		}
-		m.Device.Write(p.Value, first, values)
-		last = values
+		m.Device.Write(p.Value, first, piece)
 	}
 	return nil
 }
