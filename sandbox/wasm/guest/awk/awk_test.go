@@ -17,14 +17,16 @@ func TestRefusals(t *testing.T) {
 		status  int
 		message string
 	}{
-		"function f() { f() }\nBEGIN { f() }":    {2, "line:1: fatal: function calls are nested"},
-		`BEGIN { CONVFMT = "%s"; print 0.5 "" }`: {2, "nested"},
-		`BEGIN { $1e9 = 1 }`:                     {2, "out of range"},
-		`BEGIN { printf "%1$s", 1 }`:             {2, "not supported"},
-		`BEGIN { print |& "cat" }`:               {1, "not supported"},
-		`BEGIN { print SYMTAB["x"] }`:            {1, "not supported"},
-		`@include "lib"`:                         {1, "not supported"},
-		"BEGIN {\n\n\tx = * 1\n}":                {1, "line:3:"},
+		"function f() { f() }\nBEGIN { f() }":       {2, "line:1: fatal: function calls are nested"},
+		`BEGIN { CONVFMT = "%s"; print 0.5 "" }`:    {2, "nested"},
+		`BEGIN { $1e9 = 1 }`:                        {2, "out of range"},
+		`BEGIN { printf "%99999999s", 1 }`:          {2, "too large"},
+		"BEGIN { print " + strings.Repeat("(", 400): {1, "nested too deeply"},
+		`BEGIN { printf "%1$s", 1 }`:                {2, "not supported"},
+		`BEGIN { print |& "cat" }`:                  {1, "not supported"},
+		`BEGIN { print SYMTAB["x"] }`:               {1, "not supported"},
+		`@include "lib"`:                            {1, "not supported"},
+		"BEGIN {\n\n\tx = * 1\n}":                   {1, "line:3:"},
 	} {
 		_, stderr, status := guesttest.Setup{Programs: Programs}.Run(t, "awk", program)
 		if status != want.status || !strings.Contains(stderr, want.message) {

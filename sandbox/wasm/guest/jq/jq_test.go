@@ -58,6 +58,7 @@ func TestQueriesOnStreams(t *testing.T) {
 		{`[., input]`, `{"b":1,"a":2} {"d":1,"c":2} {"z":1,"y":2} 3`, `[{"b":1,"a":2},{"d":1,"c":2}] [{"z":1,"y":2},3]`, 0},
 		{`., (.a.z += 1), ., (.a = (5, 6)), (.b |= (7, 8)), (.a |= .)`, `{"b":1}`, `{"b":1} {"b":1,"a":{"z":1}} {"b":1} {"b":1,"a":5} {"b":1,"a":6} {"b":7} {"b":1,"a":null}`, 0},
 		{`.b.c = 1`, `{"b":1}`, "", statusError},
+		{`length`, strings.Repeat("[", maxDepth+1) + strings.Repeat("]", maxDepth+1), "", statusError},
 		{`def f: .; f`, `1 } 2`, "1", statusError},
 		{`import "a" as a; .`, `1`, "", statusCompile},
 	} {

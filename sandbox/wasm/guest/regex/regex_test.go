@@ -63,7 +63,7 @@ func TestAll(t *testing.T) {
 }
 
 func TestBadPatterns(t *testing.T) {
-	for _, pattern := range []string{`\(`, `\)`, `[a`, `[z-a]`, `[[:x:]]`, `[:digit:]`, `a\{2`, `a\{2,1\}`, `\1`, `\`} {
+	for _, pattern := range []string{`\(`, `\)`, `[a`, `[z-a]`, `[[:x:]]`, `[:digit:]`, `a\{2`, `a\{2,1\}`, `\1`, `\`, `a\{32768\}`, strings.Repeat(`\(`, 201) + strings.Repeat(`\)`, 201)} {
 		if _, err := Compile(pattern, 0); err == nil {
 			t.Errorf("%q compiled", pattern)
 		}

@@ -14,6 +14,9 @@ import (
 	"skillslate/sandbox/wasm/guest/units"
 )
 
+// maxPrecision bounds the power of ten by which a number is scaled to round it.
+const maxPrecision = 1000
+
 // A numberFormatter converts between plain numbers and those with units. It is exact, so that 1.1K rounds up to itself.
 type numberFormatter struct {
 	from, to, rounding, suffix string
@@ -83,6 +86,9 @@ func newNumberFormatter(opts proc.Options) (*numberFormatter, error) {
 	var formatErr, paddingErr error
 	f.format, formatErr = parseFloatFormat(opts.Value("format", "%f"), "f")
 	f.padding, paddingErr = opts.Int("padding", 0, -maxWidth, maxWidth)
+	if f.format.Precision > maxPrecision {
+		return nil, errors.New("precision is too large")
+	}
 	if f.format.Left {
 		f.padding = -f.format.Width
 	} else if f.format.Width > 0 && !f.format.Zero {

@@ -9,7 +9,7 @@ func less(p *proc.Proc) error {
 		return err
 	}
 	for _, file := range p.Inputs(opts.Operands) {
-		copyAll(p.Stdout, file)
+		copyRest(p.Stdout, file)
 	}
 	return nil
 }
@@ -21,18 +21,12 @@ func more(p *proc.Proc) error {
 	if err != nil {
 		return err
 	}
-	copyAll(p.Stdout, p.Stdin())
+	copyRest(p.Stdout, p.Stdin())
 	if len(opts.Operands) > 0 {
 		for name, file := range p.Inputs(opts.Operands) {
 			p.Stdout.Print(rule, name, "\n", rule)
-			copyAll(p.Stdout, file)
+			copyRest(p.Stdout, file)
 		}
 	}
 	return proc.Exit(0)
-}
-
-func copyAll(out *proc.Output, file *proc.File) {
-	for chunk := range file.Chunks() {
-		out.Bytes(chunk)
-	}
 }

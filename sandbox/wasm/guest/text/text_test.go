@@ -91,6 +91,12 @@ func TestTailFollowsAFileUntilKilled(t *testing.T) {
 	})
 }
 
+func TestNumfmtRefusesAHugePrecision(t *testing.T) {
+	if _, stderr, status := (guesttest.Setup{Programs: Programs}).Run(t, "numfmt", "--format", "%.9999999f", "1"); status != 1 {
+		t.Errorf("status %d: %s", status, stderr)
+	}
+}
+
 // FuzzArguments covers the small languages of the commands: keys, lists, sets, formats and sizes.
 func FuzzArguments(f *testing.F) {
 	commands := [][]string{
