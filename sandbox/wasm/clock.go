@@ -18,7 +18,7 @@ const (
 	startUp = time.Minute
 
 	// What work costs, set to about what it takes on a server's core.
-	turnCost    = 40 * time.Nanosecond // a function call or a turn of a loop
+	turnCost    = 30 * time.Nanosecond // a function call or a turn of a loop
 	syscallCost = 500 * time.Nanosecond
 )
 
