@@ -1,9 +1,11 @@
 package wasm_test
 
 import (
+	"io"
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"skillslate/sandbox"
 	"skillslate/sandbox/contract"
@@ -20,19 +22,63 @@ func TestHoleCountsAgainstTheDisk(t *testing.T) {
 	}
 }
 
-func run(t testing.TB, script string) (sandbox.Result, string) {
+func open(t *testing.T) sandbox.Sandbox {
 	t.Helper()
-	box, err := wasmtest.Start(t.Context(), sandbox.Spec{Workdir: "/work", Limits: sandbox.DefaultLimits})
+	faulty := http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic("a fault") })
+	box, err := wasmtest.Start(t.Context(), sandbox.Spec{Workdir: "/work", Limits: sandbox.DefaultLimits, Services: map[string]http.Handler{"80": faulty}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer box.Close()
+	t.Cleanup(func() { box.Close() })
+	return box
+}
+
+func exec(t *testing.T, box sandbox.Sandbox, cmd sandbox.Command) (sandbox.Result, string) {
+	t.Helper()
 	var out strings.Builder
-	result, err := box.Exec(t.Context(), sandbox.Command{Script: script, Stdout: &out, Stderr: &out})
+	cmd.Stdout, cmd.Stderr = &out, &out
+	result, err := box.Exec(t.Context(), cmd)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return result, out.String()
+}
+
+func run(t *testing.T, script string) (sandbox.Result, string) {
+	t.Helper()
+	return exec(t, open(t), sandbox.Command{Script: script})
+}
+
+func TestTimeLimitEndsTheCommandAndItsChildren(t *testing.T) {
+	box := open(t)
+	const script = `trap '' TERM; (while sleep 1; do echo >> beats; done) & sleep 100; touch late`
+	if result, _ := exec(t, box, sandbox.Command{Script: script, Timeout: 3500 * time.Millisecond}); result.Limit != sandbox.TimeLimit {
+		t.Errorf("%+v", result)
+	}
+	if _, out := exec(t, box, sandbox.Command{Script: "sleep 110; wc -l *"}); out != "3 beats\n" {
+		t.Errorf("afterwards: %q", out)
+	}
+}
+
+func TestPromptThatIsNeverAnsweredEnds(t *testing.T) {
+	t.Parallel()
+	silent, writer := io.Pipe()
+	defer writer.Close()
+	box := open(t)
+	for _, stdin := range []io.Reader{nil, silent} {
+		prompt := sandbox.Command{Script: "until read -r answer; do :; done", Fresh: true, Stdin: stdin, Timeout: 10 * time.Millisecond}
+		if result, _ := exec(t, box, prompt); result.Limit != sandbox.TimeLimit {
+			t.Errorf("%+v", result)
+		}
+	}
+}
+
+func TestGarbageDoesNotCountAgainstMemory(t *testing.T) {
+	t.Parallel()
+	const keeps600MB = `awk 'BEGIN { s = sprintf("%1000000s", ""); for (i = 0; i < 1100; i++) a[i < 600 ? i : 0] = i s; print length(a) }'`
+	if result, out := run(t, keeps600MB); out != "600\n" {
+		t.Errorf("%+v: %.200s", result, out)
+	}
 }
 
 func TestClockAndChanceAreTheSameInEverySandbox(t *testing.T) {
@@ -61,13 +107,7 @@ func TestForkBombEnds(t *testing.T) {
 }
 
 func TestFaultOnTheHostIsOurError(t *testing.T) {
-	faulty := http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic("a fault") })
-	box, err := wasmtest.Start(t.Context(), sandbox.Spec{Workdir: "/", Limits: sandbox.DefaultLimits, Services: map[string]http.Handler{"80": faulty}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer box.Close()
-	if result, err := box.Exec(t.Context(), sandbox.Command{Script: "curl localhost"}); err == nil || !strings.Contains(err.Error(), "a fault") {
+	if result, err := open(t).Exec(t.Context(), sandbox.Command{Script: "curl localhost"}); err == nil || !strings.Contains(err.Error(), "a fault") {
 		t.Errorf("%+v, %v", result, err)
 	}
 }
