@@ -13,21 +13,21 @@ linters:
     depguard:
       rules:
         record:
-          files: ["**/results/record/*.go", "!$test"]
+          files: ["${config-path}/results/record/*.go", "!$test"]
           list-mode: strict
           allow: [$gostd]
         results:
-          files: ["**/results/**"]
+          files: ["${config-path}/results/**"]
           list-mode: lax
           allow: [skillslate/results]
           deny: [{pkg: skillslate, desc: results uses no other top folder}]
         sandbox:
-          files: ["**/sandbox/**"]
+          files: ["${config-path}/sandbox/**"]
           list-mode: lax
           allow: [skillslate/sandbox, skillslate/results/record]
           deny: [{pkg: skillslate, desc: sandbox uses no other top folder}]
         guest:
-          files: ["**/sandbox/wasm/guest/**", "!$test", "!**/guesttest/*.go"]
+          files: ["${config-path}/sandbox/wasm/guest/**", "!$test", "!**/guesttest/*.go"]
           list-mode: lax
           allow: [skillslate/sandbox/wasm/guest, skillslate/sandbox/wasm/abi, skillslate/sandbox/posix]
           deny:
@@ -35,22 +35,22 @@ linters:
             - {pkg: os, desc: the guest has no files but those of package proc}
             - {pkg: net/http, desc: it would double the guest's start-up}
         tasks:
-          files: ["**/tasks/**", "!$test"]
+          files: ["${config-path}/tasks/**", "!$test"]
           list-mode: lax
           allow: [skillslate/tasks, skillslate/sandbox$, skillslate/results/record, skillslate/results/jsonl]
           deny: [{pkg: skillslate, desc: tasks uses the root of sandbox alone}]
         trainer:
-          files: ["**/trainer/**"]
+          files: ["${config-path}/trainer/**"]
           list-mode: lax
           allow: [skillslate/trainer, skillslate/kernels, skillslate/results]
           deny: [{pkg: skillslate, desc: trainer uses kernels and results alone}]
         kernels:
-          files: ["**/kernels/**"]
+          files: ["${config-path}/kernels/**"]
           list-mode: lax
           allow: [skillslate/kernels]
           deny: [{pkg: skillslate, desc: kernels uses no other top folder}]
         harness:
-          files: ["**/harness/**", "!**/harness/cli/*.go", "!$test"]
+          files: ["${config-path}/harness/**", "!${config-path}/harness/cli/*.go", "!$test"]
           list-mode: lax
           deny:
             - {pkg: skillslate/sandbox/wasm, desc: only cli picks a backend}

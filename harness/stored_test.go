@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"encoding/csv"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -26,6 +29,8 @@ func TestWhatAReleaseStoredStillOpens(t *testing.T) {
 		hasColumns(t, in("train.csv"), harness(t, "audit", in("train"), "--format", "csv"))
 		harness(t, "show", in("eval"), "mixed/passed")
 		harness(t, "export", "atif", in("eval"), "--out", in("atif"))
+		resumeWithThisSandbox(t, in("eval"))
+		hasColumns(t, in("eval.csv"), harness(t, "report", in("eval"), "--format", "csv"))
 
 		// This run was interrupted. Each line has its own timing, so one that is written again differs.
 		before, _ := os.ReadFile(in("sft/steps.jsonl"))
@@ -36,6 +41,26 @@ func TestWhatAReleaseStoredStillOpens(t *testing.T) {
 		}
 		harness(t, "eval", "--policy", in("sft/model"), "--shard", "0/200", "--condition", "oracle", "--out", in("scored"))
 	}
+}
+
+var sandboxAdvice = regexp.MustCompile(`replace (".+") by (".+") in (.+)`)
+
+// resumeWithThisSandbox drops a stored run's later trials, and runs them again, after the step that a refusal names.
+func resumeWithThisSandbox(t *testing.T, dir string) {
+	t.Helper()
+	rewrite := func(path string, change func(string) string) {
+		if err := os.WriteFile(path, []byte(change(readFile(t, path))), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	rewrite(filepath.Join(dir, "trials.jsonl"), func(lines string) string { return lines[:strings.Index(lines, "\n")+1] })
+	args := strings.Fields("eval --suite builtin:mini --policy builtin:solution --policy builtin:lexical --condition mixed --shard 0/100 --out")
+	args = append(args, dir)
+	said, _ := exec.CommandContext(t.Context(), "harness", args...).CombinedOutput() // it is refused if the sandbox has changed
+	if step := sandboxAdvice.FindStringSubmatch(string(said)); step != nil {
+		rewrite(step[3], strings.NewReplacer(step[1], step[2]).Replace)
+	}
+	harness(t, args...)
 }
 
 // hasColumns checks that a table has each column of a stored one. It may have more.

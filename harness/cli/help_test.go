@@ -1,6 +1,9 @@
 package cli
 
 import (
+	"bytes"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -76,11 +79,7 @@ func TestTheManualNamesOnlyCommandsAndFlagsThatExist(t *testing.T) {
 	pages, _ := filepath.Glob("../../docs/*.md") // the pattern is well formed
 	seen := 0
 	for _, page := range append(pages, "../../README.md") {
-		text, err := os.ReadFile(page)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, block := range shellBlock.FindAllSubmatch(text, -1) {
+		for _, block := range shellBlock.FindAllSubmatch(read(t, page), -1) {
 			for _, args := range calls(t, string(block[1])) {
 				if cmd, err := parse(args); err != nil || cmd.HasSubCommands() && args[0] != "--version" {
 					t.Errorf("%s: harness %s: %v", page, strings.Join(args, " "), err)
@@ -92,4 +91,34 @@ func TestTheManualNamesOnlyCommandsAndFlagsThatExist(t *testing.T) {
 	if seen == 0 {
 		t.Error("no command was found")
 	}
+}
+
+func TestTheManualNamesOnlyTestsThatExist(t *testing.T) {
+	var tests []byte
+	err := filepath.WalkDir("../..", func(path string, _ fs.DirEntry, err error) error {
+		if err == nil && strings.HasSuffix(path, "_test.go") {
+			tests = append(tests, read(t, path)...)
+		}
+		return err
+	})
+	pages, _ := filepath.Glob("../../docs/*.md") // the pattern is well formed
+	if err != nil || len(pages) == 0 {
+		t.Fatal(pages, err)
+	}
+	for _, page := range pages {
+		for _, name := range regexp.MustCompile("`(Test\\w+)`").FindAllSubmatch(read(t, page), -1) {
+			if !bytes.Contains(tests, fmt.Appendf(nil, "func %s(", name[1])) {
+				t.Errorf("%s names %s, which is no test", page, name[1])
+			}
+		}
+	}
+}
+
+func read(t *testing.T, path string) []byte {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return text
 }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -85,12 +86,18 @@ func (w *Writer) open() error {
 
 // Holds returns an error that says how the folder's run differs from this one, if it does.
 func (f *Folder) Holds(run *record.Run) error {
-	if differences := f.Run.Differences(run); len(differences) > 0 {
-		return fmt.Errorf("%s holds another run, so it cannot be resumed; it has %s. Use its settings, or another --out",
-			f.Dir, strings.Join(differences, "; "))
+	differences, was, now := f.Run.Differences(run), f.Run.Settings.Sandbox, run.Settings.Sandbox
+	switch {
+	case len(differences) == 0:
+		return nil
+	case len(differences) == 1 && was != now && guestVersion.ReplaceAllString(was, "wasm") == guestVersion.ReplaceAllString(now, "wasm"):
+		return fmt.Errorf("%s was begun by another release, whose sandbox may give other results. Finish it with that release, or use another --out. "+
+			"To go on with this one all the same, replace %q by %q in %s", f.Dir, was, now, filepath.Join(f.Dir, runFile))
 	}
-	return nil
+	return fmt.Errorf("%s holds another run, so it cannot be resumed; it has %s. Use its settings, or another --out", f.Dir, strings.Join(differences, "; "))
 }
+
+var guestVersion = regexp.MustCompile(`^wasm \w+`)
 
 // checkWhole finds the damage that a resume would write over or build on.
 func (f *Folder) checkWhole() error {

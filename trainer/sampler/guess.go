@@ -10,6 +10,10 @@ const (
 	loopProof   = 12 // tokens that must have repeated
 )
 
+// mayGuess is false where a wrong guess could not be taken back, as from a recurrent state, and on a GPU,
+// which replays a step of one token each as a graph, and rounds a longer run otherwise.
+func (s *Sampler) mayGuess() bool { return s.states == nil && !s.model.Device.Traits().Dedicated }
+
 // A drawing asks for the token that follows one at some position, which may be a guess.
 type drawing struct {
 	sequence *sequence

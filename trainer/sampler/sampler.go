@@ -245,7 +245,7 @@ func (s *Sampler) schedule() *step {
 			break
 		}
 		var guesses []int32
-		if s.states == nil && seq.filled+n == len(seq.result.Tokens) { // a recurrent state could not be taken back
+		if s.mayGuess() && seq.filled+n == len(seq.result.Tokens) {
 			guesses = seq.guess(min(s.rows-len(st.Tokens)-n, stepDraws-len(st.drawing)-1))
 		}
 		st.add(seq, n, guesses, s.pool)
