@@ -43,7 +43,7 @@ bench: build
 	go run ./bench $(BENCH)
 
 race:
-	go test -race -timeout 60m ./...
+	GORACE=atexit_sleep_ms=0 go test -race -timeout 60m ./...
 
 # Each fuzzer leaves a log, and runs again only when its package changes. make -j N runs N at once.
 fuzzers = $(shell grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z]*' */ | sed 's|/[^/]*:func |/|')

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -258,7 +259,9 @@ func TestACaseThatTheResultBreaksIsNamed(t *testing.T) {
 func TestAnOutageOrAKillRepeatsNoFinishedTrial(t *testing.T) {
 	m := newTeam(t)
 	var turns atomic.Int64
-	var running atomic.Pointer[exec.Cmd]
+	untilKilled, kill := context.WithCancel(t.Context())
+	defer kill()
+	dead := make(chan struct{})
 	const refused, killed = 10, 25
 	policy := &mock.Server{Answer: func(r mock.Request) mock.Reply {
 		if r.IsTurn() && len(r.Messages) == 2 {
@@ -266,7 +269,8 @@ func TestAnOutageOrAKillRepeatsNoFinishedTrial(t *testing.T) {
 			case refused:
 				return mock.Refuse(400, "a passing fault")
 			case killed:
-				_ = running.Load().Process.Kill() // Run reports it
+				kill()
+				<-dead // so that this trial gets no reply
 			}
 		}
 		return obedient(r)
@@ -276,8 +280,8 @@ func TestAnOutageOrAKillRepeatsNoFinishedTrial(t *testing.T) {
 		t.Fatal(said)
 	}
 	ends(t, 3, "report", m.path("run"))
-	running.Store(exec.CommandContext(t.Context(), "harness", args...))
-	if err := running.Load().Run(); err == nil {
+	err := exec.CommandContext(untilKilled, "harness", args...).Run()
+	if close(dead); err == nil {
 		t.Fatal("it was not killed")
 	}
 	stored := strings.Count(readFile(t, m.path("run/outcomes.jsonl")), "\n")

@@ -3,11 +3,13 @@ package main
 import (
 	"bytes"
 	"encoding/csv"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -72,10 +74,17 @@ func hasColumns(t *testing.T, path string, printed []byte) {
 	}
 	got := columns(t, printed)
 	for name, want := range columns(t, stored) {
-		if !slices.Equal(got[name], want) {
+		if !slices.EqualFunc(got[name], want, sameCell) {
 			t.Errorf("%s: %s is %q, and was %q", filepath.Base(path), name, got[name], want)
 		}
 	}
+}
+
+// sameCell allows for the last digits of an interval, which differ on a processor where Go fuses multiplying and adding.
+func sameCell(a, b string) bool {
+	x, xErr := strconv.ParseFloat(a, 64)
+	y, yErr := strconv.ParseFloat(b, 64)
+	return a == b || xErr == nil && yErr == nil && math.Abs(x-y) < 1e-12
 }
 
 func columns(t *testing.T, table []byte) map[string][]string {

@@ -3,6 +3,7 @@ package endpoint
 import (
 	"errors"
 	"fmt"
+	"log"
 	"net/http"
 	"strings"
 	"testing"
@@ -39,11 +40,11 @@ func connect(t *testing.T, server *mock.Server, options Options) (*Endpoint, *st
 	if err != nil {
 		t.Fatal(err)
 	}
-	log := &strings.Builder{}
-	options.Logf = func(format string, args ...any) { fmt.Fprintf(log, format+"\n", args...) }
+	said := &strings.Builder{}
+	options.Logf = log.New(said, "", 0).Printf // which takes turns
 	e := New(parsed, options)
 	e.client.firstWait = time.Millisecond
-	return e, log
+	return e, said
 }
 
 func reply(t *testing.T, e *Endpoint, messages []record.Message) (policy.Reply, error) {

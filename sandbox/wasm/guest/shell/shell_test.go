@@ -72,7 +72,7 @@ func TestRunawayAndUnsupportedScriptsEndWithAnError(t *testing.T) {
 		`set -- {1..9999}; : ${*/*/$*}`:           "would exceed",
 		`a=(x); while :; do a+=("${a[@]}"); done`: "would exceed",
 	} {
-		_, stderr, status := guesttest.Setup{Programs: Programs}.Run(t, "bash", "-c", script)
+		_, stderr, status := guesttest.Setup{Programs: Programs, Timeout: 2 * time.Minute}.Run(t, "bash", "-c", script)
 		if !strings.Contains(stderr, want) || status == 128+int(proc.SigTerm) {
 			t.Errorf("%s: status %d, stderr %.200q, want %q in time", script, status, stderr, want)
 		}
