@@ -200,6 +200,9 @@ func (v *victim) hasFilesCut(t *testing.T) {
 			continue
 		}
 		v.hasFileCut(t, name, sizes[name]/2, whole)
+		if path.Ext(name) == ".jsonl" { // what is left is then well formed
+			v.hasFileCut(t, name, int64(slices.Index(contentOf(t, filepath.Join(v.clean, name)), '\n')+1), whole)
+		}
 		for range *cuts {
 			v.hasFileCut(t, name, random.Int64N(sizes[name]), whole)
 		}

@@ -68,7 +68,7 @@ func (s *script) run(t *testing.T, dir string, evaluator Evaluator, maxCalls int
 			return text, nil
 		},
 	})
-	steps, err := session.Folder.EvolutionSteps()
+	steps, err := session.Folder.EvolutionSteps(nil)
 	if err := errors.Join(err, session.Close()); err != nil {
 		t.Fatal(err)
 	}

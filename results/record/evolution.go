@@ -59,6 +59,7 @@ type EvolutionStep struct {
 
 // Evolved is result.json, which an evolution writes last.
 type Evolved struct {
+	Steps       int      `json:"steps"`
 	Stop        string   `json:"stop"` // why there were no more steps
 	Diff        string   `json:"diff"` // from the initial file to the evolved one
 	TokensAdded int      `json:"tokens_added"`

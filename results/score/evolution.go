@@ -18,7 +18,7 @@ type Evolution struct {
 func LoadEvolution(folder *store.Folder) (e Evolution, err error) {
 	e = Evolution{Dir: folder.Dir, Policy: folder.Run.Policies[0].Name, Evolution: *folder.Run.Evolution}
 	if e.Result, err = folder.Evolved(); err == nil {
-		e.Steps, err = folder.EvolutionSteps()
+		e.Steps, err = folder.EvolutionSteps(e.Result)
 	}
 	return e, err
 }

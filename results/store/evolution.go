@@ -27,7 +27,8 @@ const (
 // An Evolution is the folder of a run that evolves a skill's text, held locked.
 type Evolution struct {
 	*Writer
-	steps *journal
+	steps  *journal
+	logged int
 }
 
 // BeginEvolution starts or resumes an evolution. Its log of steps starts empty: a resume makes them again from the calls that were kept.
@@ -47,11 +48,12 @@ func BeginEvolution(dir string, run *record.Run) (*Evolution, error) {
 	if err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
-	return &Evolution{w, &journal{file: steps}}, nil
+	return &Evolution{Writer: w, steps: &journal{file: steps}}, nil
 }
 
 // Log stores a step.
 func (e *Evolution) Log(step record.EvolutionStep) error {
+	e.logged++
 	_, err := e.steps.append(step)
 	return err
 }
@@ -67,6 +69,7 @@ func (e *Evolution) Finish(file string, result record.Evolved) error {
 	if err := errors.Join(e.WriteOnce(EvolvedFile, text(file)), e.WriteOnce(DiffFile, text(result.Diff))); err != nil {
 		return err
 	}
+	result.Steps = e.logged
 	return WriteWhole(filepath.Join(e.Dir, resultFile), text(record.JSON(result)+"\n"))
 }
 
@@ -99,21 +102,13 @@ func (f *Folder) RefuseEvolution() error {
 	return fmt.Errorf("%s evolved a skill's text, and has no trials; report it by itself", f.Dir)
 }
 
-// EvolutionSteps returns an evolution's steps so far.
-func (f *Folder) EvolutionSteps() ([]record.EvolutionStep, error) {
-	path := filepath.Join(f.Dir, stepsFile)
-	if _, err := os.Stat(filepath.Join(f.Dir, resultFile)); err == nil {
-		// A run that has finished has no line under way.
-		if log, _ := os.ReadFile(path); !endsInRecord(log) { // an error comes again below
-			return nil, fmt.Errorf("%s is cut short; the command that made it writes it again", path)
-		}
+// EvolutionSteps returns an evolution's steps so far, which must be all of them if it has a result.
+func (f *Folder) EvolutionSteps(result *record.Evolved) ([]record.EvolutionStep, error) {
+	steps, err := collect(readStored(f, stepsFile, plainDecoder[record.EvolutionStep]))
+	if err == nil && result != nil && len(steps) < result.Steps {
+		return nil, fmt.Errorf("%s is cut short; the command that made it writes it again", filepath.Join(f.Dir, stepsFile))
 	}
-	return collect(readStored(f, stepsFile, plainDecoder[record.EvolutionStep]))
-}
-
-func endsInRecord(log []byte) bool {
-	last := trimBOM(log[bytes.LastIndexByte(log, '\n')+1:])
-	return !bytes.HasPrefix(last, []byte("{")) || json.Valid(last)
+	return steps, err
 }
 
 // Evolved returns an evolution's result, or nil if it has not finished.
