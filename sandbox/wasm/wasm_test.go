@@ -100,6 +100,18 @@ func TestEndlessRecursionIsTheCommandsOwnFailure(t *testing.T) {
 	}
 }
 
+func TestTextThatDoublesForEverIsTheCommandsOwnFailure(t *testing.T) {
+	t.Parallel()
+	for script, want := range map[string]string{
+		`awk 'BEGIN { s = "x"; while (1) s = s s }'`: "longer than 256 MiB",
+		`echo x | sed ':a; h; G; ba'`:                "memory exhausted",
+	} {
+		if result, out := run(t, script); result.Limit != "" || result.ExitCode == 0 || !strings.Contains(out, want) {
+			t.Errorf("%s gives %+v: %.200s", script, result, out)
+		}
+	}
+}
+
 func TestForkBombEnds(t *testing.T) {
 	if result, out := run(t, `f() { f | f & }; f; wait; sleep 1; echo alive`); result.Limit == "" && !strings.HasSuffix(out, "alive\n") {
 		t.Errorf("%+v: %.300s", result, out)
