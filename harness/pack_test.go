@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -45,5 +46,18 @@ func TestAPackIsRefusedBeforeARun(t *testing.T) {
 	}
 	if _, err := os.Stat(out); err == nil {
 		t.Error("a run was begun")
+	}
+}
+
+func TestAListInJSONNamesTheTasksThatItLeavesOut(t *testing.T) {
+	t.Parallel()
+	dir := smallPack(t)
+	if err := os.RemoveAll(filepath.Join(dir, "datasets/terminal-bench-v2/hello")); err != nil {
+		t.Fatal(err)
+	}
+	var list struct{ Missing []string }
+	if err := json.Unmarshal(harness(t, "tasks", "list", "--suite", dir, "--format", "json"), &list); err != nil ||
+		len(list.Missing) != 1 || !strings.HasPrefix(list.Missing[0], "tb2/hello: ") {
+		t.Errorf("%q, %v", list.Missing, err)
 	}
 }

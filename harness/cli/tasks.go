@@ -63,7 +63,8 @@ func listDocument(suite *tasks.Suite, split string, withSlates bool) table.Docum
 	if suite.Splits {
 		title += ", " + split + " split"
 	}
-	return table.Document{Title: title, Grids: []table.Grid{grid}, Notes: notes, Value: map[string]any{"tasks": listed}}
+	value := map[string]any{"tasks": listed, "missing": append([]string{}, suite.Missing...)}
+	return table.Document{Title: title, Grids: []table.Grid{grid}, Notes: notes, Value: value}
 }
 
 // about puts a task's name before each remark.

@@ -118,6 +118,14 @@ func TestWhatIsMissingIsNamed(t *testing.T) {
 	}
 }
 
+func TestAnOrderFileThatIsCutShortGivesNoOtherOrder(t *testing.T) {
+	f := written(t, packtest.Small)
+	f.must(os.Truncate(filepath.Join(f.dir, evalSet+"snapshot_eval70/tb2.jsonl"), 0))
+	if missing := f.load(Options{Split: Eval}).Missing; len(missing) != 1 || !strings.Contains(missing[0], "tb2/hello: its benchmark's order file lacks it") {
+		t.Errorf("%q", missing)
+	}
+}
+
 func TestABadManifestIsAnError(t *testing.T) {
 	for line, want := range map[string]string{
 		`{"bench": "tb2", "task_id": "../x"}`:    `line 1: "../x" is no task_id`,

@@ -42,7 +42,8 @@ type listing struct {
 
 	Oracle, Misleading, Relevant, Irrelevant []struct{ Name, Path string }
 
-	shown []placed // from the order file, if there is one
+	hasOrderFile bool
+	shown        []placed // from that file
 }
 
 // placed is a skill in an order file.
@@ -136,12 +137,16 @@ func (s *set) readOrder(benchmark string) error {
 	}
 	listings := s.listings[benchmark]
 	slices.SortFunc(listings, func(a, b *listing) int { return cmp.Compare(a.ID, b.ID) })
-	return optional(dataset.Each(filepath.Join(s.dir, "snapshot_"+s.split, benchmark+".jsonl"), func(l line) error {
+	err := dataset.Each(filepath.Join(s.dir, "snapshot_"+s.split, benchmark+".jsonl"), func(l line) error {
 		if at, found := slices.BinarySearchFunc(listings, l.ID, func(a *listing, id dataset.Text) int { return cmp.Compare(a.ID, id) }); found {
 			listings[at].shown = l.Shown
 		}
 		return nil
-	}))
+	})
+	for _, l := range listings {
+		l.hasOrderFile = err == nil
+	}
+	return optional(err)
 }
 
 func (s *set) readFrozen() error {

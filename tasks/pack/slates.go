@@ -49,6 +49,9 @@ func (s *sources) slate(set *set, l *listing) (tasks.Slate, error) {
 	if lacks != nil {
 		return slate, errors.New(strings.Join(lacks, "; "))
 	}
+	if l.hasOrderFile && len(l.shown) == 0 {
+		return slate, errors.New("its benchmark's order file lacks it, and may be cut short")
+	}
 	for _, shown := range l.shown {
 		slate.Order = append(slate.Order, indexOf(slate, shown.name()))
 	}
