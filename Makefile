@@ -52,9 +52,10 @@ fuzz_logs = .cache/fuzz/$(FUZZ_TIME)
 .SECONDEXPANSION:
 fuzz: $(fuzzers:%=$(fuzz_logs)/%.log)
 
+# By default Go would spend up to a minute on shrinking each input that reaches new code.
 $(fuzz_logs)/%.log: $$(wildcard $$(*D)/*.go)
 	@mkdir -p $(@D)
-	go test ./$(*D) -run '^$$' -fuzz '^$(*F)$$' -fuzztime $(FUZZ_TIME) -parallel 1 >$@.part || { tail -n 40 $@.part; false; }
+	go test ./$(*D) -run '^$$' -fuzz '^$(*F)$$' -fuzztime $(FUZZ_TIME) -fuzzminimizetime 100x -parallel 1 >$@.part || { tail -n 40 $@.part; false; }
 	@mv $@.part $@
 
 include kernels/cuda/cuda.mk
