@@ -178,6 +178,7 @@ const everyMatch = 0
 func (m *machine) replace(re *regex.Regexp, s, replacement string, ordinal int, expand expander) (result string, count int) {
 	out, copied := m.scratch[:0], 0
 	for match := range re.All(view(s)) {
+		m.proc.Checkpoint()
 		if count++; count < ordinal {
 			continue
 		}

@@ -16,6 +16,21 @@ func (zeros) Read(b []byte) (int, error) {
 	return len(b), nil
 }
 
+// An endless device never blocks, so a process that only reads it would neither yield nor see a signal.
+type endless struct {
+	source io.Reader
+	reader *Proc
+}
+
+func (e endless) Read(b []byte) (int, error) {
+	e.reader.Checkpoint()
+	return e.source.Read(b)
+}
+
+func (p *Proc) openEndless(source io.Reader) *File {
+	return NewFile(endless{source, p}, io.Discard, nil)
+}
+
 // Null returns /dev/null.
 func Null() *File { return NewFile(strings.NewReader(""), io.Discard, nil) }
 
@@ -29,9 +44,9 @@ func (p *Proc) device(name string) *File {
 	case "null":
 		return Null()
 	case "zero":
-		return NewFile(zeros{}, io.Discard, nil)
+		return p.openEndless(zeros{})
 	case "random", "urandom":
-		return NewFile(rand.Reader, io.Discard, nil) // the host's source is seeded
+		return p.openEndless(rand.Reader) // the host's source is seeded
 	case "stdin":
 		name = "fd/0"
 	case "stdout":
@@ -41,7 +56,7 @@ func (p *Proc) device(name string) *File {
 	}
 	number, ok := strings.CutPrefix(name, "fd/")
 	if fd, err := strconv.Atoi(number); ok && err == nil && p.Files[fd] != nil {
-		return p.Files[fd].Borrow()
+		return p.File(fd).Borrow()
 	}
 	return nil
 }

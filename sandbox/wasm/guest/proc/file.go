@@ -30,10 +30,14 @@ func NewFile(source io.Reader, sink io.Writer, onClose func()) *File {
 
 // File returns the file with that descriptor. One that is not open fails each read and write.
 func (p *Proc) File(fd int) *File {
-	if file := p.Files[fd]; file != nil {
-		return file
+	file := p.Files[fd]
+	if file == nil {
+		return &File{}
 	}
-	return &File{}
+	if e, ok := file.source.(endless); ok && e.reader != p { // it has no position to share
+		return p.openEndless(e.source)
+	}
+	return file
 }
 
 // Stdin returns descriptor 0.

@@ -108,6 +108,7 @@ func (e *editor) substitute(c *command) {
 	s, text := c.subst, e.pattern.text
 	out, copied, seen := e.scratch[:0], 0, 0
 	for match := range e.use(s.re).All(text) {
+		e.p.Checkpoint()
 		if seen++; seen < s.occurrence {
 			continue
 		}

@@ -3,6 +3,7 @@ package text
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"skillslate/sandbox/wasm/guest/proc"
 	"skillslate/sandbox/wasm/guest/screen"
@@ -41,13 +42,11 @@ func splitCells(line, separators string) []string {
 		return strings.FieldsFunc(line, func(r rune) bool { return r == ' ' || r == '\t' })
 	}
 	var cells []string
-	start := 0
-	for at, r := range line {
-		if strings.ContainsRune(separators, r) {
-			cells, start = append(cells, line[start:at]), min(at+len(string(r)), len(line))
-		}
+	for at := strings.IndexAny(line, separators); at >= 0; at = strings.IndexAny(line, separators) {
+		_, size := utf8.DecodeRuneInString(line[at:])
+		cells, line = append(cells, line[:at]), line[at+size:]
 	}
-	return append(cells, line[start:])
+	return append(cells, line)
 }
 
 func writeTable(out *proc.Output, lines []string, opts proc.Options) error {

@@ -109,6 +109,7 @@ func FuzzArguments(f *testing.F) {
 			f.Add(uint8(i), arg, "a,1.5 b\tc\n$A -2K\n")
 		}
 	}
+	f.Add(uint8(15), ".\xb1", "\x80.")
 	f.Fuzz(func(t *testing.T, which uint8, arg, input string) {
 		args := slices.Clone(commands[int(which)%len(commands)])
 		if hole := slices.Index(args, ""); hole >= 0 {
